@@ -1,0 +1,170 @@
+"""What can be done to a device. Flows, planners and lock files all speak in these."""
+
+from typing import Any, Literal, TypeVar
+
+import msgspec
+
+from flowtap.screen.target import Spot, Target
+
+Direction = Literal["up", "down", "left", "right"]
+TypingMode = Literal["replace", "append", "clear"]
+
+
+class Described(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag="words"):
+    """A target in a flow's own words, which a planner has yet to resolve."""
+
+    text: str
+
+
+Aim = Target | Spot | Described
+
+
+class _Action(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="do"):
+    pass
+
+
+class Tap(_Action, tag="tap"):
+    target: Aim
+
+
+class DoubleTap(_Action, tag="double_tap"):
+    target: Aim
+
+
+class LongPress(_Action, tag="long_press"):
+    target: Aim
+    duration_ms: int = 2000
+
+
+class TypeText(_Action, tag="type"):
+    """With no target, it types where the focus is."""
+
+    text: str
+    target: Aim | None = None
+    mode: TypingMode = "replace"
+    hide_keyboard: bool | None = None  # None follows the settings
+
+
+class PressKey(_Action, tag="key"):
+    """Back, Home and recent apps are keys too. A target gets the focus first."""
+
+    key: str  # a name in KEY_CODES
+    target: Aim | None = None
+    times: int = 1
+
+
+class HideKeyboard(_Action, tag="hide_keyboard"):
+    pass
+
+
+class Scroll(_Action, tag="scroll"):
+    """The direction is that of the content to be revealed. With no target, the main scrollable area moves."""
+
+    direction: Direction
+    target: Aim | None = None
+    distance: int | None = None
+    unit: Literal["px", "dp"] = "px"
+    to_end: bool = False
+
+
+class ScrollUntil(_Action, tag="scroll_until"):
+    direction: Direction
+    shows: Target | Described
+    target: Aim | None = None
+    limit_ms: int | None = None  # None follows the settings
+
+
+class Swipe(_Action, tag="swipe"):
+    """The direction is the finger's. It starts at the target, or else at the centre."""
+
+    direction: Direction | None = None
+    target: Aim | None = None
+    to: Aim | None = None
+    distance_dp: int | None = None
+    duration_ms: int = 300
+    times: int = 1
+    hold: bool = False  # press until the thing lifts, as in drag and drop
+
+
+class Pinch(_Action, tag="pinch"):
+    direction: Literal["in", "out"]
+    target: Aim | None = None
+    distance_dp: int | None = None
+    duration_ms: int = 500
+
+
+class Launch(_Action, tag="launch"):
+    app: str  # a URL, a component, a package or a common name
+
+
+class Terminate(_Action, tag="terminate"):
+    app: str
+
+
+class Install(_Action, tag="install"):
+    apk: str
+
+
+class ClearData(_Action, tag="clear_data"):
+    app: str
+
+
+class Grant(_Action, tag="grant"):
+    app: str
+    permissions: tuple[str, ...]
+
+
+class Wait(_Action, tag="wait"):
+    ms: int
+
+
+AppAction = Launch | Terminate | Install | ClearData | Grant
+Action = (
+    Tap
+    | DoubleTap
+    | LongPress
+    | TypeText
+    | PressKey
+    | HideKeyboard
+    | Scroll
+    | ScrollUntil
+    | Swipe
+    | Pinch
+    | Wait
+    | AppAction
+)
+A = TypeVar("A", bound=Action)
+
+KEY_CODES = {
+    "home": 3,
+    "back": 4,
+    "up": 19,
+    "down": 20,
+    "left": 21,
+    "right": 22,
+    "volume_up": 24,
+    "volume_down": 25,
+    "tab": 61,
+    "space": 62,
+    "enter": 66,
+    "backspace": 67,
+    "menu": 82,
+    "search": 84,
+    "page_up": 92,
+    "page_down": 93,
+    "escape": 111,
+    "delete": 112,
+    "end": 123,
+    "recents": 187,
+    **{chr(ord("a") + offset): 29 + offset for offset in range(26)},
+}
+
+
+def aims(action: Action) -> dict[str, Aim]:
+    """The things on the present screen that an action touches, by field name."""
+    found = {name: getattr(action, name, None) for name in ("target", "to")}
+    return {name: aim for name, aim in found.items() if aim is not None}
+
+
+def aimed(action: A, new_aims: dict[str, Any]) -> A:
+    return msgspec.structs.replace(action, **new_aims)

@@ -1,0 +1,1 @@
+"""The device protocol, and ADB behind it."""

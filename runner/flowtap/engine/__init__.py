@@ -1,0 +1,1 @@
+"""One flow on one device: steps, the replan loop, and actions as device tasks."""

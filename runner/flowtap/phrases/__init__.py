@@ -1,0 +1,1 @@
+"""Plain sentences into intents. Pure."""

@@ -1,0 +1,1 @@
+"""Deciding what to do or conclude on a screen. Nothing here touches a device."""

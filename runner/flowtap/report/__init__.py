@@ -1,0 +1,1 @@
+"""Results as console lines, JSON, JUnit and HTML."""

@@ -1,0 +1,166 @@
+"""What happened in a run. Console, JSON, JUnit, HTML and pytest read only this, so they cannot disagree."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import msgspec
+
+from flowtap.errors import Blame
+from flowtap.screen.tree import Bounds
+
+RESULTS_VERSION = 1
+
+# "unsure" is "could not tell". A step is "skipped" when an earlier one ended its task.
+Status = Literal["passed", "failed", "unsure", "interrupted", "skipped"]
+Planner = Literal["flow", "recording", "shared", "rules", "model"]
+
+
+class _Result(msgspec.Struct, omit_defaults=True, kw_only=True):
+    pass
+
+
+class Usage(_Result):
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            calls=self.calls + other.calls,
+            input_tokens=self.input_tokens + other.input_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+        )
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+
+class Failure(_Result):
+    blame: Blame
+    message: str
+    expected: str | None = None
+    seen: str | None = None
+    candidates: list[str] = []
+    changes: str | None = None  # what the last action changed on the screen
+    log: str | None = None
+    tree: str | None = None  # a file, relative to the output folder
+
+
+class Round(_Result):
+    planner: Planner
+    view: str | None = None  # what the model saw
+    thought: str | None = None
+    plan: list[str] = []
+    outcome: str = ""
+
+
+class Repair(_Result):
+    before: str
+    after: str
+
+
+class Picture(_Result):
+    file: str  # relative to the output folder
+    size: tuple[int, int]  # the screen's own pixels, which outlines are given in
+    outlines: list[Bounds] = []
+
+
+class StepResult(_Result):
+    kind: str
+    title: str
+    file: str
+    line: int
+    source: str
+    status: Status
+    planner: Planner | None = None
+    phase: Literal["setup", "teardown"] | None = None
+    start_ms: int = 0  # since the attempt began
+    duration_ms: int = 0
+    timing_ms: dict[str, int] = {}  # read, model, act, wait
+    usage: Usage = msgspec.field(default_factory=Usage)
+    rounds: list[Round] = []
+    name: str | None = None
+    data: Any = None
+    evidence: list[str] = []
+    repairs: list[Repair] = []
+    handled: list[str] = []  # pop-up handlers that fired
+    needs_model: str | None = None  # why the next run cannot do this step without one
+    notes: list[str] = []
+    before: Picture | None = None
+    after: Picture | None = None
+    failure: Failure | None = None
+
+
+class TaskResult(_Result):
+    name: str
+    line: int
+    steps: list[StepResult] = []
+
+    @property
+    def status(self) -> Status:
+        return worst(step.status for step in self.steps)
+
+
+class DeviceInfo(_Result):
+    serial: str
+    model: str = ""
+    api_level: int = 0
+    locale: str = ""
+    density: int = 160
+    reader: str = ""
+
+
+class Attempt(_Result):
+    status: Status
+    started_at: str = ""
+    duration_ms: int = 0
+    device: DeviceInfo | None = None
+    app: str | None = None  # package and version, looked up on a failure
+    device_lost: bool = False
+    tasks: list[TaskResult] = []  # set-up and tear-down are tasks too
+    failure: Failure | None = None  # trouble outside any step
+    notes: list[str] = []
+    output: dict[str, Any] = {}  # named and numbered results, in Midscene's flat form
+
+    @property
+    def steps(self) -> list[StepResult]:
+        return [step for task in self.tasks for step in task.steps]
+
+
+class FlowResult(_Result):
+    id: str  # unique within a suite, and the same in every shard
+    name: str
+    file: str
+    tags: list[str] = []
+    rerun: str = ""  # the command that runs this flow alone
+    attempts: list[Attempt] = []
+
+    @property
+    def status(self) -> Status:
+        return self.attempts[-1].status if self.attempts else "skipped"
+
+    @property
+    def flaky(self) -> bool:
+        earlier = self.attempts[:-1]
+        return self.status == "passed" and any(not attempt.device_lost for attempt in earlier)
+
+
+class RunResult(_Result):
+    version: int
+    flowtap: str = ""
+    mode: str = ""
+    started_at: str = ""
+    duration_ms: int = 0
+    shard: tuple[int, int] | None = None
+    interrupted: bool = False
+    failure: Failure | None = None  # trouble outside any flow
+    notes: list[str] = []
+    flows: list[FlowResult] = []
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    """The app's failure outranks "could not tell". Nothing with a part left undone has passed."""
+    seen = set(statuses)
+    ranking: tuple[Status, ...] = ("failed", "unsure", "interrupted", "skipped")
+    return next((status for status in ranking if status in seen), "passed")

@@ -1,0 +1,1 @@
+"""Screens as data: parse, compress, locate, find again, test. Pure."""

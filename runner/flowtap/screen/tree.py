@@ -1,0 +1,74 @@
+"""The platform-neutral UI tree, and the elements that people see in it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+Bounds = tuple[int, int, int, int]
+Point = tuple[int, int]
+Role = Literal["button", "field", "checkbox", "switch", "radio", "tab", "slider", "image", "text", "list", "surface"]
+State = Literal["checked", "selected", "focused", "disabled", "password"]
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """One node of a dump. Never changed after parsing: `Screen.edited` makes copies."""
+
+    bounds: Bounds
+    kind: str = ""  # the platform's class name
+    package: str = ""
+    id: str = ""  # without the package prefix
+    text: str = ""
+    description: str = ""
+    hint: str = ""
+    clickable: bool = False
+    long_clickable: bool = False
+    checkable: bool = False
+    checked: bool = False
+    editable: bool = False
+    scrollable: bool = False
+    enabled: bool = True
+    focused: bool = False
+    selected: bool = False
+    password: bool = False
+    visible: bool = True
+    children: tuple["Node", ...] = ()
+
+    def walk(self) -> Iterator["Node"]:
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node.children))
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """One piece of an element's wording, cleaned and never shortened, with the node that shows it."""
+
+    text: str
+    node: Node
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Element:
+    """A control with its labels merged in, a scrollable area, an opaque surface, or a free-standing text."""
+
+    role: Role
+    texts: tuple[Text, ...]  # for a field, its hint or caption; what it holds is its value
+    bounds: Bounds
+    point: Point  # where a tap lands: a part that is really exposed
+    node: Node
+    value: str | None = None  # a field's content ("" when it only shows its hint), or a slider's position
+    states: frozenset[State] = frozenset()
+    actionable: bool = False
+    row: Node | None = None  # the list row or card that it belongs to
+    container: Node | None = None  # the nearest scrollable area or list around it
+
+    @property
+    def id(self) -> str:
+        return self.node.id
+
+    @property
+    def label(self) -> str:
+        return " ".join(piece.text for piece in self.texts)

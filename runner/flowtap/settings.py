@@ -1,0 +1,71 @@
+"""Everything that can be set, with its default. The layers above fill these in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from flowtap.screen.view import ViewOptions
+
+Mode = Literal["auto", "replay", "record", "live"]
+ModelRole = Literal["planning", "insight", "manager"]
+
+
+@dataclass(frozen=True)
+class ModelSettings:
+    provider: str  # "openai", "anthropic" or a preset
+    name: str
+    base_url: str | None = None
+    api_key: str | None = field(default=None, repr=False)
+    timeout_s: float = 180
+    retries: int = 3
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+    proxy: str | None = field(default=None, repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    extra_body: Mapping[str, Any] = field(default_factory=dict)
+    bind_schema: bool = True  # False describes the reply in the prompt alone
+
+
+@dataclass(frozen=True)
+class DeviceSettings:
+    serial: str | None = None
+    adb_host: str | None = None
+    adb_port: int | None = None
+    adb_path: str | None = None
+    reader: Literal["auto", "jar", "dump", "portal"] = "auto"
+    display_id: int | None = None
+    hide_keyboard: bool = True
+    keyboard_keys: Literal["esc-first", "back-first"] = "esc-first"
+    type_delay_ms: int = 0
+    app_names: Mapping[str, str] = field(default_factory=dict)
+    allow_shell: bool = True
+
+
+@dataclass(frozen=True)
+class Limits:
+    replans: int = 20  # N allows N + 1 plans, as in Midscene
+    check_ms: int = 3000  # how long a false check is read again
+    find_ms: int = 3000  # how long a missing target is waited for
+    effect_ms: int = 5000  # how long an action may take to change the screen
+    scroll_ms: int = 30_000
+    history_tokens: int = 300
+    flow_s: float = 1800
+    model_calls: int | None = None  # for the whole run
+
+
+@dataclass(frozen=True)
+class Settings:
+    mode: Mode = "auto"
+    judge: bool = False  # in replay, let a model answer the checks that cannot be recorded
+    rules: bool = True
+    model: ModelSettings | None = None
+    role_models: Mapping[ModelRole, ModelSettings] = field(default_factory=dict)
+    prompts: Path | None = None
+    send_screenshots: bool = True
+    keep_screenshots: Literal["all", "failures", "none"] = "all"
+    shorten_sleeps: bool = False
+    context: str = ""  # background for planned actions
+    device: DeviceSettings = field(default_factory=DeviceSettings)
+    limits: Limits = field(default_factory=Limits)
+    ui_state: ViewOptions = field(default_factory=ViewOptions)

@@ -1,0 +1,1 @@
+"""Many flows on the devices that it is handed."""

@@ -1,0 +1,134 @@
+"""`${name}` templates. A step's text stays a template until the step runs."""
+
+import json
+import re
+import shlex
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import msgspec
+
+from flowtap.errors import FlowError
+
+T = TypeVar("T")
+
+# `$${` is the escape for a literal `${`.
+_PLACEHOLDER = re.compile(r"\$\$\{|\$\{\s*(?P<path>[^{}\s:][^{}:]*?)\s*(?::-(?P<default>[^{}]*))?\}")
+_SHELL_QUOTING = re.compile(r"""\\.|['"]""", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Placeholder:
+    text: str
+    path: str
+    default: str | None
+
+    @property
+    def name(self) -> str:
+        """`order` for `${order.total}`."""
+        return self.path.partition(".")[0]
+
+
+def placeholders(template: str) -> Iterator[Placeholder]:
+    for match in _PLACEHOLDER.finditer(template):
+        if match["path"]:
+            yield Placeholder(match[0], match["path"], match["default"])
+
+
+def escaped(text: str) -> str:
+    """The template that gives exactly this text."""
+    return text.replace("${", "$${")
+
+
+def map_texts(value: T, change: Callable[[str], str]) -> T:
+    """A copy of nested structs, tuples, lists and dicts with every plain string changed."""
+    changed: Any = value
+    if type(value) is str:
+        changed = change(value)
+    elif isinstance(value, msgspec.Struct):
+        fields = {name: map_texts(getattr(value, name), change) for name in value.__struct_fields__}
+        changed = msgspec.structs.replace(value, **fields)
+    elif isinstance(value, tuple | list):
+        changed = type(value)(map_texts(item, change) for item in value)
+    elif isinstance(value, dict):
+        changed = {key: map_texts(item, change) for key, item in value.items()}
+    return changed  # type: ignore[no-any-return]
+
+
+def texts_in(value: object) -> list[str]:
+    found: list[str] = []
+
+    def collect(text: str) -> str:
+        found.append(text)
+        return text
+
+    map_texts(value, collect)
+    return found
+
+
+@dataclass
+class Variables:
+    """What a flow's placeholders stand for. Results shadow everything that was given.
+
+    A secret is known here by name alone and stays a placeholder; only the device boundary holds its value.
+    """
+
+    given: Mapping[str, Any] = field(default_factory=dict)
+    secret_names: frozenset[str] = frozenset()
+    results: dict[str, Any] = field(default_factory=dict)
+
+    def is_secret(self, placeholder: Placeholder) -> bool:
+        return placeholder.name in self.secret_names and placeholder.name not in self.results
+
+    def value(self, placeholder: Placeholder) -> str:
+        if self.is_secret(placeholder):
+            return f"${{{placeholder.name}}}"
+        found = self._look_up(placeholder.path)
+        if found in (None, "") and placeholder.default is not None:
+            return placeholder.default
+        if found is None:
+            raise FlowError(f"{placeholder.text} has no value")
+        if isinstance(found, float) and found.is_integer():
+            found = int(found)
+        return found if isinstance(found, str) else json.dumps(found, ensure_ascii=False)
+
+    def fill(self, templates: T) -> T:
+        """Fill a string, or every string inside a struct. Values are never scanned again."""
+        return map_texts(templates, lambda text: _PLACEHOLDER.sub(self._replacement, text))
+
+    def fill_shell(self, template: str) -> str:
+        """Fill a shell command so that each value is plain text, whatever quotes it stands in."""
+
+        def quoted(match: re.Match[str]) -> str:
+            if not match["path"]:
+                return "${"
+            quote = _open_quote(_PLACEHOLDER.sub("", template[: match.start()]))
+            return quote + shlex.quote(self._replacement(match)) + quote
+
+        return _PLACEHOLDER.sub(quoted, template)
+
+    def _replacement(self, match: re.Match[str]) -> str:
+        return self.value(Placeholder(match[0], match["path"], match["default"])) if match["path"] else "${"
+
+    def _look_up(self, path: str) -> Any:
+        found: Any = {**self.given, **self.results}
+        if path in found:
+            return found[path]
+        for key in path.split("."):
+            if isinstance(found, list):
+                found = dict(zip(map(str, range(len(found))), found, strict=True))
+            found = found.get(key) if isinstance(found, Mapping) else None
+        return found
+
+
+def _open_quote(command: str) -> str:
+    """The quotation mark that is still open at the end of this piece of shell text, if any."""
+    quote = ""
+    for token in _SHELL_QUOTING.findall(command):
+        mark = token[-1] if quote == "'" else token  # a backslash escapes nothing inside single quotes
+        if mark == quote:
+            quote = ""
+        elif not quote and mark in "'\"":
+            quote = mark
+    return quote

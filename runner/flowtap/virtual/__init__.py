@@ -1,0 +1,1 @@
+"""A simulated Android phone, reached over ADB on loopback."""
