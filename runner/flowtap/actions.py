@@ -36,6 +36,13 @@ class LongPress(_Action, tag="long_press"):
     duration_ms: int = 2000
 
 
+class Toggle(_Action, tag="toggle"):
+    """Tap a switch or checkbox only if it is not yet in this state."""
+
+    target: Aim
+    on: bool
+
+
 class TypeText(_Action, tag="type"):
     """With no target, it types where the focus is."""
 
@@ -123,6 +130,7 @@ Action = (
     Tap
     | DoubleTap
     | LongPress
+    | Toggle
     | TypeText
     | PressKey
     | HideKeyboard
