@@ -1,0 +1,13 @@
+import os
+import shutil
+
+import pytest
+
+
+def require_program(name):
+    """The program's path. Without it the test is skipped, except under .ci/run, which installs them all."""
+    path = shutil.which(name)
+    if path is None:
+        missing = pytest.fail if os.environ.get("FLOWTAP_REQUIRE_PROGRAMS") else pytest.skip
+        missing(f"{name} is not installed")
+    return path
