@@ -1,0 +1,1 @@
+"""The simulated phone's UI toolkit: widgets, layout, gestures and painting."""
