@@ -1,1 +1,5 @@
 """Screens as data: parse, compress, locate, find again, test. Pure."""
+
+from flowtap.screen.screen import Screen
+
+__all__ = ["Screen"]

@@ -1,7 +1,8 @@
-"""What a recording stores of an element, to find it again on a later screen."""
+"""What a recording stores of an element or a screen, to know it again later."""
 
 import msgspec
 
+from flowtap.screen.naming import worded
 from flowtap.screen.tree import Role
 
 
@@ -9,6 +10,12 @@ class Target(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     role: Role
     texts: tuple[str, ...] = ()
     id: str = ""
+    row: tuple[str, ...] = ()  # what names the item that it belongs to
+    neighbours: tuple[str, ...] = ()
+    area: str = ""
+
+    def __str__(self) -> str:
+        return worded(self.role, self.texts, self.id, self.row)
 
 
 class Spot(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag="spot"):
@@ -16,3 +23,18 @@ class Spot(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
 
     at: tuple[float, float]  # fractions of the screen's width and height
     look: str = ""
+
+    def __str__(self) -> str:
+        return f"the spot {self.at[0]:.0%} across and {self.at[1]:.0%} down"
+
+
+class Place(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Which screen of which app this is, whatever data it shows."""
+
+    package: str
+    title: str = ""
+    landmarks: tuple[str, ...] = ()
+    dialog: bool = False
+
+    def __str__(self) -> str:
+        return worded("dialog" if self.dialog else "screen", (self.title,) if self.title else self.landmarks[:2])

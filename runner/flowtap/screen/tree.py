@@ -1,7 +1,7 @@
 """The platform-neutral UI tree, and the elements that people see in it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 Bounds = tuple[int, int, int, int]
@@ -32,7 +32,8 @@ class Node:
     selected: bool = False
     password: bool = False
     visible: bool = True
-    children: tuple["Node", ...] = ()
+    children: tuple["Node", ...] = field(default=(), repr=False)
+    drawing_order: int = 0  # among its siblings, later on top; 0 when the dump does not say
 
     def walk(self) -> Iterator["Node"]:
         pending = [self]
@@ -40,6 +41,21 @@ class Node:
             node = pending.pop()
             yield node
             pending.extend(reversed(node.children))
+
+    def edited(self, change: "Callable[[Node], Node | None]") -> "Node | None":
+        """A copy in which each node is replaced, or dropped with all below it. `change` sees the original nodes."""
+        replacements: list[tuple[Node, Node]] = []
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            if replacement := change(node):
+                replacements.append((node, replacement))
+                pending.extend(reversed(replacement.children))
+        copies: dict[Node, Node] = {}
+        for node, replacement in reversed(replacements):
+            children = tuple(copies[child] for child in replacement.children if child in copies)
+            copies[node] = replacement if children == replacement.children else replace(replacement, children=children)
+        return copies.get(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +80,7 @@ class Element:
     actionable: bool = False
     row: Node | None = None  # the list row or card that it belongs to
     container: Node | None = None  # the nearest scrollable area or list around it
+    depth: int = 1  # 1, plus the elements that it lies within
 
     @property
     def id(self) -> str:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from flowtap.screen.tree import Element
+
 
 @dataclass(frozen=True)
 class ViewOptions:
@@ -11,3 +13,13 @@ class ViewOptions:
     filter_empty_text: bool = False
     simplified_format: bool = True
     token_budget: int | None = 400
+
+
+@dataclass(frozen=True)
+class View:
+    text: str
+    elements: tuple[Element, ...]  # in the order of their numbers, which start at 1
+    complete: bool  # nothing was left out or shortened
+
+    def element(self, number: int) -> Element | None:
+        return self.elements[number - 1] if 1 <= number <= len(self.elements) else None
