@@ -34,26 +34,34 @@ def parse_windows(dump: str | bytes) -> tuple[Node, ...]:
 def _from_xml(dump: str | bytes) -> tuple[Node, ...]:
     # The stack is explicit, so that depth costs no recursion. Appium names tags after classes, so tags are ignored.
     open_nodes: list[tuple[dict[str, str], list[Node]]] = []
-    windows: list[Node] = []
+    closed: list[list[Node]] = []
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         if not open_nodes and tag != "hierarchy":
             raise ValueError(f"it starts with <{tag[:40]}>, not <hierarchy>")
-        open_nodes.append((attributes, [] if open_nodes else windows))
+        open_nodes.append((attributes, []))
 
     def end(_tag: str) -> None:
         attributes, children = open_nodes.pop()
         if open_nodes:
             open_nodes[-1][1].append(_node(attributes, children))
+        else:
+            closed.append(children)
 
     def refuse_doctype(*_: object) -> NoReturn:
         raise ValueError("it has a document type, which could define entities")
 
-    parser = expat.ParserCreate()
+    parser = expat.ParserCreate("utf-8")
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.StartDoctypeDeclHandler = refuse_doctype
-    parser.Parse(dump, True)
-    return tuple(windows)
+    # `uiautomator dump` prints a status line, which ends up before or after the document.
+    opening = dump.find("<?xml") if isinstance(dump, str) else dump.find(b"<?xml")
+    try:
+        parser.Parse(dump[max(opening, 0) :], True)
+    except expat.ExpatError:
+        if not closed:
+            raise
+    return tuple(closed[0])
 
 
 def _from_harmony(layout: Any) -> tuple[Node, ...]:
