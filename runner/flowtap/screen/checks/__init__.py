@@ -1,0 +1,50 @@
+"""Claims about a screen as exact tests: their vocabulary, their evaluator and the proof that they can fail."""
+
+from flowtap.screen.checks.evaluation import evaluate
+from flowtap.screen.checks.scene import Finding, Scene
+from flowtap.screen.checks.vocabulary import (
+    Absent,
+    AllOf,
+    AnyOf,
+    Became,
+    Changed,
+    Compare,
+    Count,
+    DialogShowing,
+    ErrorShowing,
+    Not,
+    Numbers,
+    Order,
+    Pattern,
+    Present,
+    ScreenIs,
+    Selector,
+    State,
+    Test,
+    Value,
+)
+
+__all__ = [
+    "Absent",
+    "AllOf",
+    "AnyOf",
+    "Became",
+    "Changed",
+    "Compare",
+    "Count",
+    "DialogShowing",
+    "ErrorShowing",
+    "Finding",
+    "Not",
+    "Numbers",
+    "Order",
+    "Pattern",
+    "Present",
+    "Scene",
+    "ScreenIs",
+    "Selector",
+    "State",
+    "Test",
+    "Value",
+    "evaluate",
+]
