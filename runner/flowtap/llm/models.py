@@ -1,0 +1,108 @@
+"""A run's models by role, and one flow's use of them."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar, get_args
+
+from flowtap.errors import ModelError, NeedsModel
+from flowtap.llm.endpoint import Endpoint
+from flowtap.llm.failures import ImagesRefused
+from flowtap.llm.prompts import Prompt, Templates
+from flowtap.llm.replies import BadReply, Misshapen, parsed
+from flowtap.llm.schemas import Schema
+from flowtap.results import Usage
+from flowtap.settings import ModelRole, Settings
+from flowtap.stopping import Stop
+
+T = TypeVar("T")
+
+_REPLIES_PER_QUESTION = 3
+_MAX_QUOTED = 1200  # characters of a rejected reply that are shown back
+
+
+class Models:
+    """Made once for a run and shared by its devices."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.templates = Templates(settings.prompts)
+        main = Endpoint(settings.model) if settings.model else None
+        own = {role: Endpoint(model) for role, model in settings.role_models.items()}
+        self._endpoints = {role: own.get(role, main) for role in get_args(ModelRole)}
+        self._calls = 0
+        self._lock = threading.Lock()
+
+    def session(self, stop: Stop) -> "ModelSession":
+        return ModelSession(self, stop)
+
+    def allows(self, role: ModelRole) -> bool:
+        return self.settings.mode != "replay" or (role == "insight" and self.settings.judge)
+
+    def endpoint(self, role: ModelRole) -> Endpoint | None:
+        return self._endpoints[role] if self.allows(role) else None
+
+    def count_call(self) -> None:
+        limit = self.settings.limits.model_calls
+        with self._lock:
+            if limit is not None and self._calls >= limit:
+                raise ModelError(f"the run has reached its limit of {limit} model calls")
+            self._calls += 1
+
+
+class ModelSession:
+    """One attempt at one flow: it can be stopped, and it keeps its own account of tokens and time."""
+
+    def __init__(self, models: Models, stop: Stop) -> None:
+        self._models = models
+        self._stop = stop
+        self.usage = Usage()
+        self.seconds = 0.0
+
+    def available(self, role: ModelRole) -> bool:
+        return self._models.endpoint(role) is not None
+
+    def sees(self, role: ModelRole) -> bool:
+        """Whether this role may be sent screenshots."""
+        endpoint = self._models.endpoint(role)
+        return endpoint is not None and endpoint.takes_images and self._models.settings.send_screenshots
+
+    def prompt(self, name: str, /, **values: Any) -> Prompt:
+        return self._models.templates.render(name, values)
+
+    def ask(self, role: ModelRole, prompt: Prompt, schema: Schema, accept: Callable[[Any], T]) -> T:
+        """What `accept` makes of the first reply that fits the schema and that it does not reject with `BadReply`."""
+        endpoint = self._endpoint(role)
+        references = tuple(self._stop.call(reference.load) for reference in prompt.references)
+        question = prompt = replace(prompt, images=prompt.images + references)
+        if prompt.images and not endpoint.takes_images:
+            raise ImagesRefused(f"{endpoint.name} does not take images")
+        for _ in range(_REPLIES_PER_QUESTION):
+            self._models.count_call()
+            started = time.monotonic()
+            try:
+                reply = endpoint.complete(question, schema, self._stop)
+            finally:
+                self.seconds += time.monotonic() - started
+            self.usage += Usage(calls=1, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
+            try:
+                return accept(parsed(reply, schema))
+            except BadReply as error:
+                reason = str(error)
+                if isinstance(error, Misshapen):
+                    endpoint.enforces_schemas = False
+            rejection = f"Your last reply was rejected: {reason}\nIt was: {reply.text[:_MAX_QUOTED]}\nReply again."
+            question = replace(prompt, user=f"{prompt.user}\n\n{rejection}")
+        raise ModelError(f"{endpoint.name} gave no usable reply in {_REPLIES_PER_QUESTION} tries; the last: {reason}")
+
+    def _endpoint(self, role: ModelRole) -> Endpoint:
+        if endpoint := self._models.endpoint(role):
+            return endpoint
+        if not self._models.allows(role):
+            judge = ", or let a model answer it with --judge" if role == "insight" else ""
+            raise NeedsModel(f"this step needs a model, and --mode replay uses none: record it with --mode auto{judge}")
+        raise NeedsModel(
+            "this step needs a model and none is set: pass --model PROVIDER:NAME, such as openai:gpt-6.2-sol with "
+            "OPENAI_API_KEY set, or anthropic:claude-sonnet-5-6 with ANTHROPIC_API_KEY"
+        )

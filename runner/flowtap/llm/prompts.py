@@ -1,0 +1,75 @@
+"""Prompts: Jinja templates with a stable `system` block, which providers can cache, and a `user` block."""
+
+import json
+import traceback
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from flowtap.bundled import bundled
+from flowtap.errors import FlowError
+from flowtap.llm.images import Image, Reference, screenshot
+
+if TYPE_CHECKING:
+    import jinja2
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    user: str
+    images: tuple[Image, ...] = ()
+    references: tuple[Reference, ...] = ()  # read only when the prompt is sent
+
+    def with_images(self, *images: bytes) -> "Prompt":
+        return replace(self, images=self.images + tuple(map(screenshot, images)))
+
+    def with_references(self, images: Iterable[tuple[str, str]], folder: Path) -> "Prompt":
+        """Add a step's own images: each a name, and a URL or a path from `folder`."""
+        return replace(self, references=self.references + tuple(Reference(*image, folder) for image in images))
+
+
+def compact_json(value: Any) -> str:
+    """JSON on one line, in which no text can close a prompt's delimiter."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("</", "<\\/")
+
+
+class Templates:
+    def __init__(self, overrides: Path | None) -> None:
+        self._overrides = overrides
+
+    def render(self, name: str, values: dict[str, Any]) -> Prompt:
+        environment = self._environment
+        file = f"{name}.j2"
+        try:
+            template = environment.get_template(file)
+            parts = {
+                part: "".join(block(template.new_context(values))).strip() for part, block in template.blocks.items()
+            }
+        except Exception as error:  # a user's template can raise anything
+            frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(".j2")]
+            place = frames[-1].filename if frames else file
+            line = f":{error.lineno}" if hasattr(error, "lineno") else ""
+            raise FlowError(f"{place}{line}: the prompt cannot be rendered: {error}") from error
+        if not {"system", "user"} <= parts.keys():
+            raise FlowError(f"{template.filename}: a prompt needs a {{% block system %}} and a {{% block user %}}")
+        return Prompt(parts["system"], parts["user"])
+
+    @cached_property
+    def _environment(self) -> "jinja2.Environment":
+        import jinja2
+        from jinja2.sandbox import SandboxedEnvironment
+
+        if self._overrides and not self._overrides.is_dir():
+            raise FlowError(f"{self._overrides}: there is no such folder of prompts")
+        folders = [folder for folder in (self._overrides, bundled("prompts")) if folder]
+        environment = SandboxedEnvironment(
+            loader=jinja2.FileSystemLoader(folders, encoding="utf-8-sig"),
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        environment.filters["json"] = compact_json
+        return environment
