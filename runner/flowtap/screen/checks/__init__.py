@@ -1,7 +1,7 @@
 """Claims about a screen as exact tests: their vocabulary, their evaluator and the proof that they can fail."""
 
 from flowtap.screen.checks.evaluation import evaluate
-from flowtap.screen.checks.scene import Finding, Scene
+from flowtap.screen.checks.scene import Finding, Listing, Scene
 from flowtap.screen.checks.vocabulary import (
     Absent,
     AllOf,
@@ -35,6 +35,7 @@ __all__ = [
     "DialogShowing",
     "ErrorShowing",
     "Finding",
+    "Listing",
     "Not",
     "Numbers",
     "Order",

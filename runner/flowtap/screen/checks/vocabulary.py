@@ -1,7 +1,7 @@
 """The closed vocabulary in which a claim is stated. Tests are data: they read well in a lock file and run no code."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -17,6 +17,11 @@ Condition = Literal["checked", "unchecked", "selected", "unselected", "enabled",
 Take = Literal["one", "each", "sum", "product", "min", "max"]
 # "showing" is a claim about what is on the display. "list" includes the rows that are scrolled out of sight.
 Scope = Literal["showing", "list"]
+
+
+def _refuse_variables(pattern: str) -> None:
+    if "${" in pattern:
+        raise ValueError("a pattern or format cannot hold a variable, whose value would act as a pattern")
 
 
 class _Data(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -38,6 +43,7 @@ class Selector(_Data):
     def __post_init__(self) -> None:
         if all(getattr(self, name) is None for name in self.__struct_fields__ if name != "nth") or self.nth == 0:
             raise ValueError("a selector must name something, and counts from 1")
+        _refuse_variables(self.like or "")
 
 
 Selectors = Annotated[tuple[Selector, ...], msgspec.Meta(min_length=1, max_length=16)]
@@ -49,6 +55,10 @@ class Numbers(_Data):
     of: Selectors
     take: Take = "one"
 
+    def __post_init__(self) -> None:
+        if self.take == "one" and len(self.of) > 1:
+            raise ValueError("several numbers need a way to take them, such as their sum")
+
 
 class _Test(_Data, tag_field="test"):
     pass
@@ -57,6 +67,7 @@ class _Test(_Data, tag_field="test"):
 class ScreenIs(_Test, tag="screen"):
     title: Words | None = None
     controls: Annotated[tuple[Selector, ...], msgspec.Meta(max_length=16)] = ()
+    tab: Words | None = None  # the label of a tab that is selected
 
     def __post_init__(self) -> None:
         if not self.title and not self.controls:
@@ -85,6 +96,7 @@ class Pattern(_Test, tag="pattern"):
     pattern: Words  # RE2, against the whole value
 
     def __post_init__(self) -> None:
+        _refuse_variables(self.pattern)
         compiled(self.pattern)
 
 
@@ -104,8 +116,12 @@ class Order(_Test, tag="order"):
     """By position, each of these comes before the next. Otherwise their values are sorted."""
 
     of: Selectors
-    by: Literal["position", "ascending", "descending"]
+    by: Literal["position", "ascending", "descending", "a-z", "z-a"]
     scope: Scope = "showing"
+
+    def __post_init__(self) -> None:
+        if self.by == "position" and len(self.of) < 2:
+            raise ValueError("an order by position needs two things")
 
 
 class Compare(_Test, tag="compare"):
@@ -158,7 +174,7 @@ class AnyOf(_Compound, tag="any_of"):
     unseen: Annotated[tuple[Words, ...], msgspec.Meta(max_length=16)] = ()
 
 
-Test = (
+Simple = (
     ScreenIs
     | Present
     | Absent
@@ -171,11 +187,8 @@ Test = (
     | Changed
     | DialogShowing
     | ErrorShowing
-    | Not
-    | Became
-    | AllOf
-    | AnyOf
 )
+Test = Simple | Not | Became | AllOf | AnyOf
 
 
 def all_of(*tests: Test) -> Test:
@@ -187,12 +200,12 @@ def clauses(test: Test) -> tuple[Test, ...]:
     return tuple(clause for part in test.of for clause in clauses(part)) if isinstance(test, AllOf) else (test,)
 
 
-def parts(test: Test) -> list[_Test]:
+def parts(test: Test) -> list[Test]:
     """The test and everything nested in it."""
     return [part for part, _ in _walk(test, 1)]
 
 
-def _walk(test: _Test, depth: int) -> Iterator[tuple[_Test, int]]:
+def _walk(test: Any, depth: int) -> Iterator[tuple[Test, int]]:
     yield test, depth
     if isinstance(test, AllOf | AnyOf):
         for part in test.of:

@@ -1,0 +1,158 @@
+"""Which things on a screen a selector means."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from flowtap.screen.checks.vocabulary import Selector
+from flowtap.screen.checks.wording import contains, folded, has_format, tidy
+from flowtap.screen.geometry import centre, encloses
+from flowtap.screen.tree import Bounds, Element, Node, Text
+
+# "Total: $5" and "Order A-17" hold a caption and its value; "Total savings" does not.
+_AFTER_CAPTION = re.compile(r" ?: ?(.+)| ([^ ]*\d.*)|((?:[^\w ]|(?<![ -~]))\d.*)")
+_TOGGLES = ("checkbox", "switch", "radio")
+
+
+@dataclass(frozen=True)
+class Match:
+    """An element, or one piece of its wording."""
+
+    element: Element
+    text: str
+    piece: Text | None = None  # None for the whole element, or for what a field holds
+
+    @property
+    def node(self) -> Node:
+        return self.piece.node if self.piece else self.element.node
+
+    def is_at(self, other: "Match") -> bool:
+        return self.element is other.element and self.piece is other.piece
+
+
+def select(selector: Selector, elements: Sequence[Element]) -> list[Match]:
+    if selector.row is not None:
+        mates = {mate for anchor in row_anchors(selector.row, elements) for mate in row_of(anchor, elements)}
+        elements = [element for element in elements if element in mates]
+    if selector.beside is None:
+        found = [match for element in elements for match in _within(element, selector)]
+    else:
+        found = [match for match in _values_of(selector.beside, elements) if _fits(match, selector)]
+    found = [match for match in found if selector.role in (None, match.element.role)]
+    if selector.nth is None:
+        return found
+    index = selector.nth - 1 if selector.nth > 0 else selector.nth
+    return [found[index]] if -len(found) <= index < len(found) else []
+
+
+def whole_of(element: Element) -> Match:
+    if element.value is None and len(element.texts) == 1:
+        return pieces_of(element)[0]
+    return Match(element, element.label if element.value is None else element.value)
+
+
+def pieces_of(element: Element) -> list[Match]:
+    """The wording that can be a value. A field's hint and caption only name it."""
+    if element.value is not None:
+        return [Match(element, element.value)]
+    return [Match(element, piece.text, piece) for piece in element.texts]
+
+
+def row_anchors(label: str, elements: Sequence[Element]) -> list[Element]:
+    wanted = folded(label)
+    return [element for element in elements if any(folded(piece.text) == wanted for piece in element.texts)]
+
+
+def row_of(anchor: Element, elements: Sequence[Element]) -> list[Element]:
+    """The elements of its list row or, outside lists, those on its line."""
+    if anchor.row:
+        return [element for element in elements if element.row is anchor.row]
+    return [
+        element
+        for element in elements
+        if element is anchor
+        or (
+            element.container is anchor.container
+            and element.role != "list"
+            and (_level(anchor.bounds, element.bounds) or encloses(anchor.bounds, element.bounds))
+        )
+    ]
+
+
+def toggle_of(element: Element, elements: Sequence[Element]) -> Element | None:
+    """The element itself if it can be checked, else the only toggle in its row."""
+    if _is_toggle(element):
+        return element
+    toggles = [mate for mate in row_of(element, elements) if _is_toggle(mate)]
+    return toggles[0] if len(toggles) == 1 else None
+
+
+def row_shape(row: Node) -> tuple[tuple[str, str], ...]:
+    return tuple((node.kind, node.id) for node in row.walk())
+
+
+def _is_toggle(element: Element) -> bool:
+    return element.role in _TOGGLES or element.node.checkable or "checked" in element.states
+
+
+def _within(element: Element, selector: Selector) -> list[Match]:
+    if selector.label is selector.text is selector.like is None and selector.id in (None, element.id):
+        return [whole_of(element)]
+    if found := [match for match in pieces_of(element) if _fits(match, selector)]:
+        return found if selector.id or selector.like else found[:1]
+    # A phrase may run over several pieces, and a field goes by its hint or caption.
+    names = [element.label, *(piece.text for piece in element.texts if element.value is not None)]
+    return [whole_of(element)] if any(_fits(Match(element, name), selector) for name in names if name) else []
+
+
+def _fits(match: Match, selector: Selector) -> bool:
+    return (
+        selector.id in (None, match.node.id, match.element.id)
+        and (selector.label is None or folded(match.text) == folded(selector.label))
+        and (selector.text is None or contains(match.text, selector.text))
+        and (selector.like is None or has_format(match.text, selector.like))
+    )
+
+
+def _values_of(caption: str, elements: Sequence[Element]) -> list[Match]:
+    wanted = folded(caption).rstrip(": ")
+    found: list[Match] = []
+    for element in elements:
+        for piece in element.texts:
+            text = tidy(piece.text)
+            value = None
+            if text.casefold().rstrip(": ") == wanted:
+                value = whole_of(element) if element.value is not None else _neighbour(element, piece, elements)
+            elif text.casefold().startswith(wanted) and (rest := _AFTER_CAPTION.fullmatch(text, len(wanted))):
+                value = Match(element, rest[1] or rest[2] or rest[3], piece)
+            if value and not any(value.is_at(earlier) for earlier in found):
+                found.append(value)
+    return found
+
+
+def _neighbour(owner: Element, caption: Text, elements: Sequence[Element]) -> Match | None:
+    """The next wording on the caption's line, else what stands alone right below it."""
+    near = [e for e in elements if e.container is owner.container and (e.row is owner.row or not owner.row)]
+    others = [match for element in near for match in pieces_of(element) if match.piece is not caption]
+    # Some toolkits put a caption and its value into one node, as lines.
+    if lines := [piece for piece in owner.texts[owner.texts.index(caption) + 1 :] if piece.node is caption.node]:
+        return Match(owner, lines[0].text, lines[0])
+    box = caption.node.bounds
+    others = [match for match in others if match.node is not caption.node]
+    if right := [m for m in others if _level(box, m.node.bounds) and m.node.bounds[0] >= centre(box)[0]]:
+        return min(right, key=lambda match: match.node.bounds[0])
+    below = min((m for m in others if _under(box, m.node.bounds)), key=lambda m: m.node.bounds[1], default=None)
+    if below is None or below.element is owner or below.element.value is not None:
+        return below
+    # With something beside it and nothing beside ours, it is the next line's caption, and our value is missing.
+    paired = any(match is not below and _level(below.node.bounds, match.node.bounds) for match in others)
+    return None if paired or below.element.actionable else below
+
+
+def _level(a: Bounds, b: Bounds) -> bool:
+    return a[1] <= centre(b)[1] < a[3] and b[1] <= centre(a)[1] < b[3]
+
+
+def _under(top: Bounds, box: Bounds) -> bool:
+    gap = box[1] - top[3]
+    return centre(top)[1] < box[1] and gap <= top[3] - top[1] and box[0] < top[2] and top[0] < box[2]

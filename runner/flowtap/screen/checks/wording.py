@@ -1,0 +1,114 @@
+"""Comparing what a screen says with what a claim says: words, numbers and formats."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+_CURRENCY = "$€£¥₹₩₽₺₫元"
+# A dash is a sign only where it does not join two things, as it does in "A-12" and "3-5".
+_SIGN = r"(?<![0-9A-Za-z])[-−]"
+_DIGITS = r"\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*"
+_NUMBER = re.compile(rf"(?P<sign>{_SIGN})?(?P<before>[{_CURRENCY}] ?)?(?P<inner>{_SIGN})?(?P<digits>{_DIGITS})")
+_CURRENCY_AFTER = re.compile(rf" ?([{_CURRENCY}])(?! ?\d)")
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts in which words run on
+_LETTER = rf"[^\W_{_UNSPACED}]"
+_WORD = re.compile(rf"{_LETTER}+|[{_UNSPACED}]")
+_LOOKALIKES = str.maketrans("‘’“”–—", "''\"\"--")
+
+
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_LOOKALIKES).split())
+
+
+def folded(text: str) -> str:
+    """Android capitalises some labels when it draws them, so case tells nothing."""
+    return tidy(text).casefold()
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(folded(text))
+
+
+def whole(phrase: str) -> str:
+    """The pattern of a phrase that is not part of a longer word or number: "12" is not in "112" or "12.50"."""
+    before = rf"(?<!{_LETTER})" if re.match(_LETTER, phrase) else ""
+    after = rf"(?!{_LETTER})" if re.match(_LETTER, phrase[-1]) else ""
+    if re.match(rf"[{_CURRENCY}]?\d", phrase):
+        before += rf"(?<!\d[.,:])(?<!{_SIGN})(?<!{_SIGN}[{_CURRENCY}])"
+    if phrase[-1].isdigit():
+        after += r"(?![.,:]\d)"
+    return before + re.escape(phrase) + after
+
+
+def contains(text: str, phrase: str) -> bool:
+    text, phrase = folded(text), folded(phrase)
+    return bool(phrase) and phrase in text and re.search(whole(phrase), text) is not None
+
+
+def format_of(text: str) -> str:
+    """The wording with # for each number."""
+    return with_number(tidy(text), "#")
+
+
+def with_number(text: str, number: str) -> str:
+    return _NUMBER.sub(lambda match: (match["before"] or "") + number, text)
+
+
+def has_format(text: str, format: str) -> bool:
+    return _singular(folded(format_of(text))) == _singular(folded(format))
+
+
+def numbers_in(text: str) -> list[Decimal]:
+    return [number for match in _NUMBER.finditer(tidy(text)) if (number := _parsed(match)) is not None]
+
+
+def number_of(text: str) -> Decimal | None:
+    """The one number in a value, or its one amount of money."""
+    text = tidy(text)
+    found = list(_NUMBER.finditer(text))
+    if len(found) > 1:
+        found = [match for match in found if _currency(match)]
+    return _parsed(found[0]) if len(found) == 1 else None
+
+
+def currencies(text: str) -> set[str]:
+    return {sign for match in _NUMBER.finditer(tidy(text)) if (sign := _currency(match))}
+
+
+def unit_of(text: str) -> str:
+    """The word after the number, as in "3 MB"."""
+    after = words(format_of(text).partition("#")[2])
+    return _singular("# " + after[0])[2:] if after and not currencies(text) else ""
+
+
+def is_bare_number(text: str) -> bool:
+    return re.fullmatch(rf"[{_CURRENCY}]? ?# ?[{_CURRENCY}%]?", format_of(text)) is not None
+
+
+def same_amount(shown: str, wanted: str) -> bool:
+    """ "$20.00" is "20" and "$20". Only money is read so freely: version 1.10 is not 1.1."""
+    return (
+        is_bare_number(wanted)
+        and len(currencies(shown) | currencies(wanted)) == len(currencies(shown)) == 1
+        and number_of(shown) == number_of(wanted) is not None
+    )
+
+
+def _singular(format: str) -> str:
+    return re.sub(r"(# [a-z]{3,})s\b", r"\1", format)
+
+
+def _currency(match: re.Match[str]) -> str:
+    after = _CURRENCY_AFTER.match(match.string, match.end())
+    return (match["before"] or (after[1] if after else "")).strip()
+
+
+def _parsed(match: re.Match[str]) -> Decimal | None:
+    digits = match["digits"].replace(" ", "")
+    if re.fullmatch(r"(?!0)\d{1,3}(,\d{2})*(,\d{3})+(\.\d+)?", digits):
+        digits = digits.replace(",", "")
+    elif re.fullmatch(r"\d{1,3}(\.\d{3})+,\d+|\d+,\d+", digits):
+        digits = digits.replace(".", "").replace(",", ".")
+    elif not re.fullmatch(r"\d+(\.\d+)?", digits):
+        return None  # a date or a version
+    return Decimal(("-" if match["sign"] or match["inner"] else "") + digits)
