@@ -1,5 +1,6 @@
 """Patterns from models and lock files. RE2 matches in linear time and bounded memory, so none can hang a run."""
 
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -19,3 +20,8 @@ def compiled(pattern: str) -> Any:
 
 def matches(pattern: str, text: str) -> bool:
     return compiled(pattern).fullmatch(text) is not None
+
+
+def literal_digits(pattern: str) -> list[str]:
+    """The runs of digits that a pattern spells out, apart from its classes and repeat counts."""
+    return re.findall(r"\d{2,}", re.sub(r"\[[^\]]*\]|\{[^}]*\}", " ", pattern))

@@ -205,6 +205,15 @@ def parts(test: Test) -> list[Test]:
     return [part for part, _ in _walk(test, 1)]
 
 
+def selectors(test: Test) -> list[Selector]:
+    """Those of one part, without those of the tests inside it."""
+    found: list[Selector] = []
+    for value in msgspec.structs.astuple(test):
+        held = value.of if isinstance(value, Numbers) else value if isinstance(value, tuple) else (value,)
+        found += [each for each in held if isinstance(each, Selector)]
+    return found
+
+
 def _walk(test: Any, depth: int) -> Iterator[tuple[Test, int]]:
     yield test, depth
     if isinstance(test, AllOf | AnyOf):

@@ -86,7 +86,7 @@ def is_bare_number(text: str) -> bool:
 
 
 def same_amount(shown: str, wanted: str) -> bool:
-    """ "$20.00" is "20" and "$20". Only money is read so freely: version 1.10 is not 1.1."""
+    """The amount "$20.00" is "20" and "$20". Only money is read so freely: version 1.10 is not 1.1."""
     return (
         is_bare_number(wanted)
         and len(currencies(shown) | currencies(wanted)) == len(currencies(shown)) == 1

@@ -1,0 +1,86 @@
+"""Chooses what tells a screen from the others: its title and two distinctive controls, by label and role."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from flowtap.screen.checks.evaluation import evaluate
+from flowtap.screen.checks.scene import Scene
+from flowtap.screen.checks.selecting import select
+from flowtap.screen.checks.vocabulary import ScreenIs, Selector
+from flowtap.screen.checks.wording import format_of, words
+from flowtap.screen.tree import Element
+
+if TYPE_CHECKING:
+    from flowtap.screen import Screen
+
+_ANCHORS = 3
+_LONGEST_LABEL = 60
+# Labels that any screen of any app may have.
+_COMMONPLACE = {
+    "navigate up",
+    "back",
+    "more options",
+    "close",
+    "menu",
+    "search",
+    "ok",
+    "cancel",
+    "返回",
+    "取消",
+    "确定",
+}
+
+
+def screen_test(screen: "Screen", others: Sequence["Screen"] = (), chosen: Sequence[Element] = ()) -> ScreenIs | None:
+    """Starts from the chosen elements, and adds what is rarest among the other screens. None without any wording."""
+    others = other_screens(screen, others)
+    named = {element: selector for element in screen.elements if (selector := _anchor(element))}
+    repeats = Counter(named.values())
+
+    def rank(element: Element) -> tuple[int, ...]:
+        selector = named[element]
+        elsewhere = sum(bool(select(selector, other.elements)) for other in others)
+        is_data = bool(selector.like) + (element.row is not None) + (repeats[selector] > 1)
+        commonplace = (selector.label or "").casefold() in _COMMONPLACE
+        return element is not screen.title, elsewhere > 0, commonplace, is_data, not element.actionable, elsewhere
+
+    picked = {named[element]: element for element in chosen if element in named}
+    spare = sorted(named, key=rank)
+    for element in spare:
+        # A title that was passed over on purpose is data, such as a product's name.
+        if len(picked) < _ANCHORS and not (chosen and element is screen.title):
+            picked.setdefault(named[element], element)
+    if not picked:
+        return None
+    test = _test_of(screen, picked)
+    for other in others:
+        if evaluate(test, Scene(other)).truth:
+            telling = [e for e in spare if e.row is None and not select(named[e], other.elements)]
+            picked |= {named[element]: element for element in telling[:1]}
+            test = _test_of(screen, picked)
+    return test
+
+
+def other_screens(screen: "Screen", seen: Sequence["Screen"]) -> list["Screen"]:
+    """Those that are not this screen with other data."""
+    place = screen.place()
+    return [other for other in seen if not other.is_at(place) and not screen.is_at(other.place())]
+
+
+def _anchor(element: Element) -> Selector | None:
+    fitting = [piece.text for piece in element.texts if len(piece.text) <= _LONGEST_LABEL and element.role != "list"]
+    label = next((text for text in fitting if words(format_of(text))), None)
+    if label is None or "${" in label:
+        return None
+    if any(character.isdigit() for character in label):
+        return Selector(role=element.role, like=format_of(label))
+    return Selector(role=element.role, label=label)
+
+
+def _test_of(screen: "Screen", picked: dict[Selector, Element]) -> ScreenIs:
+    title = next((selector for selector, element in picked.items() if element is screen.title and selector.label), None)
+    tabs = [e for e in screen.elements if "selected" in e.states and (e.role == "tab" or e in picked.values())]
+    tab = _anchor(tabs[0]) if tabs else None
+    controls = tuple(selector for selector in picked if selector != title)
+    return ScreenIs(title.label if title else None, controls, tab.label if tab else None)
