@@ -220,7 +220,7 @@ def test_a_wrong_setting_is_named_before_any_request(model, words):
 def test_a_server_that_does_not_answer_times_out(provider):
     released = threading.Event()
     with ModelServer(lambda _: released.wait()) as server:
-        with pytest.raises(ModelError, match=r"at 127\.0\.0\.1:\d+ failed: Request timed out"):
+        with pytest.raises(ModelError, match=r"at 127\.0\.0\.1:\d+ failed: .*timed out"):
             ask(session_on(server, provider, timeout_s=0.05, retries=0))
         released.set()
 

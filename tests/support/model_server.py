@@ -1,6 +1,7 @@
 """A model server on loopback that speaks both wire formats and refuses what the hosted services refuse."""
 
 import base64
+import contextlib
 import json
 import threading
 from dataclasses import dataclass, field
@@ -154,8 +155,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         for name, value in {"Content-Type": "application/json", "Content-Length": len(data), **extra}.items():
             self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(data)
+        with contextlib.suppress(ConnectionError):  # the client has timed out or been stopped
+            self.end_headers()
+            self.wfile.write(data)
 
     def log_message(self, *_):
         pass

@@ -19,6 +19,7 @@ _BINDINGS: tuple[Binding, ...] = ("schema", "json", "prompt")
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _FIRST_BACKOFF_S = 0.5
 _MAX_BACKOFF_S = 8
+_JITTER_S = 0.25
 _MAX_MESSAGE = 400
 _SMALLEST_CONTEXT = 1024
 _CUT_BELOW = 0.7  # tokenizers differ by less than this share
@@ -91,7 +92,7 @@ class Endpoint:
     def _retried(self, wire: Wire, prompt: Prompt, schema: Schema, binding: Binding, stop: Stop) -> Reply:
         import tenacity
 
-        backoff = tenacity.wait_exponential_jitter(_FIRST_BACKOFF_S, _MAX_BACKOFF_S, jitter=_FIRST_BACKOFF_S)
+        backoff = tenacity.wait_exponential(_FIRST_BACKOFF_S, _MAX_BACKOFF_S) + tenacity.wait_random(0, _JITTER_S)
 
         def pause(state: tenacity.RetryCallState) -> float:
             failure = state.outcome.exception() if state.outcome else None
@@ -105,7 +106,7 @@ class Endpoint:
             sleep=stop.sleep,
             reraise=True,
         )
-        return retrying(stop.call, lambda: wire.send(prompt, schema, binding))
+        return retrying(lambda: stop.call(lambda: wire.send(prompt, schema, binding)))
 
     def _counted(self, reply: Reply, prompt: Prompt, bound: Schema | None) -> Reply:
         """The reply with its usage, counted here where the server gave none."""

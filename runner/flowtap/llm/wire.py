@@ -30,7 +30,7 @@ def decoded(body: bytes, shape: type[T]) -> T:
 
 
 def unreachable(error: Exception) -> RequestFailed:
-    return RequestFailed(None, f"{error} {error.__cause__ or ''}")
+    return RequestFailed(None, str(error.__cause__ or error))
 
 
 def without_unset(**fields: Any) -> dict[str, Any]:
