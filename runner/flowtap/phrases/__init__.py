@@ -1,16 +1,7 @@
-"""Plain sentences into intents. Pure."""
+"""Plain sentences into intents. Pure, and all on templates, so a variable's value never changes how they are read."""
 
-import re
+from flowtap.phrases.conditionals import looks_conditional
+from flowtap.phrases.descriptions import quoted_label
+from flowtap.phrases.navigation import destination, is_navigation
 
-
-def looks_conditional(sentence: str) -> bool:
-    return re.search(r"(?i)\b(if|unless)\b|如果", sentence) is not None
-
-
-def destination(sentence: str) -> str | None:
-    match = re.fullmatch(r"(?i)go to the (\w+) screen", sentence)
-    return match[1] if match else None
-
-
-def is_navigation(sentence: str) -> bool:
-    return destination(sentence) is not None
+__all__ = ["destination", "is_navigation", "looks_conditional", "quoted_label"]

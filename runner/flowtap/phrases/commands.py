@@ -1,0 +1,104 @@
+"""Sentences that say what to do."""
+
+from dataclasses import dataclass
+
+from flowtap.phrases.descriptions import Description, describe, is_name
+from flowtap.phrases.grammar import Slots, mentions, readings, says, series, without
+from flowtap.phrases.quoting import Sentence, is_quotation, read
+
+_TOGGLING = {"enable": True, "check": True, "disable": False, "uncheck": False}
+_CHECKABLE = ("switch", "checkbox", "radio")
+_UNITS = {"wait": {"ms": 1, "s": 1000}, "scroll": {"px": 1, "dp": 1}}
+
+
+@dataclass(frozen=True)
+class Command:
+    verb: str  # tap, double_tap, long_press, toggle, type, clear, key, hide_keyboard, scroll, scroll_until, ...
+    target: str | None = None  # a description, as it was written
+    text: str | None = None  # what to type (None if it is only described), a key, an app, or what to scroll to
+    direction: str | None = None
+    amount: int | None = None  # milliseconds, or a distance in `unit`
+    unit: str | None = None
+    on: bool = False
+    to_end: bool = False
+
+
+def commands_in(template: str) -> list[Command] | None:
+    """None unless every word is accounted for."""
+    sentence = read(template)
+    return commands_of(sentence, sentence.text) if sentence else None
+
+
+def commands_of(sentence: Sentence, part: str) -> list[Command] | None:
+    found = series("next", without("lead_in", part), lambda clause: _command(sentence, without("lead_in", clause)))
+    if found is None or (len(found) > 1 and Command("nothing") in found):
+        return None  # after a tap, "continue" and "skip" are further things to do
+    return [command for command in found if command.verb not in ("nothing", "restraint")]
+
+
+def _command(sentence: Sentence, clause: str) -> Command | None:
+    for verb, slots in readings("command", clause):
+        things = {slot: describe(sentence, slots[slot]) for slot in ("target", "shows") if slot in slots}
+        if None not in things.values() and (command := _built(sentence, verb, slots, things.get("target"))):
+            return command
+    return None
+
+
+def _built(sentence: Sentence, verb: str, slots: Slots, thing: Description | None) -> Command | None:
+    target = sentence.restore(slots["target"]) if thing else None
+    if thing and (verb in _TOGGLING or verb == "toggle"):
+        return _toggling(verb, slots, thing, sentence.restore(slots["target"]))
+    match verb:
+        case "back" | "home" | "key":
+            return Command("key", text=slots.get("key") or slots.get("named_key") or verb)
+        case "open":
+            # "Open X" holds only for a control that leads somewhere: not for a heading, a switch or an app.
+            is_control = thing and (thing.id or thing.is_placed)
+            return (
+                None
+                if says("address", slots["target"])
+                else Command("tap", target if is_control else f"the link to {target}")
+            )
+        case "launch":
+            app = slots["app"]
+            is_app = says("url", app) or (is_name(sentence, app) and not mentions("article", app))
+            return Command(verb, text=sentence.literal(app)) if is_app else None
+        case "clear":
+            is_field = thing and (thing.kind == "field" or thing.quoted or thing.id)
+            return Command(verb, target) if is_field else None
+        case "type":
+            return _typing(sentence, slots, target)
+        case "scroll_until":
+            return Command(verb, target, sentence.restore(slots["shows"]), slots.get("direction", "down"))
+        case "scroll" | "wait" | "swipe":
+            return _measured(verb, slots, target, thing)
+    return Command(verb, target)
+
+
+def _toggling(verb: str, slots: Slots, thing: Description, target: str) -> Command | None:
+    if verb == "check" and not (thing.kind in _CHECKABLE or thing.quoted or slots["target"][0].isupper()):
+        return None  # "check the total" asks for a look
+    if thing.kind not in _CHECKABLE and not thing.id:
+        target = f"the {'checkbox' if 'check' in verb else 'switch'} for {target}"
+    return Command("toggle", target, on=_TOGGLING.get(verb, slots.get("setting") == "on"))
+
+
+def _typing(sentence: Sentence, slots: Slots, target: str | None) -> Command | None:
+    text = slots["text"]
+    names_the_field = target is None or text.casefold() in target.casefold()  # "enter city in the City field"
+    if says("verbatim", text) or (says("one_word", text) and not names_the_field):
+        return Command("type", target, sentence.literal(text))
+    return Command("type", target) if target and not is_quotation(text) and is_name(sentence, text) else None
+
+
+def _measured(verb: str, slots: Slots, target: str | None, thing: Description | None) -> Command | None:
+    if verb == "scroll" and thing and not (thing.quoted or thing.id):
+        return None  # "scroll down slowly" names no area
+    amount = None
+    if "amount" in slots:
+        scale = _UNITS[verb].get(slots["unit"])
+        if scale is None or not says("amount", slots["amount"]):
+            return None
+        amount = round(float(slots["amount"]) * scale)
+    direction = slots.get("direction") or slots.get("end")
+    return Command(verb, target, direction=direction, amount=amount, unit=slots.get("unit"), to_end="end" in slots)

@@ -1,0 +1,83 @@
+"""What the words for a thing on the screen say about it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from flowtap.phrases.grammar import mentions, readings, says
+from flowtap.phrases.quoting import Sentence, is_quotation, read
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str = ""  # a template; empty in "the text field"
+    quoted: bool = False
+    kind: str | None = None  # a key of CHOICES["kind"]
+    id: str | None = None
+    ordinal: int | None = None
+    sides: tuple[str, ...] = ()  # "top", "bottom", "left", "right"
+    anchor: "Description | None" = None  # something else in the same row
+
+    @property
+    def is_placed(self) -> bool:
+        return bool(self.ordinal or self.sides or self.anchor)
+
+
+def interpretations(description: str) -> list[Description]:
+    """Each way to read it, the most literal first: "New tab" may be a label, or a tab labelled "New"."""
+    sentence = read(description)
+    if sentence is None:
+        return [Description(description)]
+    found = list(_interpretations(sentence, sentence.text))
+    if any(each.quoted for each in found):
+        return found
+    return [Description(description), *sorted(found, key=lambda each: -len(each.name))]
+
+
+def quoted_label(description: str) -> str | None:
+    """The wording that must be on the screen for this thing to be there, when the description quotes it."""
+    first = interpretations(description)[0]
+    # An icon need not say what it is, and "open X" may mean an app or a screen further on.
+    return first.name if first.quoted and first.kind not in ("icon", "link") else None
+
+
+def describe(sentence: Sentence, part: str) -> Description | None:
+    """The reading that accounts for the most words, or None if the part holds more than a description."""
+    return next(_interpretations(sentence, part), None)
+
+
+def _interpretations(sentence: Sentence, part: str) -> Iterator[Description]:
+    for _, slots in readings("placement", part):
+        anchor = next(_unplaced(sentence, slots["anchor"]), None) if "anchor" in slots else None
+        if "anchor" in slots and anchor is None:
+            continue
+        sides = tuple(slots[side] for side in ("vertical", "horizontal") if side in slots)
+        ordinal = int(slots["ordinal"]) if "ordinal" in slots else None
+        for thing in _unplaced(sentence, slots["rest"]):
+            if sides or ordinal or anchor or thing.quoted or thing.kind:
+                yield replace(thing, ordinal=ordinal, sides=sides, anchor=anchor)
+    yield from _unplaced(sentence, part)
+
+
+def _unplaced(sentence: Sentence, part: str) -> Iterator[Description]:
+    for meaning, slots in readings("description", part):
+        name, kind = slots.get("name", ""), slots.get("kind")
+        if meaning == "for":
+            inner = sorted(_names(sentence, name), key=lambda each: -len(each.name))
+            yield from (replace(each, kind=kind) for each in inner if each.name)
+        elif meaning == "id":
+            if " " not in name and sentence.literal(name):
+                yield Description(id=sentence.literal(name), kind=kind)
+        elif is_name(sentence, name):
+            yield Description(sentence.literal(name), is_quotation(name), kind)
+
+
+def _names(sentence: Sentence, part: str) -> Iterator[Description]:
+    for meaning, slots in readings("description", part):
+        if meaning == "name" and is_name(sentence, name := slots.get("name", "")):
+            yield Description(sentence.literal(name), is_quotation(name))
+
+
+def is_name(sentence: Sentence, part: str) -> bool:
+    if is_quotation(part):
+        return bool(sentence.literal(part).strip())
+    return not mentions("beyond_a_name", part) and not says("article", part)

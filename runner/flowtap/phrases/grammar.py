@@ -1,0 +1,111 @@
+"""Matches text against the wording tables of every language.
+
+A table entry is a regular expression, with these additions:
+
+- A space is a gap between words: a real space, or none where Chinese or a quotation needs none.
+- `<tap>` stands for an entry of WORDS.
+- `<DIRECTION>` captures one of CHOICES["direction"], and gives its key.
+- Any other `<NAME>` captures free text, which the caller must account for.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import TypeVar
+
+from flowtap.phrases import chinese, english
+from flowtap.phrases.quoting import PLACEHOLDER, QUOTATION
+
+T = TypeVar("T")
+Slots = dict[str, str]
+
+_LANGUAGES = (english, chinese)
+_SET_ASIDE = {"quotation": QUOTATION, "placeholder": PLACEHOLDER}
+_IN_A_WORD = r"[-0-9a-zà-öø-ÿ_./@'’]"
+_GAP = rf"(?>\s|(?<!{_IN_A_WORD})|(?!{_IN_A_WORD}))"
+_MOST_PIECES = 24
+_MOST_PIECES_IN_A_PART = 4
+
+
+def readings(table: str, text: str) -> Iterator[tuple[str, Slots]]:
+    """The meaning and slots of each form in a table that covers the whole text, in the table's order."""
+    for language in _LANGUAGES:
+        if language is chinese and not re.search("[\u4e00-\u9fff]", text):
+            continue
+        for meaning, form in language.FORMS[table]:
+            if match := _compiled(form).fullmatch(text):
+                captured = ((slot, part.strip()) for slot, part in match.groupdict().items() if part)
+                yield meaning, {slot: _choice(slot, part) for slot, part in captured}
+
+
+def says(words: str, text: str) -> bool:
+    """The whole text is one of these WORDS."""
+    return _compiled(f"<{words}>").fullmatch(text) is not None
+
+
+def mentions(words: str, text: str) -> bool:
+    return _compiled(f" <{words}> ").search(text) is not None
+
+
+def starts_with(words: str, text: str) -> bool:
+    return _compiled(f"<{words}> ").match(text) is not None
+
+
+def without(words: str, text: str) -> str:
+    """The text, less any of these WORDS at its start."""
+    return _compiled(f"^(<{words}> )+").sub("", text)
+
+
+def replaced(words: str, text: str, replacement: str) -> str:
+    return _compiled(f" <{words}> ").sub(lambda _: f" {replacement} ", text).strip()
+
+
+def cuts(words: str, text: str) -> list[tuple[int, int]]:
+    """Where these WORDS stand in the text."""
+    return [match.span() for match in _compiled(f" <{words}> ").finditer(text)]
+
+
+def series(separator: str, text: str, parse: Callable[[str], T | None]) -> list[T] | None:
+    """The text as separated parts that all parse. A separator may also lie within a part, as in "Save and Exit"."""
+    between = cuts(separator, text)
+    if len(between) >= _MOST_PIECES:
+        return None
+    starts, ends = [0, *(end for _, end in between)], [*(start for start, _ in between), len(text)]
+
+    @cache
+    def parts_from(first: int) -> list[T] | None:
+        if first == len(starts):
+            return []
+        for last in range(first, min(first + _MOST_PIECES_IN_A_PART, len(starts))):
+            part = parse(text[starts[first] : ends[last]].strip())
+            if part is not None and (rest := parts_from(last + 1)) is not None:
+                return [part, *rest]
+        return None
+
+    return parts_from(0)
+
+
+@cache
+def _choices(slot: str) -> dict[str, str]:
+    tables = [language.CHOICES.get(slot, {}) for language in _LANGUAGES]
+    return {key: "|".join(table[key] for table in tables if key in table) for table in tables for key in table}
+
+
+def _choice(slot: str, part: str) -> str:
+    return next((key for key, wording in _choices(slot).items() if _compiled(wording).fullmatch(part)), part)
+
+
+@cache
+def _compiled(form: str) -> re.Pattern[str]:
+    return re.compile(_expanded(form).replace(" ", _GAP), re.IGNORECASE)
+
+
+def _expanded(form: str) -> str:
+    def expansion(reference: re.Match[str]) -> str:
+        name = reference[1].lower()
+        if reference[1].isupper():
+            return f"(?P<{name}>{_expanded('|'.join(_choices(name).values())) or '.+?'})"
+        wordings = [language.WORDS[name] for language in _LANGUAGES if name in language.WORDS]
+        return f"(?:{_expanded('|'.join(wordings))})" if wordings else _SET_ASIDE[name]
+
+    return re.sub(r"(?<!\?P)<([A-Za-z_]+)>", expansion, form)

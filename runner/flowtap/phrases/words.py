@@ -1,0 +1,30 @@
+"""How a name is compared with an app's wording and ids."""
+
+import re
+import unicodedata
+
+from flowtap.phrases.grammar import says
+
+_HAN = "\u4e00-\u9fff"
+
+
+def spelling(text: str) -> str:
+    """The text, whatever its case, spacing, width of characters and closing punctuation."""
+    text = " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+    return re.sub(f"(?<=[{_HAN}]) | (?=[{_HAN}])", "", text).rstrip(" .:!。") or text
+
+
+def keywords(text: str) -> tuple[str, ...]:
+    """Its words in the singular, without articles and the like. Numbers keep their signs, points and currency."""
+    words = re.findall(r"(?<!\w)[-+$€£¥]?\d+(?:[.,:]\d+)*%?|[^\W_]+[+#]*", spelling(text))
+    return tuple(_singular(word) for word in words if not says("filler", word))
+
+
+def id_keywords(id: str) -> tuple[str, ...]:
+    """`etBillTotal` and `bill_total_field` both give ("bill", "total")."""
+    words = keywords(re.sub("(?<=[a-z])(?=[A-Z])", " ", id))
+    return tuple(word for word in words if not says("id_filler", word))
+
+
+def _singular(word: str) -> str:
+    return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "news")) else word
