@@ -1,0 +1,83 @@
+"""What a text field holds, and whether that is what was typed. Pure."""
+
+import re
+
+from flowtap.screen import Screen
+from flowtap.screen.tree import Node
+
+_MASKED = re.compile(r"[•●·∙*]*.", re.DOTALL)  # the last character shows for a moment
+_SEPARATORS = frozenset(" \u00a0\u202f-()/.,:+$€£¥")
+_GROUPED_DIGITS = re.compile(r"\(?\d[\d ()-]*")
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]")
+_BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
+
+
+def fields_of(screen: Screen) -> list[Node]:
+    # By package, since the jar lists windows in no fixed order.
+    windows = sorted(screen.windows, key=lambda window: (window.package, window.bounds))
+    return [node for window in windows for node in window.walk() if node.editable]
+
+
+def focused_field(screen: Screen) -> Node | None:
+    """A dialog and the activity behind it can each have one, and then the one in front counts."""
+    focused = [node for node in fields_of(screen) if node.focused]
+    if len(focused) > 1:
+        in_front = {element.node for element in screen.elements}
+        focused.sort(key=lambda node: node not in in_front)
+    return next(iter(focused), None)
+
+
+def find_again(field: Node, before: Screen, after: Screen) -> Node | None:
+    """Typing can move the focus on, scroll the form, or replace the whole screen."""
+    old, new = (
+        [node for node in fields_of(screen) if (node.package, node.id) == (field.package, field.id)]
+        for screen in (before, after)
+    )
+    if [node.hint for node in old] == [node.hint for node in new] and not _has_scrolled(field, old, new):
+        return new[old.index(field)]
+    return next((node for node in new if node.focused), new[0] if len(old) == len(new) == 1 else None)
+
+
+def _has_scrolled(field: Node, old: list[Node], new: list[Node]) -> bool:
+    return any(was.text != now.text for was, now in zip(old, new, strict=True) if was is not field)
+
+
+def content(field: Node) -> str:
+    """An empty field reports its hint as its text."""
+    return "" if field.text == field.hint else field.text
+
+
+def shown(field: Node, text: str) -> str:
+    """Text for a message, which must not give a password away."""
+    return f"{len(text)} hidden characters" if field.password else text
+
+
+def holds(field: Node, text: str) -> bool:
+    if field.text == text:
+        return True
+    seen = content(field)
+    if not (seen and text):
+        # Some versions of Android report no text at all for a password, whatever it holds.
+        return seen == text or (field.password and not field.text)
+    if field.password:
+        return len(seen) in (len(text), len(text.encode("utf-16-le")) // 2) and bool(_MASKED.fullmatch(seen))
+    dumped = _CONTROL.sub(".", text)
+    spellings = (text, dumped, _BEYOND_16_BITS.sub("..", dumped), text.replace("\n", " "), text.upper(), text.lower())
+    return any(seen == spelling or _is_formatted(seen, spelling) for spelling in spellings)
+
+
+def _is_formatted(seen: str, text: str) -> bool:
+    """Card, phone, date and money fields add separators to digits. They may not drop a digit, sign or point."""
+    if not any(character.isdigit() for character in text):
+        return False
+    if _GROUPED_DIGITS.fullmatch(text):
+        text = "".join(filter(str.isdigit, text))
+    if seen.startswith("-") != text.startswith("-"):
+        return False
+    matched = 0
+    for character in seen:
+        if text[matched : matched + 1] == character:
+            matched += 1
+        elif character not in _SEPARATORS:
+            return False
+    return matched == len(text)

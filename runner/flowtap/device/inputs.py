@@ -1,0 +1,144 @@
+"""Touches and keys: through the jar where it runs, else through `input`. None is ever sent twice."""
+
+import math
+import time
+from collections.abc import Callable
+
+from flowtap.device.adb import CALL_S, Adb, Command, ConnectionBroke, NoAnswer
+from flowtap.device.jar import Jar, JarRefused, JarUnavailable
+from flowtap.device.protocol import Gesture, Press, Spread, Stroke
+from flowtap.device.readers import Readers
+from flowtap.errors import DeviceError
+from flowtap.results import DeviceInfo
+from flowtap.screen.tree import Point
+
+_STEP_MS = 5
+_DOUBLE_TAP_GAP_S = 0.06  # Android wants 40 to 300 ms
+_FIRST_API_WITH_FAST_INPUT = 31
+_DRAG_HOLD_MS = 1000
+_SLOW_SCROLL_DP_PER_S = 400
+_ANY_NODE = {"mask": 0, "childOrSibling": [], "childOrSiblingSelector": []}
+_BLOCKED = (
+    "the device blocks input from adb (INJECT_EVENTS). "
+    'Turn on "USB debugging (Security settings)" in its developer options and reboot it'
+)
+
+
+class Inputs:
+    def __init__(self, adb: Adb, readers: Readers, info: DeviceInfo, display_id: int | None) -> None:
+        self._adb = adb
+        self._readers = readers
+        self._info = info
+        self._display: Command = ("-d", display_id) if display_id else ()
+        self.last_sent = -math.inf
+
+    def touch(self, gesture: Gesture) -> None:
+        self._send(lambda jar: self._touch_by_jar(jar, gesture), lambda: self._touch_by_shell(gesture))
+
+    def key(self, code: int) -> None:
+        self._send(lambda jar: _inject(jar, "pressKeyCode", code), lambda: self.command("keyevent", code))
+
+    def command(self, *arguments: str | int, lasts_ms: int = 0) -> None:
+        """One call of Android's `input`."""
+        self._run([self._input(*arguments)], lasts_ms)
+
+    def _send(self, by_jar: Callable[[Jar], None], by_shell: Callable[[], None]) -> None:
+        jar = None if self._display else self._readers.running_jar()  # the jar only touches the default display
+        try:
+            if jar:
+                try:
+                    return by_jar(jar)
+                except JarUnavailable as error:
+                    self._readers.give_up_jar(error)
+            return by_shell()
+        except (ConnectionBroke, NoAnswer) as error:
+            raise DeviceError(f"{error}. The input may have arrived, so it was not sent again") from None
+        finally:
+            self.last_sent = time.monotonic()
+
+    def _touch_by_jar(self, jar: Jar, gesture: Gesture) -> None:
+        match gesture:
+            case Press(point, double=True):
+                _inject(jar, "click", *point)
+                self._adb.stop.sleep(_DOUBLE_TAP_GAP_S)
+                try:
+                    _inject(jar, "click", *point)
+                except JarUnavailable as error:  # too late to start again through the shell
+                    raise ConnectionBroke(str(error)) from None
+            case Press(point, 0):
+                _inject(jar, "click", *point)
+            case Press(point, hold_ms):
+                _inject(jar, "click", *point, hold_ms, lasts_ms=hold_ms)
+            case Stroke(start, end, duration_ms, "scroll"):
+                path = _slowing_path(start, end)
+                steps = max(5, duration_ms // _STEP_MS // len(path))
+                _inject(jar, "swipePoints", [value for point in path for value in point], steps, lasts_ms=duration_ms)
+            case Stroke(start, end, duration_ms, style):
+                _inject(jar, style, *start, *end, _steps(duration_ms), lasts_ms=duration_ms)
+            case Spread((x, y), start_gap, end_gap, duration_ms):
+                ends = [{"x": x + side * (gap // 2), "y": y} for gap in (start_gap, end_gap) for side in (-1, 1)]
+                _inject(jar, "gesture", _ANY_NODE, *ends, _steps(duration_ms), lasts_ms=duration_ms)
+
+    def _touch_by_shell(self, gesture: Gesture) -> None:
+        match gesture:
+            case Press(point, double=True):
+                if self._info.api_level < _FIRST_API_WITH_FAST_INPUT:
+                    raise _needs_jar("a double tap before Android 12")
+                tap = self._input("tap", *point)
+                self._run([tap, ["sleep", str(_DOUBLE_TAP_GAP_S)], tap])
+            case Press(point, 0):
+                self.command("tap", *point)
+            case Press(point, hold_ms):
+                self.command("swipe", *point, *point, hold_ms, lasts_ms=hold_ms)
+            case Stroke(start, end, duration_ms, style):
+                if style == "drag":
+                    duration_ms += _DRAG_HOLD_MS  # the hold counts inside the duration
+                elif style == "scroll":  # `input` cannot slow down, so it goes slowly all the way
+                    length_dp = math.dist(start, end) * 160 / self._info.density
+                    duration_ms = max(duration_ms, round(1000 * length_dp / _SLOW_SCROLL_DP_PER_S))
+                name = "draganddrop" if style == "drag" else "swipe"
+                self.command(name, *start, *end, duration_ms, lasts_ms=duration_ms)
+            case Spread():
+                raise _needs_jar("a pinch")
+
+    def _input(self, *arguments: str | int) -> Command:
+        return ["input", *self._display, *arguments]
+
+    def _run(self, commands: list[Command], lasts_ms: int = 0) -> None:
+        output = self._adb.run(*commands, timeout_s=CALL_S + lasts_ms / 1000)
+        self.last_sent = time.monotonic()
+        if "INJECT_EVENTS" in output.text:
+            raise DeviceError(_BLOCKED)
+        if output.text or output.code:  # success is silent, and most failures exit 0
+            raise DeviceError(f"the device refused the input: {output.gist}")
+
+
+def _inject(jar: Jar, method: str, *params: object, lasts_ms: int = 0) -> None:
+    try:
+        # Each step waits for a frame, so a stroke can take several times as long as was asked.
+        accepted = jar.call(method, *params, timeout_s=CALL_S + 4 * lasts_ms / 1000)
+    except JarRefused as error:
+        raise DeviceError(_BLOCKED if "INJECT_EVENTS" in str(error) else str(error)) from None
+    if accepted is False:
+        raise DeviceError(f"the device did not accept the input. If that happens every time, {_BLOCKED}")
+
+
+def _steps(duration_ms: int) -> int:
+    return max(2, duration_ms // _STEP_MS)
+
+
+def _slowing_path(start: Point, end: Point) -> list[Point]:
+    """Points at even intervals of time. The last few are a pixel apart, which is too slow to fling."""
+    length = max(1.0, math.dist(start, end))
+    crawl = min(6, int(length) - 1)
+    travelled = [(length - crawl) * (1 - (1 - step / 6) ** 2) for step in range(6)]
+    travelled += [length - left for left in range(crawl, -1, -1)]
+    (x, y), (to_x, to_y) = start, end
+    return [(round(x + (to_x - x) * way / length), round(y + (to_y - y) * way / length)) for way in travelled]
+
+
+def _needs_jar(gesture: str) -> DeviceError:
+    return DeviceError(
+        f"{gesture} needs the uiautomator2 jar, which reaches only the default display. "
+        "Set the reader to jar, which also shows why it cannot start"
+    )

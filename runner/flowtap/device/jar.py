@@ -1,0 +1,208 @@
+"""The server from the uiautomator2 wheel: its life on the device, and a JSON-RPC client for it."""
+
+import hashlib
+import json
+import math
+import threading
+from contextlib import suppress
+from functools import cache
+from http.client import HTTPException, HTTPResponse
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from flowtap.device.adb import CALL_S, TEMPORARY_FOLDER, Adb, ConnectionBroke, NoAnswer, command_line
+from flowtap.device.deadlines import DeadlineSocket, attempts, budget
+from flowtap.errors import DeviceError
+from flowtap.stopping import Stop
+
+LOCK_HELD = "another UI automation tool holds the device. Stop Appium, Maestro or `uiautomator`, then try again"
+
+_PORT = 9008
+_PATH = f"{TEMPORARY_FOLDER}/u2.jar"
+_START_S = 10
+_LOCK_RELEASE_S = 1.5
+_SIGNS_OF_DEATH = ("UiAutomation not connected", "DeadObjectException", "DeadSystem")
+
+
+class JarUnavailable(DeviceError):
+    """The server cannot be started, so nothing was sent to it."""
+
+
+class JarRefused(DeviceError):
+    """A method threw an exception on the device."""
+
+
+class _NotListening(ConnectionBroke):
+    pass
+
+
+class Jar:
+    def __init__(self, adb: Adb) -> None:
+        self._adb = adb
+        self._lock = threading.Lock()
+        self._process: _Process | None = None
+        self._state = "stopped"  # or "running", "broken" (stop it before a restart), "closed" (never restart)
+
+    def start(self) -> None:
+        with self._lock:
+            if self._state == "running":
+                return
+            if self._state == "closed":
+                raise JarUnavailable("the on-device reader has been stopped")
+            try:
+                with budget(_START_S):
+                    self._restart()
+            except (NoAnswer, ConnectionBroke) as error:
+                raise JarUnavailable(f"the on-device reader did not start: {error}") from None
+
+    def close(self) -> None:
+        with self._lock:
+            try:
+                self._stop()
+            finally:
+                self._state = "closed"
+
+    def call(self, method: str, *params: object, timeout_s: float = CALL_S) -> Any:
+        """The request is sent at most once. A server found dead beforehand is restarted."""
+        body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+        self.start()
+        try:
+            return self._result(body, timeout_s)
+        except _NotListening:
+            self.start()
+            return self._result(body, timeout_s)
+
+    def query(self, method: str, *params: object, timeout_s: float = CALL_S) -> Any:
+        """Like `call`, for methods that do no harm when repeated."""
+        try:
+            return self.call(method, *params, timeout_s=timeout_s)
+        except (NoAnswer, ConnectionBroke):
+            return self.call(method, *params, timeout_s=timeout_s)
+
+    def _result(self, body: str, timeout_s: float) -> Any:
+        try:
+            return _result_of(self._request("POST /jsonrpc/0", timeout_s, body))
+        except (NoAnswer, ConnectionBroke):
+            if self._state == "running":
+                self._state = "broken"
+            raise
+
+    def _request(self, request: str, timeout_s: float, body: str = "") -> bytes:
+        # The body is ASCII. An empty Accept-Encoding avoids the server's gzip, which leaks.
+        headers = (
+            f"Host: localhost\r\nAccept-Encoding: \r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+        )
+        try:
+            with self._adb.explaining("reaching the on-device reader"):
+                stream = self._adb.open(f"tcp:{_PORT}", timeout_s)
+        except ConnectionBroke as error:
+            raise _NotListening(str(error)) from None
+        with self._adb.explaining("answering through the on-device reader"), stream, HTTPResponse(stream) as response:
+            stream.send(f"{request} HTTP/1.1\r\n{headers}\r\n\r\n{body}".encode())
+            try:
+                response.begin()
+                return response.read()
+            except HTTPException as error:
+                raise EOFError("the answer was cut off") from error
+
+    def _answers(self) -> bool:
+        try:
+            return self._request("GET /ping", 2) == b"pong"
+        except (NoAnswer, ConnectionBroke):
+            return False
+
+    def _restart(self) -> None:
+        self._stop()
+        self._state = "broken"  # until it answers, so that a start which is cut short is cleaned up
+        if not self._answers():
+            self._install()
+            for _ in attempts(_LOCK_RELEASE_S, self._adb.stop, pause_s=0.3):  # the last holder may still be exiting
+                complaint = self._launch()
+                if complaint != LOCK_HELD:
+                    break
+            if complaint:
+                raise JarUnavailable(f"the on-device reader did not start: {complaint}")
+        self._state = "running"
+
+    def _install(self) -> None:
+        source, digest = _bundled_jar()
+        if digest not in self._adb.query(["toybox", "md5sum", _PATH]).stdout:
+            self._adb.push(source, _PATH)
+
+    def _launch(self) -> str | None:
+        """Returns what went wrong, if anything."""
+        line = command_line([f"CLASSPATH={_PATH}", "app_process", "/", "com.wetest.uia2.Main", "-p", _PORT])
+        with self._adb.explaining("starting the on-device reader"):
+            process = self._process = _Process(self._adb.open(f"shell:{line}", CALL_S))
+        for _ in attempts(_START_S, self._adb.stop, pause_s=0.02):
+            if process.ended or "already registered" in process.output:
+                break
+            if self._answers():
+                return None
+        process.end()
+        if "already registered" in process.output:
+            return LOCK_HELD
+        return " ".join(process.output.split())[-300:] or "it printed nothing"
+
+    def _stop(self) -> None:
+        if self._state not in ("running", "broken"):
+            return
+        try:
+            with suppress(NoAnswer, ConnectionBroke):
+                self._request("GET /stop", 1)
+        finally:
+            if self._process:
+                self._process.end()
+            self._state = "stopped"
+        for _ in attempts(1, self._adb.stop, pause_s=0.02):  # the next reader needs its lock
+            if not self._answers():
+                break
+
+
+class _Process:
+    """A program that lives as long as its stream is open and drained, so it cannot outlive us."""
+
+    def __init__(self, stream: DeadlineSocket) -> None:
+        self.output = ""
+        self._stream = stream
+        stream.deadline, stream.stop = math.inf, Stop()
+        self._thread = threading.Thread(target=self._drain, daemon=True)
+        self._thread.start()
+
+    @property
+    def ended(self) -> bool:
+        return not self._thread.is_alive()
+
+    def end(self) -> None:
+        self._stream.hang_up()
+        self._thread.join()
+
+    def _drain(self) -> None:
+        with self._stream, suppress(OSError):
+            while chunk := self._stream.recv(4096):
+                self.output = (self.output + chunk.decode(errors="replace"))[-20_000:]
+
+
+def _result_of(answer: bytes) -> Any:
+    try:
+        reply = json.loads(answer)
+        if "error" not in reply:
+            return reply["result"]
+        complaint = " ".join(str(reply["error"].get(key, "")) for key in ("message", "data"))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise ConnectionBroke(f"the on-device reader gave no valid answer. Free port {_PORT} on the device") from None
+    summary = complaint.strip().partition("\n")[0][:400]
+    if any(sign in complaint for sign in _SIGNS_OF_DEATH):
+        raise ConnectionBroke(f"the on-device reader lost its link to Android ({summary}). Run the flow again")
+    raise JarRefused(f"the on-device reader refused: {summary}")
+
+
+@cache
+def _bundled_jar() -> tuple[Path, str]:
+    package = find_spec("uiautomator2")  # found, not imported: its client would only cost time
+    if not (package and package.origin):
+        raise JarUnavailable("the on-device reader is missing. Install the uiautomator2 package")
+    source = Path(package.origin).with_name("assets") / "u2.jar"
+    with source.open("rb") as file:
+        return source, hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()

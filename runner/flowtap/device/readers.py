@@ -1,0 +1,163 @@
+"""Reading the screen: the ways to do it, and which of them holds the device."""
+
+import math
+import re
+import threading
+import time
+import uuid
+from typing import Protocol
+from xml.etree import ElementTree
+
+from flowtap.device.adb import TEMPORARY_FOLDER, Adb, ConnectionBroke
+from flowtap.device.deadlines import attempts, budget
+from flowtap.device.jar import LOCK_HELD, Jar, JarRefused, JarUnavailable
+from flowtap.device.portal import Portal
+from flowtap.errors import DeviceError, UnreadableScreen
+from flowtap.screen import Screen
+from flowtap.settings import DeviceSettings
+
+CAPTURE_S = 13
+
+_JAR_READ_S = 8
+_JAR_RETRY_S = 30
+_MAX_DEPTH = 200  # deeper nodes vanish silently, and the default is 50
+_NO_WINDOW_S = 2
+_FRESH_S = 1
+_OTHER_DISPLAY = re.compile(r'display-id="[^0]')
+
+
+class Reader(Protocol):
+    name: str
+
+    def read(self) -> Screen:
+        """One try. UnreadableScreen means that another is worth making."""
+
+
+class JarReader:
+    name = "jar"
+
+    def __init__(self, jar: Jar, display_id: int) -> None:
+        self._jar = jar
+        self._display_id = display_id
+
+    def read(self) -> Screen:
+        try:
+            dump = self._jar.query("dumpWindowHierarchy", False, _MAX_DEPTH, timeout_s=_JAR_READ_S) or ""
+            if self._display_id or _OTHER_DISPLAY.search(dump):
+                dump = self._on_our_display(dump)
+        except (JarRefused, ConnectionBroke, ElementTree.ParseError) as error:
+            raise UnreadableScreen(str(error)) from None
+        return Screen.parse(dump)
+
+    def _on_our_display(self, dump: str) -> str:
+        hierarchy = ElementTree.fromstring(dump)
+        hierarchy[:] = [window for window in hierarchy if window.get("display-id", "0") == str(self._display_id)]
+        return ElementTree.tostring(hierarchy, "unicode")
+
+
+class DumpReader:
+    name = "dump"
+
+    def __init__(self, adb: Adb) -> None:
+        self._adb = adb
+
+    def read(self) -> Screen:
+        # A failed dump exits 0 and leaves its file alone, so every dump gets a file of its own.
+        path = f"{TEMPORARY_FOLDER}/flowtap-{uuid.uuid4().hex}.xml"
+        output = self._adb.query(["uiautomator", "dump", path], ["cat", path], ["rm", "-f", path], timeout_s=CAPTURE_S)
+        start, end = output.data.find(b"<?xml"), output.data.rfind(b"</hierarchy>")
+        if 0 <= start < end:
+            return Screen.parse(output.data[start:end] + b"</hierarchy>")
+        if start >= 0:
+            raise UnreadableScreen("the dump is empty or cut off")
+        if "idle state" in output.text:
+            raise DeviceError(
+                "`uiautomator dump` cannot read a screen that keeps moving (it got no idle state). "
+                "Use the jar or Portal as the reader, or turn the device's animations off"
+            )
+        raise UnreadableScreen(LOCK_HELD if "Killed" in output.text else output.gist)
+
+
+class Readers:
+    """Android admits one UI automation client, so reads take turns and the jar stops before a dump."""
+
+    def __init__(self, adb: Adb, settings: DeviceSettings) -> None:
+        self._adb = adb
+        self._display_id = settings.display_id or 0
+        self._may_fall_back = settings.reader == "auto" and not self._display_id
+        if self._display_id and settings.reader in ("dump", "portal"):
+            raise DeviceError(f"the {settings.reader} reader cannot choose a display. Use the jar, or drop displayId")
+        self.portal = Portal(adb) if settings.reader == "portal" else None
+        self.jar = Jar(adb) if settings.reader in ("auto", "jar") else None
+        self._turn = threading.RLock()
+        self._retry_jar_at = math.inf
+        self._latest: tuple[float, Screen] | None = None
+
+    @property
+    def current(self) -> Reader:
+        return JarReader(self.jar, self._display_id) if self.jar else self.portal or DumpReader(self._adb)
+
+    def start(self) -> None:
+        if self.portal:
+            self.portal.start()
+        self.running_jar()
+
+    def running_jar(self) -> Jar | None:
+        """The jar, restarted if need be, or None where the shell must do."""
+        if jar := self.jar:
+            try:
+                jar.start()
+            except JarUnavailable as error:
+                self.give_up_jar(error)
+        return self.jar
+
+    def give_up_jar(self, reason: DeviceError) -> None:
+        if not self._may_fall_back:
+            raise reason
+        with self._turn:
+            if self.jar:
+                self.jar.close()
+                self.jar = None
+                self._retry_jar_at = time.monotonic() + _JAR_RETRY_S
+
+    def read(self) -> Screen:
+        with self._turn, budget(CAPTURE_S):
+            if time.monotonic() > self._retry_jar_at:
+                self.jar, self._retry_jar_at = Jar(self._adb), math.inf
+            started = time.monotonic()
+            screen = self._read_with_retries()
+            self._latest = started, screen
+            return screen
+
+    def read_since(self, moment: float) -> Screen:
+        """The last reading if it began after that moment and is still fresh, or else a new one."""
+        if self._latest and self._latest[0] > max(moment, time.monotonic() - _FRESH_S):
+            return self._latest[1]
+        return self.read()
+
+    def close(self) -> None:
+        self._retry_jar_at = math.inf
+        if holder := self.jar or self.portal:
+            holder.close()
+
+    def _read_with_retries(self) -> Screen:
+        # Between two windows there is briefly no root. A slow reader gets its three tries all the same.
+        patient_until = time.monotonic() + _NO_WINDOW_S
+        for tries, _ in enumerate(attempts(CAPTURE_S, self._adb.stop), 1):
+            try:
+                return self._read_once()
+            except UnreadableScreen as error:
+                reason = str(error)
+            if tries >= 3 and time.monotonic() > patient_until:
+                break
+        raise UnreadableScreen(
+            f"the screen of device {self._adb.serial} cannot be read: {reason}. "
+            "Check that it is on and unlocked, or restart it"
+        )
+
+    def _read_once(self) -> Screen:
+        try:
+            return self.current.read()
+        except JarUnavailable as error:
+            self.give_up_jar(error)
+            return self.current.read()

@@ -1,0 +1,178 @@
+"""Typing that is checked: write, read the field back, and correct it once."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from flowtap.actions import TypingMode
+from flowtap.device.deadlines import attempts
+from flowtap.device.fields import content, fields_of, find_again, focused_field, holds, shown
+from flowtap.device.inputs import Inputs
+from flowtap.device.keyboard import Keyboard
+from flowtap.device.readers import Readers
+from flowtap.device.text_entry import TextEntry, has_keys
+from flowtap.errors import DeviceError, FlowError, StepFailed
+from flowtap.screen import Screen
+from flowtap.screen.tree import Node
+from flowtap.stopping import Stop
+
+_FOCUS_S = 1.5
+_ECHO_S = 0.4
+_UNKNOWN_LENGTH = 100
+_FIRST_API_WITH_HINTS = 26
+
+
+@dataclass(frozen=True)
+class _Reading:
+    field: Node
+    screen: Screen
+
+
+@dataclass(frozen=True)
+class Typist:
+    readers: Readers
+    inputs: Inputs
+    entry: TextEntry
+    keyboard: Keyboard
+    api_level: int
+    stop: Stop
+
+    def type(self, text: str, mode: TypingMode) -> None:
+        text = "" if mode == "clear" else text
+        self._refuse_untypable(text)
+        before = self._await_focus()
+        if before is None:
+            self._type_blind(text, mode)
+        elif mode == "append":
+            self._append(before, text)
+        else:
+            self._replace(before, text)
+
+    def _refuse_untypable(self, text: str) -> None:
+        if any(character == "\0" or "\ud800" <= character <= "\udfff" for character in text):
+            raise FlowError("the text holds a NUL or half of a surrogate pair, which cannot be typed")
+        if not (has_keys(text) or self.entry.can_set()):
+            raise DeviceError(
+                "nothing was typed: with the dump reader only printable ASCII can be. "
+                "Use the jar or Portal as the reader"
+            )
+
+    def _await_focus(self) -> _Reading | None:
+        screen = None
+        for _ in attempts(_FOCUS_S, self.stop):
+            screen = self.readers.read() if screen else self.readers.read_since(self.inputs.last_sent)
+            if field := focused_field(screen):
+                return _Reading(field, screen)
+        return None
+
+    def _type_blind(self, text: str, mode: TypingMode) -> None:
+        """A game or a custom view can take keys without having a field in the tree."""
+        if not self.keyboard.is_shown():
+            raise StepFailed("no text field has the focus, so nothing was typed")
+        if not (has_keys(text) or self.readers.jar):
+            raise DeviceError("nothing was typed: outside a text field, only the jar can type more than ASCII")
+        if mode != "append":
+            self.entry.delete(_UNKNOWN_LENGTH)
+        self.entry.insert(text)
+
+    def _replace(self, before: _Reading, text: str) -> None:
+        by_keys = self.entry.prefers_keys(text)
+        self._write(before.field, text, by_keys)
+        if wrong := self._mismatch(before, text):
+            self._correct(wrong, text, by_keys=not by_keys)
+
+    def _append(self, before: _Reading, text: str) -> None:
+        old = content(before.field)
+        # Two dots are how an emoji reads through the jar, and writing them back would lose it.
+        rewritable = not before.field.password and ".." not in old
+        may_be_hint = self._may_show_hint(before.field)
+        by_keys = self.entry.prefers_keys(text) or not rewritable or may_be_hint
+        if by_keys:
+            self.entry.move_to_end()
+            self.entry.insert(text)
+        else:
+            self.entry.set(old + text)
+        wrong = self._read_back(
+            before, lambda now: holds(now.field, old + text) or (may_be_hint and holds(now.field, text))
+        )
+        if not wrong:
+            return
+        if may_be_hint and old not in wrong.field.text and len(wrong.field.text) <= len(text):
+            old = ""
+        if not rewritable:
+            raise _not_typed(wrong.field, old + text)
+        self._correct(wrong, old + text, by_keys=not by_keys)
+
+    def _correct(self, wrong: _Reading, text: str, by_keys: bool) -> None:
+        """The second try takes the other way where it can, since the first may be what the field dislikes."""
+        if wrong.field.focused:
+            self._write(wrong.field, text, by_keys or not self.entry.can_set())
+            still_wrong = self._mismatch(wrong, text)
+        else:
+            still_wrong = self._continue_in_next_boxes(wrong, text)
+        if still_wrong:
+            raise _not_typed(still_wrong.field, text)
+
+    def _write(self, field: Node, text: str, by_keys: bool) -> None:
+        if not by_keys:
+            self.entry.set(text)
+        elif has_keys(text):
+            self.entry.delete(_UNKNOWN_LENGTH if field.password else 2 * len(content(field)))
+            self.entry.insert(text)
+        else:
+            try:
+                self.entry.set("")
+                self.entry.insert(text)
+            except DeviceError:  # no clipboard
+                self.entry.set(text)
+
+    def _continue_in_next_boxes(self, wrong: _Reading, text: str) -> _Reading | None:
+        """A code or card number may be split over boxes, each of which passes the focus on once it is full."""
+        so_far = _joined_from(wrong)
+        if not (so_far and text.startswith(so_far) and focused_field(wrong.screen)):
+            return wrong
+        self.entry.insert(text[len(so_far) :])
+        return self._read_back(wrong, lambda now: _joined_from(now) == text)
+
+    def _mismatch(self, before: _Reading, text: str) -> _Reading | None:
+        wrong = self._read_back(before, lambda now: holds(now.field, text))
+        if wrong and not text and self._may_show_hint(wrong.field) and self._is_hint(wrong):
+            return None
+        return wrong
+
+    def _read_back(self, before: _Reading, is_right: Callable[[_Reading], bool]) -> _Reading | None:
+        """The field, if it is wrong. One that has gone was submitted by the app, which later steps will judge."""
+        self.inputs.last_sent = time.monotonic()
+        for _ in attempts(_ECHO_S, self.stop):
+            now = self._reread(before)
+            if now is None or is_right(now):
+                return None
+        return now
+
+    def _reread(self, before: _Reading) -> _Reading | None:
+        screen = self.readers.read()
+        field = find_again(before.field, before.screen, screen)
+        return _Reading(field, screen) if field else None
+
+    def _may_show_hint(self, field: Node) -> bool:
+        reports_hints = self.readers.current.name != "dump" and self.api_level >= _FIRST_API_WITH_HINTS
+        return bool(field.text) and not (field.hint or reports_hints)
+
+    def _is_hint(self, reading: _Reading) -> bool:
+        """Where dumps do not mark hints, a hint is text that gives way to a typed character."""
+        self.entry.insert("0")
+        probed = self._reread(reading)
+        self.entry.delete(1)
+        return probed is not None and len(probed.field.text) <= 1 and probed.field.text != reading.field.text
+
+
+def _joined_from(reading: _Reading) -> str:
+    """The contents of a field and of those beside it on its line."""
+    fields = fields_of(reading.screen)
+    top = reading.field.bounds[1]
+    return "".join(content(field) for field in fields[fields.index(reading.field) :] if field.bounds[1] == top)
+
+
+def _not_typed(field: Node, text: str) -> StepFailed:
+    expected, seen = shown(field, text), shown(field, content(field))
+    return StepFailed(f'the field holds "{seen}" instead of "{expected}"', expected=expected, seen=seen)
