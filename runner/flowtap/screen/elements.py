@@ -1,48 +1,170 @@
 """Nodes into elements: labels merge into the control that owns them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from flowtap.screen.geometry import area, centre
+from flowtap.screen.captions import with_captions
+from flowtap.screen.exposure import Shown, expose
+from flowtap.screen.geometry import area, encloses, holds
+from flowtap.screen.roles import READ_FROM_PIXELS, TOGGLES, control_role, is_surface, may_be_canvas, tabs_among
+from flowtap.screen.rows import group, is_container
 from flowtap.screen.tree import Element, Node, Role, State, Text
+from flowtap.screen.windows import Stack
+from flowtap.screen.wording import cleaned
+
+_MOST_LABELS = 12  # a control with more is a page that happens to take taps
+_PAGE = 0.45  # of the display
+_SPINNERS = ("ProgressBar", "ProgressIndicator", "LoadingProgress")
 
 
-def elements_of(windows: Sequence[Node]) -> tuple[Element, ...]:
-    found: list[tuple[Node, list[Text], Node | None, Node | None]] = []
-    pending: list[tuple[Node, list[Text] | None, Node | None, Node | None]] = [(w, None, None, None) for w in windows]
-    while pending:
-        node, owner, row, container = pending.pop()
-        shown = "" if node.editable else node.text
-        texts = [Text(" ".join(t.split()), node) for t in [shown or node.description or node.hint] if t.strip()]
-        is_list = node.scrollable or node.kind.endswith(("ListView", "RecyclerView", "GridView"))
-        if node.visible and area(node.bounds):
-            if is_list or node.clickable or node.checkable or node.editable:
-                found.append((node, texts, row, container))
-                owner = None if is_list else texts
-            elif owner is not None:
-                owner += texts
-            elif texts:
-                found.append((node, texts, row, container))
-        for child in reversed(node.children):
-            pending.append((child, None, child, node) if is_list else (child, owner, row, container))
-    return tuple(_element(*each) for each in found)
+@dataclass(frozen=True)
+class Content:
+    elements: tuple[Element, ...]
+    taken_over: bool  # by a drawer, sheet or dialog that is drawn inside the window
+    spinning: bool
 
 
-def _element(node: Node, texts: list[Text], row: Node | None, container: Node | None) -> Element:
-    role: Role = "button" if node.clickable else "text" if texts else "list"
-    if node.editable:
-        role = "field"
-    elif node.checkable:
-        role = "switch" if "Switch" in node.kind else "radio" if "Radio" in node.kind else "checkbox"
+@dataclass(slots=True)
+class _Draft:
+    shown: Shown
+    role: Role
+    node: Node  # the one that holds its state
+    depth: int
+    texts: list[Text] = field(default_factory=list)
+
+
+def content_of(stack: Stack) -> Content:
+    elements: list[Element] = []
+    taken_over = spinning = False
+    for index, window in enumerate(stack.usable):
+        above = [*stack.bars, *(other.bounds for other in stack.usable[index + 1 :] if _has_words(other))]
+        nodes, has_overlay = expose(window, [*above, stack.keyboard] if stack.keyboard else above)
+        groups = group(nodes)
+        drafts = _without_backgrounds(_drafts(nodes, area(stack.display)))
+        elements += with_captions([_element(draft, *groups[draft.shown]) for draft in drafts])
+        taken_over = taken_over or has_overlay
+        # A bar with a value, or in a list's row, reports progress as data: nothing is loading.
+        spinning = spinning or any(
+            s.point and s.node.kind.endswith(_SPINNERS) and not s.node.text and not all(groups[s]) for s in nodes
+        )
+    return Content(tuple(elements), taken_over, spinning)
+
+
+def _has_words(window: Node) -> bool:
+    return any(node.text or node.description for node in window.walk())
+
+
+def _drafts(nodes: Sequence[Shown], display_area: int) -> list[_Draft]:
+    drafts = []
+    owners: dict[Shown | None, _Draft | None] = {None: None}
+    depths: dict[Shown | None, int] = {None: 1}
+    tabs = {tab for shown in nodes if len(shown.children) > 1 for tab in tabs_among(shown.children)}
+    for shown in nodes:
+        node = shown.node
+        owner = owners[shown] = owners[shown.parent]
+        depth = depths[shown] = depths[shown.parent]
+        if shown.point is None:
+            continue
+        texts = _texts_of(node)
+        role = _role_of(shown, shown in tabs, display_area)
+        if owner and owner.role == "button" and role in TOGGLES and not node.clickable:
+            owner.role, owner.node, role = role, node, None  # the row takes the tap for its passive switch
+        if role is None and owner:
+            owner.texts += texts
+        elif role or texts:
+            role = role or ("image" if "Image" in node.kind else "text")
+            draft = _Draft(shown, role, node, depth, texts)
+            drafts.append(draft)
+            if role not in ("text", "image"):
+                depths[shown] = depth + 1
+                owners[shown] = draft if role not in ("list", "surface") and not _is_page(shown, display_area) else None
+    return drafts
+
+
+def _role_of(shown: Shown, is_tab: bool, display_area: int) -> Role | None:
+    if shown.node.kind == READ_FROM_PIXELS:
+        return "text"
+    if is_surface(shown, display_area) or (may_be_canvas(shown, display_area) and not is_container(shown.node)):
+        return "surface"
+    role = control_role(shown, is_tab)
+    if role == "button" and _is_page(shown, display_area):
+        return None
+    return role or ("list" if is_container(shown.node) else None)
+
+
+def _is_page(shown: Shown, display_area: int) -> bool:
+    is_large = area(shown.box) > _PAGE * display_area
+    return shown.words > _MOST_LABELS or (is_large and (shown.controls > 0 or shown.words > 3))
+
+
+def _texts_of(node: Node) -> list[Text]:
+    if node.editable or node.kind.endswith(("SeekBar", "RatingBar")):
+        given = [node.hint, node.description]
+    else:
+        # Flutter joins a control's labels with newlines.
+        given = [node.text or node.hint, *node.description.split("\n")]
+    return [Text(text, node) for text in map(cleaned, filter(None, given)) if text]
+
+
+def _without_backgrounds(drafts: list[_Draft]) -> list[_Draft]:
+    """Drops what only lies behind or around other elements."""
+    kept = []
+    for index, draft in enumerate(drafts):
+        shown = draft.shown
+        following = drafts[index + 1] if index + 1 < len(drafts) else None
+        if draft.role == "surface" and not is_surface(shown, area(shown.box)):
+            worded = (d for d in drafts if d.texts and d is not draft and d.shown.point)
+            if sum(holds(shown.box, other.shown.point) for other in worded if other.shown.point) > 1:
+                continue
+        elif following and shown.children and encloses(shown.box, following.shown.box):
+            is_wrapper = draft.role == "button" and not draft.texts and 2 * area(following.shown.box) > area(shown.box)
+            same_surface = draft.role == following.role == "surface"
+            if same_surface or (is_wrapper and following.role not in ("text", "image")):
+                continue
+        kept.append(draft)
+    return kept
+
+
+def _distinct(texts: list[Text]) -> tuple[Text, ...]:
+    """A description often repeats the texts below it, one by one or joined."""
+    if len(texts) < 2:
+        return tuple(texts)
+    shown = [piece.text for piece in texts if piece.node.text]
+    repeats = {text.casefold() for text in (*shown, " ".join(shown), ", ".join(shown))}
+    kept = []
+    for piece in texts:
+        is_printed = bool(piece.node.text) and piece.text == cleaned(piece.node.text) and not piece.node.editable
+        if is_printed or piece.text.casefold() not in repeats or (piece.node.editable and not kept):
+            kept.append(piece)
+            repeats.add(piece.text.casefold())
+    return tuple(kept)
+
+
+def _element(draft: _Draft, row: Node | None, container: Node | None) -> Element:
+    node, role, shown = draft.node, draft.role, draft.shown
+    assert shown.point
     flags: dict[State, bool] = {
         "checked": node.checked,
         "selected": node.selected,
-        "focused": node.focused,
-        "disabled": not node.enabled,
+        "focused": node.focused and role == "field",
+        "disabled": not (node.enabled and shown.node.enabled),
         "password": node.password,
     }
-    value = ("" if node.text == node.hint else node.text) if node.editable else None
-    states = frozenset(state for state, on in flags.items() if on)
-    actionable = role not in ("text", "list")
+    value = None
+    if role == "field":
+        value = "" if node.text == node.hint else node.text
+    elif role == "slider":
+        value = node.text or None
     return Element(
-        role, tuple(texts), node.bounds, centre(node.bounds), node, value, states, actionable, row, container
+        role=role,
+        texts=_distinct(draft.texts),
+        bounds=shown.node.bounds,
+        point=shown.point,
+        node=node,
+        value=value,
+        states=frozenset(state for state, is_on in flags.items() if is_on),
+        actionable=role not in ("text", "image", "list", "surface") or node.kind == READ_FROM_PIXELS,
+        row=row,
+        container=container,
+        depth=draft.depth,
     )

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from flowtap.screen.tree import Bounds, Point
 
+_PARTS_KEPT = 6
+
 
 def area(box: Bounds) -> int:
     """Zero for an inverted box, which Android reports for rows past a scroll edge."""
@@ -33,3 +35,39 @@ def intersection(a: Bounds, b: Bounds) -> Bounds:
 def around(boxes: Iterable[Bounds]) -> Bounds:
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def same_line(a: Bounds, b: Bounds) -> bool:
+    """The middle of one is level with the other."""
+    return a[1] <= centre(b)[1] < a[3] or b[1] <= centre(a)[1] < b[3]
+
+
+def largest_part(box: Bounds, obstacles: Iterable[Bounds]) -> Bounds | None:
+    """A large rectangle of `box` that no obstacle touches, or None when they hide it all."""
+    parts = [box]
+    for obstacle in obstacles:
+        if overlaps(box, obstacle):
+            parts = [piece for part in parts for piece in _outside(part, obstacle)]
+            parts = sorted(parts, key=area, reverse=True)[:_PARTS_KEPT]
+    return parts[0] if parts else None
+
+
+def _outside(box: Bounds, hole: Bounds) -> list[Bounds]:
+    if not overlaps(box, hole):
+        return [box]
+    left, top, right, bottom = box
+    sides = (
+        (left, top, right, hole[1]),
+        (left, hole[3], right, bottom),
+        (left, top, hole[0], bottom),
+        (hole[2], top, right, bottom),
+    )
+    return [side for side in sides if area(side)]
+
+
+def rough_position(box: Bounds, frame: Bounds) -> str:
+    """Which ninth of the frame the box is in, such as "top left"."""
+    x, y = centre(box)
+    column = min(2, max(0, 3 * (x - frame[0]) // max(1, frame[2] - frame[0])))
+    band = min(2, max(0, 3 * (y - frame[1]) // max(1, frame[3] - frame[1])))
+    return ("top", "middle", "bottom")[band] + (" left", "", " right")[column]

@@ -2,62 +2,97 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
-from flowtap.screen.elements import elements_of
+from flowtap.screen import rendering
+from flowtap.screen.elements import Content, content_of
 from flowtap.screen.finding import Candidate
-from flowtap.screen.geometry import area, holds
-from flowtap.screen.naming import name_of
+from flowtap.screen.geometry import area, centre, holds
 from flowtap.screen.parsing import parse_windows, to_xml
+from flowtap.screen.roles import READ_FROM_PIXELS
 from flowtap.screen.target import Place, Target
+from flowtap.screen.titles import title_of
 from flowtap.screen.tree import Bounds, Element, Node
 from flowtap.screen.view import View, ViewOptions
+from flowtap.screen.windows import stack_of
+from flowtap.screen.wording import CLOCK
 
 _DEFAULT_OPTIONS = ViewOptions()
 
 
 class Screen:
+    """Everything is worked out when it is first asked for, and then kept."""
+
     def __init__(self, windows: Sequence[Node]) -> None:
         self.windows = tuple(windows)
-        self._app = [w for w in windows if "systemui" not in w.package and "inputmethod" not in w.package]
-        self.size = max((w.bounds[2] for w in windows), default=0), max((w.bounds[3] for w in windows), default=0)
-        self.package = self._app[-1].package if self._app else ""
-        self.has_dialog = bool(self._app) and self._app[-1].bounds[0] > 0
-        self.keyboard: Bounds | None = next((w.bounds for w in windows if "inputmethod" in w.package), None)
-        self.opaque = tuple(n.bounds for w in self._app for n in w.walk() if n.kind.endswith("SurfaceView"))
-        self.busy = any(n.kind.endswith("ProgressBar") for w in self._app for n in w.walk())
+        self._stack = stack_of(self.windows)
+        self.size = self._stack.display[2:]
+        self.keyboard = self._stack.keyboard
+        self.package = self._stack.usable[0].package if self._stack.usable else ""
+        self._frame = self._stack.usable[0].bounds if self._stack.usable else self._stack.display
 
     @classmethod
     def parse(cls, dump: str | bytes) -> "Screen":
+        """Reads a uiautomator, uiautomator2, Appium or HarmonyOS dump, or raises UnreadableScreen."""
         return cls(parse_windows(dump))
 
     @cached_property
-    def elements(self) -> tuple[Element, ...]:
-        return elements_of(self._app[-1:])
+    def _content(self) -> Content:
+        return content_of(self._stack)
 
     @property
+    def elements(self) -> tuple[Element, ...]:
+        """All that a person can see of the app, in reading order."""
+        return self._content.elements
+
+    @property
+    def has_dialog(self) -> bool:
+        """A dialog, menu, sheet or drawer is in the way of the screen below."""
+        return self._stack.is_dialog or self._content.taken_over
+
+    @cached_property
     def title(self) -> Element | None:
-        return next((element for element in self.elements if element.role == "text"), None)
+        return title_of(self.elements, self._frame, self.has_dialog)
+
+    @cached_property
+    def opaque(self) -> tuple[Bounds, ...]:
+        """Areas whose content is unknown: the tree does not describe them, and no text was read from their pixels."""
+        return tuple(node.bounds for node in self._unread)
+
+    @property
+    def _unread(self) -> list[Node]:
+        if not self.elements and not self.busy:
+            return list(self._stack.usable[:1])
+        surfaces = (element.node for element in self.elements if element.role == "surface")
+        return [node for node in surfaces if all(child.kind != READ_FROM_PIXELS for child in node.children)]
 
     @property
     def blank(self) -> bool:
-        return not any(element.texts or element.value for element in self.elements)
+        """There is nothing to read."""
+        return not any(element.texts or element.value for element in self.elements if element.role != "surface")
 
     @property
+    def busy(self) -> bool:
+        return self._content.spinning
+
+    @cached_property
     def fingerprint(self) -> str:
-        seen = [(e.role, e.label, e.value, sorted(e.states), e.bounds) for e in self.elements]
-        return hashlib.sha256(repr(seen).encode()).hexdigest()[:16]
+        """Equal for two readings that differ only by a clock, a cursor or a spinner."""
+        seen = [self.package, self.keyboard is not None, *map(_lasting_look, self.elements)]
+        return hashlib.sha256(ascii(seen).encode()).hexdigest()[:16]
 
     def view(self, goal: str | None = None, options: ViewOptions = _DEFAULT_OPTIONS) -> View:
-        return self.whole_view()
+        """What a model is shown. Over budget, it keeps what matters most to the goal."""
+        return rendering.view(self.elements, self._stack.display, goal, options)
 
     def whole_view(self) -> View:
-        lines = (f"{number} {name_of(element)}" for number, element in enumerate(self.elements, 1))
-        return View("\n".join(lines), self.elements, complete=True)
+        return rendering.whole_view(self.elements, self._stack.display)
 
     def element_at(self, x: int, y: int) -> Element | None:
-        there = [e for e in self.elements if holds(e.bounds, (x, y)) and e.role != "list"]
-        return min(there, key=lambda e: (not e.actionable, area(e.bounds)), default=None)
+        """The control there, else the passive text there."""
+        there = [e for e in self.elements if holds(e.bounds, (x, y)) and e.role not in ("list", "surface")]
+        return min(reversed(there), key=lambda e: (not e.actionable, area(e.bounds)), default=None)
 
     def locate(self, instruction: str) -> Element | None:
         from flowtap.screen.locating import locate
@@ -86,10 +121,23 @@ class Screen:
         return Screen([copy for window in self.windows if (copy := window.edited(change))])
 
     def with_texts(self, lines: Iterable[tuple[str, Bounds]]) -> "Screen":
-        from dataclasses import replace
-
-        read = tuple(Node(bounds, "ocr", self.package, text=text) for text, bounds in lines)
-        return self.edited(lambda n: replace(n, children=n.children + read) if n is self._app[-1] else n)
+        """A copy in which the lines read from opaque areas are elements. What the tree already says is not repeated."""
+        worded = [element for element in self.elements if element.texts and element.role not in ("surface", "list")]
+        unread = self._unread
+        read: dict[Node, list[Node]] = {}
+        for text, bounds in lines:
+            middle = centre(bounds)
+            surface = next((node for node in unread if holds(node.bounds, middle)), None)
+            if surface and not any(holds(element.bounds, middle) for element in worded):
+                read.setdefault(surface, []).append(Node(bounds, READ_FROM_PIXELS, surface.package, text=text))
+        return self.edited(lambda node: replace(node, children=(*node.children, *read[node])) if node in read else node)
 
     def to_xml(self) -> str:
         return to_xml(self.windows)
+
+
+def _lasting_look(element: Element) -> tuple[object, ...]:
+    if not element.actionable and CLOCK.search(element.label):
+        return (CLOCK.sub("", element.label),)  # its width changes as it ticks
+    texts = [piece.text for piece in element.texts if not piece.node.kind.endswith(("TextClock", "Chronometer"))]
+    return element.role, texts, element.id, element.value, sorted(element.states), element.bounds

@@ -1,5 +1,7 @@
 """What a recording stores of an element or a screen, to know it again later."""
 
+from typing import Annotated
+
 import msgspec
 
 from flowtap.screen.naming import worded
@@ -22,7 +24,7 @@ class Spot(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     """A place known only in pixels. It is found again while the blocks around it look the same."""
 
     at: tuple[float, float]  # fractions of the screen's width and height
-    look: str = ""
+    look: Annotated[str, msgspec.Meta(pattern="^[0-3]-[0-9a-f]{103}$")] = ""  # see pixels.describe_spot
 
     def __str__(self) -> str:
         return f"the spot {self.at[0]:.0%} across and {self.at[1]:.0%} down"

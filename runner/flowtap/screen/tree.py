@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Literal
 
 Bounds = tuple[int, int, int, int]
 Point = tuple[int, int]
 Role = Literal["button", "field", "checkbox", "switch", "radio", "tab", "slider", "image", "text", "list", "surface"]
 State = Literal["checked", "selected", "focused", "disabled", "password"]
+
+_ICON_REACH = 4
 
 
 @dataclass(slots=True, eq=False)
@@ -84,7 +87,10 @@ class Element:
 
     @property
     def id(self) -> str:
-        return self.node.id
+        """A control with neither words nor an id goes by the id of the icon in it."""
+        if self.node.id or self.texts or not self.actionable:
+            return self.node.id
+        return next((node.id for node in islice(self.node.walk(), _ICON_REACH) if node.id), "")
 
     @property
     def label(self) -> str:

@@ -1,0 +1,51 @@
+"""Ties a control to the words beside it: a switch to its row's label, a field to its caption."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from flowtap.screen.geometry import encloses, same_line
+from flowtap.screen.roles import TOGGLES
+from flowtap.screen.tree import Element, Text
+
+_REACH = 4  # elements, in reading order
+_LONGEST_CAPTION = 40
+_STATE_WORDS = {"on", "off", "开", "关", "开启", "关闭"}
+
+
+def with_captions(elements: Sequence[Element]) -> list[Element]:
+    """The caption stays an element too, and shares its Text with the control."""
+    tied = list(elements)
+    for index, element in enumerate(elements):
+        if element.role == "field":
+            caption = _field_caption(element, elements[index - 1]) if index else None
+            if caption and caption.text not in (piece.text for piece in element.texts):
+                tied[index] = replace(element, texts=(*element.texts, caption))
+        elif element.role in (*TOGGLES, "slider"):
+            own = tuple(piece for piece in element.texts if piece.text.casefold() not in _STATE_WORDS)
+            nearby = [*elements[max(0, index - _REACH) : index], *elements[index + 1 : index + 2]]
+            if texts := own or _toggle_label(element, nearby):
+                tied[index] = replace(element, texts=texts)
+    return tied
+
+
+def _field_caption(field: Element, before: Element) -> Text | None:
+    if before.role != "text" or len(before.label) > _LONGEST_CAPTION or before.container is not field.container:
+        return None
+    beside = same_line(before.bounds, field.bounds) and before.bounds[0] <= field.bounds[0]
+    height = before.bounds[3] - before.bounds[1]
+    above = -height < field.bounds[1] - before.bounds[3] <= height and abs(before.bounds[0] - field.bounds[0]) <= height
+    # Over a field that has a hint of its own, a text may as well be a heading, or the previous field's error.
+    grouped = field.row is not None and field.row is before.row
+    named_so = any(word in before.id.lower() for word in ("label", "caption"))
+    return before.texts[0] if beside or (above and (not field.texts or grouped or named_so)) else None
+
+
+def _toggle_label(toggle: Element, nearby: Sequence[Element]) -> tuple[Text, ...]:
+    worded = [other for other in nearby if other.texts and other.role in ("text", "button")]
+    around = [other for other in worded if other.role == "button" and encloses(other.bounds, toggle.bounds)]
+    in_row = [other for other in worded if toggle.row and other.row is toggle.row and other.role == "text"]
+    level = [other for other in worded if same_line(other.bounds, toggle.bounds)]
+    # A row may hold several toggles, each with its own label on its own line.
+    shares_row = any(other.row is toggle.row and other.role == toggle.role for other in nearby)
+    labels = around[-1:] or ([] if shares_row else in_row) or level
+    return labels[0].texts[:1] if labels else ()

@@ -1,0 +1,72 @@
+"""Lists, and the rows and cards that group a screen's content."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from flowtap.screen.exposure import Shown
+from flowtap.screen.geometry import area, same_line
+from flowtap.screen.tree import Node
+
+_ADAPTER_LISTS = ("RecyclerView", "ListView", "GridView", "List", "Grid", "WaterFlow")
+_SCROLL_AREAS = ("ScrollView", "ViewPager", "Scroll", "Swiper")
+_MOST_WORDS_IN_A_CARD = 12
+_MOST_PARTS_IN_A_LINE = 6
+
+
+def holds_items(node: Node) -> bool:
+    """Its children are items of data, not the parts of a layout."""
+    return node.kind.endswith(_ADAPTER_LISTS)
+
+
+def is_container(node: Node) -> bool:
+    is_control = node.editable or node.kind.endswith(("Spinner", "SeekBar")) or (node.text and not node.children)
+    return not is_control and (node.scrollable or holds_items(node) or node.kind.endswith(_SCROLL_AREAS))
+
+
+def group(nodes: Sequence[Shown]) -> dict[Shown, tuple[Node | None, Node | None]]:
+    """The row and the container of each node. The outermost row wins, until another list begins."""
+    groups: dict[Shown, tuple[Node | None, Node | None]] = {nodes[0]: (None, None)}
+    window = area(nodes[0].box)
+    for parent in nodes:
+        row, container = groups[parent]
+        is_list = is_container(parent.node)
+        if is_list:
+            container = parent.node
+        if not parent.children or (row and not (is_list and _is_repetitive(parent))):
+            groups.update(dict.fromkeys(parent.children, (row, container)))
+            continue
+        shapes = Counter(map(_shape, parent.children))
+        for child in parent.children:
+            is_small = child.words <= _MOST_WORDS_IN_A_CARD and 2 * area(child.box) <= window
+            repeats = shapes[_shape(child)] > 1
+            if holds_items(parent.node):
+                is_row = is_small or repeats
+            else:
+                is_card = repeats or child.node.clickable or child.node.kind.endswith("CardView")
+                is_row = is_small and child.words > 0 and _has_parts(child) and (is_card or _is_line(child))
+                is_row = is_row or (is_list and _is_lazy_list(parent.node) and is_small)
+            groups[child] = (child.node if is_row else None, container)
+    return groups
+
+
+def _is_lazy_list(node: Node) -> bool:
+    """Compose and Flutter report a list as a plain view that scrolls."""
+    return node.kind == "android.view.View"
+
+
+def _is_repetitive(parent: Shown) -> bool:
+    return holds_items(parent.node) or len(parent.children) > 1
+
+
+def _shape(shown: Shown) -> tuple[object, ...]:
+    first = shown.children[0].node if shown.children else shown.node
+    return shown.node.kind, shown.node.id, first.kind, first.id, shown.controls > 0
+
+
+def _has_parts(shown: Shown) -> bool:
+    return shown.words + shown.controls > 1 and len(shown.children) > 0
+
+
+def _is_line(shown: Shown) -> bool:
+    parts = [child for child in shown.children if child.words or child.controls or child.node.clickable]
+    return 1 < len(parts) <= _MOST_PARTS_IN_A_LINE and all(same_line(parts[0].box, part.box) for part in parts[1:])

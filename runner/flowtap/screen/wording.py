@@ -1,0 +1,45 @@
+"""The text on a screen: cleaning it, splitting it, and telling names from passing data."""
+
+import re
+
+CLOCK = re.compile(r"\b\d{1,2}:\d\d(?::\d\d)?(?:\.\d{1,3})?(?: ?[AaPp][Mm]\b)?")
+
+# Controls, direction and zero-width marks, and the private characters of icon fonts. Joiners belong to their words.
+_UNSEEN = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
+    "\ud800-\uf8ff\ufeff\ufffc\U000e0000-\U0010ffff]"
+)
+_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\W_{_IDEOGRAPHS}]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_NUMBER = r"\d[\d.,]{0,15}"
+_DATA = re.compile(
+    rf"[$€£¥￥₹₩] ?{_NUMBER}|{CLOCK.pattern}|[(（]\d{{1,6}}\+?[)）]|\b\d{{1,4}}[/-]\d\d?[/-]\d{{1,4}}\b"
+    rf"|(?<![\d.,]){_NUMBER} ?(?:[%€元件条]|(?:[kmg]b|km|items?|results?|unread|new|left|reviews?|in stock)\b"
+    r"|(?:s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|weeks?|months?|years?) ago\b|分钟前|小时前|天前)",
+    re.IGNORECASE,
+)
+
+
+def cleaned(text: str) -> str:
+    return " ".join(_UNSEEN.sub("", text).split())
+
+
+def words_of(text: str) -> list[str]:
+    """Chinese and Japanese have no spaces, so each of their characters is a word."""
+    return _WORD.findall(text.casefold())
+
+
+def id_words(id: str) -> list[str]:
+    return words_of(_HUMP.sub(" ", id))
+
+
+def without_data(text: str) -> str:
+    """Drops prices, times, dates and counts. Other numbers name things: "Item 12" is not "Item 13"."""
+    return _DATA.sub(" ", text)
+
+
+def is_name(text: str) -> bool:
+    """More than a figure, a symbol or an avatar's initial."""
+    letters = [character for character in without_data(text[:200]) if character.isalpha()]
+    return len(letters) > 1 or (len(letters) == 1 and not letters[0].isascii())
