@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from flowtap.actions import Action
+
+if TYPE_CHECKING:
+    from flowtap.flow.nodes import Node
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,30 @@ class Position:
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True)
+class Problem:
+    at: Position
+    message: str
+    warning: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.at}: {'warning: ' if self.warning else ''}{self.message}"
+
+
+@dataclass(frozen=True)
+class Reference:
+    """One use of a variable."""
+
+    path: str
+    at: Position
+    # "none": it has a default, or the flow supplies it. "missing": it was needed while loading, and was not set.
+    need: Literal["none", "required", "missing"]
+
+    @property
+    def name(self) -> str:
+        return self.path.partition(".")[0]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,3 +151,8 @@ class Flow:
     handlers: tuple[Handler, ...] = ()
     tags: tuple[str, ...] = ()
     rows: tuple[Mapping[str, Any], ...] = ()
+    inputs: Mapping[str, str | None] | None = None  # set for a sub-flow: each default, or None where there is none
+    options: Mapping[str, "Node"] = field(default_factory=dict)  # its own; `settings_for` reads them
+    own_names: frozenset[str] = frozenset()  # of its inputs, columns and named results
+    references: tuple[Reference, ...] = ()
+    warnings: tuple[Problem, ...] = ()

@@ -1,0 +1,107 @@
+"""What a step was given, wherever Midscene lets it stand: as the value, beside the key, or nested under it."""
+
+from typing import Any, NoReturn, TypedDict
+
+from flowtap.actions import Described
+from flowtap.flow.model import Position
+from flowtap.flow.nodes import Node
+from flowtap.flow.problems import quoted
+from flowtap.flow.reading import Reading
+
+
+class Unusable(Exception):
+    """The step cannot be built. Its problem has been noted."""
+
+
+class Placed(TypedDict):
+    at: Position
+    source: str
+
+
+class Worded(Placed):
+    context: str | None
+    images: tuple[tuple[str, str], ...]
+    cacheable: bool
+    send_screenshot: bool
+
+
+class Arguments:
+    def __init__(self, reading: Reading, step: Node, key: str) -> None:
+        self.reading = reading
+        self.key = key
+        self.at = step.keys[key]
+        self.value = step.entries[key]
+        self.options = {name: node for name, node in step.entries.items() if name != key}
+        self._source = reading.document.source(step)
+
+    def flatten(self) -> None:
+        """Bring the options nested under the key, and under a target, up beside the others."""
+        if isinstance(self.value.value, dict):
+            self._adopt(self.value.entries)
+            self.value = Node(self.value.at, None)
+        for name in ("locate", "prompt", "start", "end", "from", "to"):
+            while name in self.options and isinstance((target := self.options[name]).value, dict):
+                for option, node in target.entries.items():
+                    if option == "images" and option in self.options:
+                        self.options[option] = Node(node.at, self.options[option].items + node.items)
+                    elif option != "prompt":
+                        self.options.setdefault(option, node)
+                self.options[name] = target.entries.get("prompt", Node(target.at, None))
+
+    def refuse(self, message: str, node: Node | None = None) -> NoReturn:
+        self.reading.error(node.at if node else self.at, f"{self.key} {message}")
+        raise Unusable
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self.options[name].value if name in self.options else default
+
+    def whole(self, name: str, default: int) -> int:
+        return int(round(self.get(name, default)))
+
+    def text(self, name: str) -> str | None:
+        return self.options[name].text if self.has(name) else None
+
+    def has(self, name: str) -> bool:
+        return name in self.options and not self.options[name].is_blank
+
+    def required(self, name: str) -> Any:
+        return self.get(name) if self.has(name) else self.refuse(f"needs {quoted(name)}")
+
+    def main(self, *names: str) -> Node | None:
+        """The step's value, or the one option among these that stands for it."""
+        given = [node for node in (self.value, *map(self.options.get, names)) if node and not node.is_blank]
+        if len({node.text for node in given}) > 1:
+            self.refuse(f"is given both {quoted(given[0].text)} and {quoted(given[1].text)}; keep one", given[1])
+        return given[0] if given else None
+
+    def words(self, what: str, *names: str) -> str:
+        node = self.main(*names)
+        return node.text.strip() if node else self.refuse(f"needs {what}, and it is empty")
+
+    def target(self) -> Described | None:
+        """The thing that the step acts on. As in Midscene, `locate` wins over the step's value."""
+        return self.aim("locate") or (Described(node.text.strip()) if (node := self.main("prompt")) else None)
+
+    def required_target(self) -> Described:
+        return self.target() or self.refuse("needs a target, and it is empty")
+
+    def aim(self, name: str) -> Described | None:
+        return Described(self.options[name].text.strip()) if self.has(name) else None
+
+    def placed(self) -> Placed:
+        return {"at": self.at, "source": self._source}
+
+    def worded(self) -> Worded:
+        images = self.options["images"].items if "images" in self.options else []
+        return {
+            **self.placed(),
+            "context": self.text("context"),
+            "images": tuple((image.entries["name"].text, image.entries["url"].text) for image in images),
+            "cacheable": self.get("cacheable", True),
+            "send_screenshot": self.get("screenshotIncluded", True),
+        }
+
+    def _adopt(self, nested: dict[str, Node]) -> None:
+        for name, node in nested.items():
+            if self.options.setdefault(name, node) is not node:
+                self.refuse(f"is given {quoted(name)} twice, nested and beside it", node)

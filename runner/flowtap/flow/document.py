@@ -1,0 +1,182 @@
+"""A file's bytes into nodes, within stated limits."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+from yaml.reader import Reader, ReaderError
+
+from flowtap.flow.model import Position, Problem
+from flowtap.flow.nodes import Node, typed
+from flowtap.flow.problems import InvalidFile, quoted
+
+MAX_BYTES = 1024 * 1024
+MAX_DEPTH = 50
+MAX_VALUES = 50_000  # with every alias written out
+
+_CHARACTERS_PER_VALUE = 100  # a long text counts as several values, or its aliases could stand for gigabytes
+_LONGEST_SOURCE = 4000
+_PARSER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+# An unquoted ${NAME} inside {...} or [...] is no YAML, so its braces pass through the parser as noncharacters.
+_PLACEHOLDER = re.compile(r"\$\{([\w .:-]+)\}")
+_MASKED = "$\ufdd0\\1\ufdd1"
+_UNMASK = str.maketrans("\ufdd0\ufdd1", "{}")
+# libyaml takes a tab on an otherwise blank line for indentation.
+_BLANK_WITH_TAB = re.compile(r"^ *\t[ \t]*(?=\r?$)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Document:
+    path: Path
+    root: Node
+    lines: list[str]
+    problems: list[Problem]  # those that did not stop the parser
+
+    def source(self, node: Node) -> str:
+        return textwrap.dedent("\n".join(self.lines[node.at.line - 1 : node.last_line])[:_LONGEST_SOURCE]).rstrip()
+
+    def find(self, text: str, node: Node, after: int = 0) -> Position:
+        """Where a piece of a scalar stands in the file, below the line `after`, or else where the scalar starts."""
+        for number in range(max(node.at.line, after + 1), min(node.last_line, len(self.lines)) + 1):
+            column = self.lines[number - 1].find(text, node.at.column - 1 if number == node.at.line else 0)
+            if column >= 0:
+                return Position(self.path, number, column + 1)
+        return node.at
+
+
+def read_document(path: Path, content: bytes | None = None) -> Document:
+    text = _decoded(path, _read(path) if content is None else content)
+    lines = text.splitlines()
+    composer = _Composer(path, yaml.parse(_PLACEHOLDER.sub(_MASKED, _BLANK_WITH_TAB.sub("", text)), _PARSER))
+    try:
+        return Document(path, composer.root(), lines, composer.problems)
+    except yaml.MarkedYAMLError as error:
+        raise InvalidFile([*composer.problems, _syntax_problem(path, lines, error)]) from None
+
+
+def _refusal(at: Position, message: str) -> InvalidFile:
+    return InvalidFile([Problem(at, message)])
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise _refusal(Position(path, 1, 1), f"cannot read the file: {error.strerror}") from None
+
+
+def _decoded(path: Path, content: bytes) -> str:
+    if len(content) > MAX_BYTES:
+        raise _refusal(Position(path, 1, 1), f"the file is larger than the limit of {MAX_BYTES // 2**20} MiB")
+    try:
+        return str(Reader(content).buffer[:-1].removeprefix("\ufeff"))
+    except ReaderError as error:
+        # PyYAML counts bytes for what it cannot decode, and characters for what YAML forbids.
+        undecodable = error.encoding != "unicode"
+        before = content[: error.position if undecodable else None].decode(errors="replace")[: error.position]
+        at = Position(path, before.count("\n") + 1, len(before.rpartition("\n")[2]) + 1)
+        cause = "cannot decode the file" if undecodable else f"YAML forbids the character U+{error.character:04X}"
+        raise _refusal(at, f"{cause}; save it as plain text in UTF-8") from None
+
+
+def _syntax_problem(path: Path, lines: list[str], error: yaml.MarkedYAMLError) -> Problem:
+    row, column = (error.problem_mark.line, error.problem_mark.column) if error.problem_mark else (0, 0)
+    line = lines[row] if row < len(lines) else ""
+    at = Position(path, row + 1, column + 1)
+    if re.match(r" *\t", line):
+        return Problem(at, "a tab is used for indentation; YAML allows only spaces")
+    message = f"not valid YAML: {error.problem}"
+    if error.context and error.context_mark:
+        message += f" ({error.context} from line {error.context_mark.line + 1})"
+    if re.search(r"""\w: +(["'{\[*&@`%]|.*: )""", line):
+        message += '; a text that holds ": " or starts with a quote, bracket or symbol must be quoted as a whole'
+    return Problem(at, message)
+
+
+class _Composer:
+    """Builds nodes from parser events. PyYAML's own composer has no limits, and in C it overflows the stack."""
+
+    def __init__(self, path: Path, events: Iterator[yaml.Event]) -> None:
+        self.problems: list[Problem] = []
+        self._path = path
+        self._events = events
+        self._anchors: dict[str | None, tuple[Node, int, int]] = {}  # with its values and its height
+        self._values = 0
+        self._deepest = 0
+
+    def root(self) -> Node:
+        root = None
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent):
+                node = self._node(event, 1)
+                if root and node.value is not None:
+                    raise _refusal(node.at, "a second YAML document starts here; a file holds one")
+                root = root or node
+        return root or Node(Position(self._path, 1, 1), None)
+
+    def _node(self, event: yaml.Event, depth: int) -> Node:
+        assert isinstance(event, yaml.NodeEvent) and event.start_mark
+        at = Position(self._path, event.start_mark.line + 1, event.start_mark.column + 1)
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise _refusal(at, f"the alias *{event.anchor} has no complete anchor before it")
+            node, values, height = self._anchors[event.anchor]
+            self._count(at, values, depth + height)
+            return node
+        values_before, deepest_before, self._deepest = self._values, self._deepest, depth
+        if isinstance(event, yaml.ScalarEvent):
+            text = event.value.translate(_UNMASK) if "$" in event.value else event.value
+            self._count(at, 1 + len(text) // _CHARACTERS_PER_VALUE, depth)
+            node = Node(at, typed(text) if event.implicit[0] else text, text, _last_line(event))
+        else:
+            self._count(at, 1, depth)
+            node = self._collection(event, at, depth)
+        if event.anchor:
+            self._anchors[event.anchor] = node, self._values - values_before, self._deepest - depth
+        self._deepest = max(self._deepest, deepest_before)
+        return node
+
+    def _collection(self, start: yaml.Event, at: Position, depth: int) -> Node:
+        children = []
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            children.append(self._node(event, depth + 1))
+        last_line = max([at.line, *(child.last_line for child in children)])
+        if isinstance(start, yaml.SequenceStartEvent):
+            return Node(at, children, last_line=last_line)
+        mapping = Node(at, {}, last_line=last_line)
+        merged = []
+        for key, value in zip(children[::2], children[1::2], strict=True):
+            if isinstance(key.value, dict | list):
+                self.problems.append(Problem(key.at, "a key must be plain text; put quotes around a text with braces"))
+            elif key.text == "<<":
+                merged += value.listed()
+            elif key.text in mapping.keys:
+                first = mapping.keys[key.text].line
+                self.problems.append(Problem(key.at, f"duplicate key {quoted(key.text)}, first given on line {first}"))
+            else:
+                mapping.entries[key.text], mapping.keys[key.text] = value, key.at
+        for other in merged:
+            if not isinstance(other.value, dict):
+                self.problems.append(Problem(other.at, "only a mapping can be merged with <<"))
+            for name in other.entries:
+                mapping.entries.setdefault(name, other.entries[name])
+                mapping.keys.setdefault(name, other.keys[name])
+        return mapping
+
+    def _count(self, at: Position, values: int, depth: int) -> None:
+        self._values += values
+        self._deepest = max(self._deepest, depth)
+        if depth > MAX_DEPTH:
+            raise _refusal(at, f"nested deeper than the limit of {MAX_DEPTH} levels")
+        if self._values > MAX_VALUES:
+            raise _refusal(at, f"more than the limit of {MAX_VALUES:,} values, with aliases expanded")
+
+
+def _last_line(event: yaml.Event) -> int:
+    """A block scalar ends at the very start of the line after it."""
+    assert event.end_mark
+    return int(event.end_mark.line) + (event.end_mark.column > 0)

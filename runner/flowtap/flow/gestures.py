@@ -1,0 +1,171 @@
+"""The steps that spell out one action."""
+
+from collections.abc import Callable
+
+from flowtap.actions import (
+    KEY_CODES,
+    Action,
+    ClearData,
+    Described,
+    Direction,
+    DoubleTap,
+    Grant,
+    Install,
+    Launch,
+    LongPress,
+    Pinch,
+    PressKey,
+    Scroll,
+    Swipe,
+    Tap,
+    Terminate,
+    TypeText,
+    TypingMode,
+)
+from flowtap.flow.arguments import Arguments
+from flowtap.flow.nodes import Node
+from flowtap.flow.problems import near_match, quoted
+from flowtap.variables import escaped
+
+_KEYS = {
+    **{name.replace("_", ""): name for name in KEY_CODES},
+    **{f"arrow{side}": side for side in ("up", "down", "left", "right")},
+    "esc": "escape",
+}
+_DIRECTIONS: dict[str, Direction] = {"up": "up", "down": "down", "left": "left", "right": "right"}
+_ENDS: dict[str, Direction] = {**_DIRECTIONS, "top": "up", "bottom": "down"}
+_MODES: dict[str, TypingMode] = {"replace": "replace", "typeOnly": "append", "clear": "clear"}
+_SLOW_MS = 800  # a pull or a drag must not turn into a fling
+
+
+def _input(given: Arguments) -> Action:
+    text = given.options.get("value")
+    if given.has("locate") and given.value.text:  # the older form, whose value is the text
+        if text and text.text != given.value.text:
+            given.reading.warn(text.at, f'with "locate", {given.key} types its own value and not this one')
+        text = given.value
+    target = given.target()
+    mode = _MODES[given.get("mode", "replace" if target else "typeOnly")]
+    if mode == "clear":
+        return TypeText("", target, "clear", given.get("autoDismissKeyboard"))
+    if text is None:
+        given.refuse('needs the text under "value", or the field under "locate"')
+    return TypeText(text.text, target, mode, given.get("autoDismissKeyboard"))
+
+
+def _key_press(given: Arguments) -> Action:
+    if given.has("locate"):
+        key, target = given.main("keyName"), given.aim("locate")
+    elif given.has("keyName"):
+        key, target = given.options["keyName"], given.target()
+    else:
+        key, target = given.main(), given.aim("prompt")
+    return PressKey(_key_name(given, key or given.refuse("needs a key, such as Enter")), target)
+
+
+def _key_name(given: Arguments, node: Node) -> str:
+    written = given.reading.filled_now(node)
+    if written is None:
+        return "enter"  # never pressed: the flow is refused for its missing variable
+    if name := _KEYS.get(written.lower().replace("_", "").replace(" ", "")):
+        return name
+    hint = "; combinations are not supported" if "+" in written else near_match(written, map(str.title, _KEYS))
+    given.refuse(f"does not know the key {quoted(written)}{hint}", node)
+
+
+def _scroll(given: Arguments) -> Action:
+    target = given.target()
+    direction = given.get("direction", "down")
+    if target and (word := target.text.lower()) in _DIRECTIONS and given.get("direction", word) == word:
+        target, direction = None, word
+    if end := _ENDS.get(given.get("scrollType", "").removeprefix("scrollTo").removeprefix("until").lower()):
+        return Scroll(end, target, to_end=True)
+    distance = _distance(given)
+    return Scroll(direction, target, distance, "dp") if distance else Scroll(direction, target)
+
+
+def _swipe(given: Arguments) -> Action:
+    end = given.aim("end")
+    if not end and not given.has("direction"):
+        given.refuse('needs "end" or "direction"')
+    return Swipe(
+        None if end else given.get("direction"),
+        given.aim("start") or given.target(),
+        end,
+        _distance(given),
+        given.whole("duration", 300),
+        times=given.whole("repeat", 1) or 10,
+    )
+
+
+def _drag(given: Arguments) -> Action:
+    start, end = (_required_aim(given, name) for name in ("from", "to"))
+    return Swipe(target=start, to=end, duration_ms=given.whole("duration", _SLOW_MS), hold=True)
+
+
+def _pull(given: Arguments) -> Action:
+    return Swipe(given.required("direction"), given.target(), None, _distance(given), given.whole("duration", _SLOW_MS))
+
+
+def _pinch(given: Arguments) -> Action:
+    return Pinch(given.required("direction"), given.target(), _distance(given), given.whole("duration", 500))
+
+
+def _install(given: Arguments) -> Action:
+    apk = given.words("the path of an APK")
+    if apk.startswith(("${", "/")):
+        return Install(apk)
+    return Install(f"{escaped(str(given.at.file.parent.absolute()))}/{apk}")
+
+
+def _grant(given: Arguments) -> Action:
+    given.required("permissions")
+    names = (node.text.strip() for node in given.options["permissions"].listed())
+    return Grant(
+        _app(given), tuple(name if "." in name or "$" in name else f"android.permission.{name}" for name in names)
+    )
+
+
+def _app(given: Arguments) -> str:
+    return given.words("an app", "uri")
+
+
+def _distance(given: Arguments) -> int | None:
+    return max(1, given.whole("distance", 1)) if given.has("distance") else None
+
+
+def _required_aim(given: Arguments, name: str) -> Described:
+    return given.aim(name) or given.refuse(f"needs {quoted(name)}")
+
+
+def _button(key: str) -> Callable[[Arguments], Action]:
+    def press(given: Arguments) -> Action:
+        if given.value.value is False:
+            given.refuse("is set to false, which would still press it; remove the step or the value", given.value)
+        return PressKey(key)
+
+    return press
+
+
+GESTURES: dict[str, Callable[[Arguments], Action]] = {
+    "aiTap": lambda given: Tap(given.required_target()),
+    "aiDoubleClick": lambda given: DoubleTap(given.required_target()),
+    "aiLongPress": lambda given: LongPress(given.required_target(), given.whole("duration", 2000)),
+    "aiInput": _input,
+    "aiClearInput": lambda given: TypeText("", given.target(), "clear"),
+    "aiKeyboardPress": _key_press,
+    "aiScroll": _scroll,
+    "aiSwipe": _swipe,
+    "aiDragAndDrop": _drag,
+    "aiPinch": _pinch,
+    "PullGesture": _pull,
+    "CursorMove": lambda given: PressKey(given.required("direction"), times=given.whole("times", 1)),
+    "AndroidBackButton": _button("back"),
+    "AndroidHomeButton": _button("home"),
+    "AndroidRecentAppsButton": _button("recents"),
+    "launch": lambda given: Launch(given.words("an app or a URL", "uri")),
+    "terminate": lambda given: Terminate(_app(given)),
+    "install": _install,
+    "clearData": lambda given: ClearData(_app(given)),
+    "grant": _grant,
+}

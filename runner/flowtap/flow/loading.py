@@ -1,0 +1,101 @@
+"""A flow or a step, ready to run in its project."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from flowtap.actions import Launch
+from flowtap.flow.document import read_document
+from flowtap.flow.files import FlowFiles
+from flowtap.flow.model import Call, Do, Flow, Handler, Position, Step
+from flowtap.flow.nodes import Node
+from flowtap.flow.options import merged
+from flowtap.flow.problems import near_match, quoted
+from flowtap.flow.project import Project, handlers_in
+from flowtap.flow.reading import Reading
+from flowtap.flow.schema import step_kinds
+
+
+def load_flow(path: Path | str, project: Project | None = None, *, content: bytes | None = None) -> Flow:
+    """Raises InvalidFile with every problem. With `content`, `path` only says where the flow belongs."""
+    project = project or _bare_project()
+    reading = Reading(read_document(Path(path), content), project.environment)
+    reading.defined |= project.setup_results
+    overridden = {name for name, node in project.overrides.items() if not node.entries}
+    flow, root = project.files.flow(reading, overridden)
+    handlers = _handlers(reading, project, root.entries.get("handlers"))
+
+    reading.defined = set(flow.rows[0] if flow.rows else ())  # no result exists yet when these are read
+    options = merged(project.options, flow.options, project.overrides)
+    for name, node in options.items():
+        if not name.lower().endswith("model"):
+            reading.note_templates(node)
+    for node in (*project.per_device.values(), *(Node(each.at, each.sentence, each.sentence) for each in handlers)):
+        reading.note_templates(node)
+    for hook in (project.before_each, project.after_each):
+        reading.note_references(hook.references if hook else ())
+    return replace(
+        flow,
+        setup=(*_called(project.before_each), *flow.setup, *_launch(flow, options.get("launch"))),
+        teardown=(*flow.teardown, *_called(project.after_each)),
+        handlers=handlers,
+        references=tuple(reading.references),
+        warnings=reading.finish(),
+    )
+
+
+def parse_steps(written: str | dict[str, Any], path: Path, project: Project | None = None) -> tuple[Step, ...]:
+    """One step, as a mapping or as YAML, that would stand in the flow at `path`. Other text is a goal for aiAct.
+
+    A Gherkin scenario gives several steps, and so does a YAML list.
+    """
+    project = project or _bare_project()
+    if isinstance(written, str) and not _starts_like_a_step(written):
+        written = {"aiAct": written.strip()}
+    text = written if isinstance(written, str) else yaml.safe_dump(written, allow_unicode=True, sort_keys=False)
+    reading = Reading(read_document(path, text.encode(errors="replace")), project.environment)
+    root = reading.document.root
+    steps = project.files.steps(reading, Node(root.at, root.listed()))
+    reading.finish()
+    return steps
+
+
+def _starts_like_a_step(text: str) -> bool:
+    key, colon, _ = text.lstrip("-{ \n").partition(":")
+    return bool(colon) and (key in step_kinds() or (key.startswith("ai") and key.isalpha()))
+
+
+def _bare_project() -> Project:
+    return Project(environment=os.environ, files=FlowFiles(os.environ))
+
+
+def _handlers(reading: Reading, project: Project, switches: Node | None) -> tuple[Handler, ...]:
+    if switches is None:
+        return project.handlers
+    if switches.value is False:
+        return ()
+    active = {handler.name: handler for handler in (*project.handlers, *handlers_in(switches))}
+    known = tuple(active)
+    for name, node in switches.entries.items():
+        if name not in active:
+            reading.error(
+                switches.keys[name], f"the project file has no handler {quoted(name)}{near_match(name, known)}"
+            )
+        elif node.value is False:
+            del active[name]
+    return tuple(active.values())
+
+
+def _called(hook: Flow | None) -> tuple[Step, ...]:
+    """The project's steps run as a sub-flow, so that they are recorded once."""
+    return tuple(Call(at=task.at, source=task.name, flow=hook) for task in hook.tasks) if hook else ()
+
+
+def _launch(flow: Flow, option: Node | None) -> tuple[Step, ...]:
+    if option is None or option.is_blank:
+        return ()
+    at = option.at if option.at.file == flow.path else Position(flow.path, 1, 1)
+    return (Do(at=at, source=f"launch: {option.text}", action=Launch(option.text.strip())),)

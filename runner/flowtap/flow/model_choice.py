@@ -1,0 +1,128 @@
+"""Which model serves each role, from the flags, Midscene's variables and the project file."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from flowtap.errors import FlowError
+from flowtap.flow.nodes import typed
+from flowtap.flow.problems import near_match, quoted
+from flowtap.flow.project import Project
+from flowtap.llm.presets import PRESETS
+from flowtap.settings import ModelRole, ModelSettings
+from flowtap.variables import Variables
+
+_OLDER_NAMES = {
+    "MIDSCENE_MODEL_HTTP_PROXY": "MIDSCENE_OPENAI_HTTP_PROXY",
+    "MIDSCENE_MODEL_SOCKS_PROXY": "MIDSCENE_OPENAI_SOCKS_PROXY",
+    "MIDSCENE_MODEL_INIT_CONFIG_JSON": "MIDSCENE_OPENAI_INIT_CONFIG_JSON",
+}
+_HEADER_KEYS = ("defaultHeaders", "extra_headers", "extraHeaders")
+_NO_TIMEOUT_S = 86_400
+
+
+def model_for(project: Project, role: ModelRole | None = None) -> ModelSettings | None:
+    """The role's own model, or with no role the main one. None where none is named."""
+    environment, flags = project.environment, project.flags
+    infix = f"{role.upper()}_" if role else ""
+    midscene = _MidsceneVariables(environment, f"MIDSCENE_{infix}MODEL_")
+    node = project.options.get(f"{role}Model" if role else "model")
+    flag = flags.role_models.get(role) if role else flags.model
+    flag_url = flags.base_url if not role or flag else None
+
+    in_file: dict[str, Any] = {}
+    if chosen := flag or environment.get(f"FLOWTAP_{infix}MODEL"):
+        model = _parsed(chosen, f"--{role + '-' if role else ''}model" if flag else f"FLOWTAP_{infix}MODEL")
+    elif name := midscene.text("NAME"):
+        model = ModelSettings("openai", name)
+    elif node:
+        try:
+            in_file = Variables(environment).fill(node.plain() if node.entries else {"name": node.text})
+        except FlowError as error:
+            raise FlowError(f"{node.at}: {error}") from None
+        model = _tuned_by_file(_parsed(in_file["name"], str(node.at)), in_file)
+    else:
+        return None
+
+    preset = PRESETS[model.provider]
+    # Midscene's variables describe a compatible server. Its key must not travel to another provider's.
+    midscene_url = midscene.text("BASE_URL") if model.provider == "openai" else None
+    url = flag_url or midscene_url or environment.get(preset.url_variable or "") or in_file.get("baseUrl")
+    keys = [environment.get(variable) for variable in preset.key_variables]
+    if "apiKeyEnv" in in_file:
+        keys = [environment.get(in_file["apiKeyEnv"])]
+    elif model.provider == "openai" and (url == midscene_url or midscene.text("NAME") == model.name):
+        keys.insert(0 if midscene_url or midscene.text("NAME") else len(keys), midscene.text("API_KEY"))
+    elif flag_url or midscene.text("BASE_URL") is None:
+        keys.append(midscene.text("API_KEY"))
+    model = replace(model, base_url=url or None, api_key=next((key.strip() for key in keys if key), None))
+    return midscene.tune(model)
+
+
+def _parsed(text: str, origin: str) -> ModelSettings:
+    provider, _, name = text.strip().partition(":")
+    if not name:
+        raise FlowError(f"{origin}: a model is named as PROVIDER:NAME, such as openai:{provider or 'NAME'}")
+    if provider.lower() not in PRESETS:
+        hint = near_match(provider, PRESETS) or f"; it is one of {', '.join(PRESETS)}"
+        raise FlowError(f"{origin}: unknown provider {quoted(provider)}{hint}")
+    return ModelSettings(provider.lower(), name.strip())
+
+
+def _tuned_by_file(model: ModelSettings, given: Mapping[str, Any]) -> ModelSettings:
+    return replace(
+        model,
+        timeout_s=given["timeout"] / 1000 if "timeout" in given else model.timeout_s,
+        retries=given.get("retryCount", model.retries),
+        temperature=given.get("temperature"),
+        reasoning_effort=given.get("reasoningEffort"),
+        extra_body=given.get("extraBody", {}),
+        bind_schema=given.get("responseFormat") != "none",
+    )
+
+
+class _MidsceneVariables:
+    """The variables of one role, by their suffix."""
+
+    def __init__(self, environment: Mapping[str, str], prefix: str) -> None:
+        self._environment = environment
+        self._prefix = prefix
+
+    def text(self, suffix: str) -> str | None:
+        name = self._prefix + suffix
+        return (self._environment.get(name) or self._environment.get(_OLDER_NAMES.get(name, name), "")).strip() or None
+
+    def tune(self, model: ModelSettings) -> ModelSettings:
+        timeout, retries, temperature = map(self._number, ("TIMEOUT", "RETRY_COUNT", "TEMPERATURE"))
+        client = self._mapping("INIT_CONFIG_JSON")
+        headers = next((client[key] for key in _HEADER_KEYS if isinstance(client.get(key), dict)), {})
+        response_format = self.text("RESPONSE_FORMAT")
+        return replace(
+            model,
+            timeout_s=model.timeout_s if timeout is None else timeout / 1000 or _NO_TIMEOUT_S,
+            retries=model.retries if retries is None else int(retries),
+            temperature=model.temperature if temperature is None else temperature,
+            reasoning_effort=self.text("REASONING_EFFORT") or model.reasoning_effort,
+            proxy=self.text("HTTP_PROXY") or self.text("SOCKS_PROXY"),
+            headers={name: str(value) for name, value in headers.items()},
+            extra_body={**model.extra_body, **self._mapping("EXTRA_BODY_JSON")},
+            bind_schema=model.bind_schema if response_format is None else response_format != "none",
+        )
+
+    def _number(self, suffix: str) -> float | None:
+        if (text := self.text(suffix)) is None:
+            return None
+        number = typed(text)
+        if isinstance(number, bool) or not isinstance(number, int | float) or number < 0:
+            raise FlowError(f"{self._prefix}{suffix} must be a number, 0 or more, not {quoted(text)}")
+        return number
+
+    def _mapping(self, suffix: str) -> dict[str, Any]:
+        try:
+            parsed = json.loads(self.text(suffix) or "{}")
+        except ValueError:
+            parsed = None
+        if not isinstance(parsed, dict):
+            raise FlowError(f"{self._prefix}{suffix} must be a JSON object")
+        return parsed

@@ -1,0 +1,82 @@
+"""The `android:`, `agent:`, `ui_state:` and `limits:` sections as one flat set of options."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from flowtap.errors import FlowError
+from flowtap.flow.document import Document
+from flowtap.flow.model import Position
+from flowtap.flow.nodes import Node
+from flowtap.flow.problems import near_match, quoted
+from flowtap.flow.reading import Reading
+from flowtap.flow.schema import schema
+from flowtap.variables import escaped
+
+Options = Mapping[str, Node]
+
+_SECTIONS = ("config", "android", "agent", "ui_state", "limits")  # a later one wins
+_OUTSIDE_FILES = Position(Path("command line"), 1, 1)
+
+
+def options_in(root: Node) -> dict[str, Node]:
+    """The options that have an effect, from a checked document."""
+    options = {}
+    for section in _SECTIONS:
+        if section in root.entries:
+            known = _known_in(section)
+            options |= {name: node for name, node in root.entries[section].entries.items() if known.get(name)}
+    newest = options.pop("aiContexts").entries.get("aiAct") if "aiContexts" in options else None
+    oldest = options.pop("aiActionContext", None)
+    if context := newest or options.get("aiActContext") or oldest:
+        options["aiActContext"] = context
+    return options
+
+
+def without(root: Node, overridden: Collection[str]) -> Node:
+    """The document less the options that something else overrides, whose variables are then not needed."""
+    sections = {
+        name: replace(node, value={key: value for key, value in node.entries.items() if key not in overridden})
+        for name, node in root.entries.items()
+        if name in _SECTIONS and node.entries
+    }
+    return replace(root, value={**root.entries, **sections}) if sections else root
+
+
+def option_from_text(path: str, text: str, origin: str) -> dict[str, Node]:
+    """A flag's or an environment variable's option. `path` is such as `android.device-id`, in either case style."""
+    section, *keys = path.split(".")
+    if section in _SECTIONS and keys:
+        known = {_plain_name(name): name for name in _known_in(section)}
+        if _plain_name(keys[0]) not in known:
+            raise FlowError(f"{origin}: unknown option {quoted(keys[0])}{near_match(keys[0], known.values())}")
+        keys[0] = known[_plain_name(keys[0])]
+    node = Node(_OUTSIDE_FILES, text, escaped(text))
+    for key in reversed([section, *keys]):
+        node = Node(_OUTSIDE_FILES, {key: node}, keys={key: _OUTSIDE_FILES})
+    reading = Reading(Document(_OUTSIDE_FILES.file, node, [], []), {})
+    node, fits = reading.checked(node, schema("project.schema.json#"), "the options")
+    if not fits:
+        raise FlowError(f"{origin}: " + "; ".join(problem.message for problem in reading.problems))
+    return options_in(node) if keys else node.entries
+
+
+def merged(*layers: Options) -> dict[str, Node]:
+    """Later layers win. Mappings, such as appNameMapping, merge key by key."""
+    options: dict[str, Node] = {}
+    for layer in layers:
+        for name, node in layer.items():
+            below = options[name].entries if name in options else {}
+            options[name] = replace(node, value={**below, **node.entries}) if below else node
+    return options
+
+
+def _known_in(section: str) -> Mapping[str, object]:
+    """Each option's schema, which is empty for those that are accepted and ignored."""
+    file = "flow" if section == "config" else "project"
+    return dict(schema(f"{file}.schema.json#/properties/{section}")["properties"])
+
+
+def _plain_name(name: str) -> str:
+    return re.sub("[-_]", "", name).lower()

@@ -1,0 +1,176 @@
+"""What all the flows of a run share: flowtap.yaml, the environment and the flags."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from flowtap.errors import FlowError
+from flowtap.flow.batch import Batch
+from flowtap.flow.document import read_document
+from flowtap.flow.environment import options_in_environment, with_dotenv
+from flowtap.flow.files import FlowFiles
+from flowtap.flow.model import Flow, Handler, Problem, Task
+from flowtap.flow.nodes import Node
+from flowtap.flow.options import Options, merged, option_from_text, options_in, without
+from flowtap.flow.problems import quoted
+from flowtap.flow.reading import Reading
+from flowtap.flow.schema import schema
+
+PROJECT_FILE = "flowtap.yaml"
+
+_TOP_LEVEL_OPTIONS = ("mode", "judge", "prompts", "model", "planningModel", "insightModel", "managerModel")
+_KEY_NAMES = ("apikey", "api_key", "key")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flags:
+    """The command line's share of the settings."""
+
+    model: str | None = None  # PROVIDER:NAME
+    base_url: str | None = None
+    role_models: Mapping[str, str] = field(default_factory=dict)  # planning, insight or manager: PROVIDER:NAME
+    # By their path in the project file: "android.deviceId", "android.device-id", "limits.modelCalls", "mode".
+    options: Mapping[str, str] = field(default_factory=dict)
+    dotenv_override: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    path: Path | None = None
+    flags: Flags = field(default_factory=Flags)
+    environment: Mapping[str, str] = field(default_factory=dict, repr=False)  # with `.env` and the file's values
+    options: Options = field(default_factory=dict)  # those that a flow's own options beat
+    overrides: Options = field(default_factory=dict)  # those that beat a flow's own
+    secrecy: Mapping[str, bool] = field(default_factory=dict)  # the variables declared secret (True) or public
+    per_device: Mapping[str, Node] = field(default_factory=dict, repr=False)
+    handlers: tuple[Handler, ...] = ()
+    groups: Mapping[str, tuple[Path, ...]] = field(default_factory=dict)  # resolved paths, in order
+    before_all: Flow | None = None
+    after_all: Flow | None = None
+    before_each: Flow | None = None
+    after_each: Flow | None = None
+    setup_results: frozenset[str] = frozenset()  # the names that `before_each` defines for every flow
+    warnings: tuple[Problem, ...] = ()
+    files: FlowFiles = field(default_factory=lambda: FlowFiles({}), repr=False)
+
+    @property
+    def variable_names(self) -> frozenset[str]:
+        return frozenset((*self.environment, *self.per_device))
+
+    def device_values(self, serial: str, serials: Sequence[str]) -> dict[str, str]:
+        """The variables that have one value for each device, as templates, for one of the run's devices."""
+        values = {}
+        for name, node in self.per_device.items():
+            by_serial = node.entries or dict(zip(serials, node.items, strict=False))
+            if serial not in by_serial:
+                raise FlowError(f"{node.at}: {name} has no value for the device {serial}")
+            values[name] = by_serial[serial].text
+        return values
+
+
+def load_project(
+    flags: Flags | None = None,
+    *,
+    folder: Path | None = None,
+    environment: Mapping[str, str] | None = None,
+    batch: Batch | None = None,
+) -> Project:
+    """Looks for the project file from `folder`, the working directory by default, upwards. There need be none."""
+    flags = flags or Flags()
+    folder = (folder or Path.cwd()).absolute()
+    path = next((above / PROJECT_FILE for above in (folder, *folder.parents) if (above / PROJECT_FILE).is_file()), None)
+    environment = with_dotenv(
+        os.environ if environment is None else environment,
+        [path.parent, folder] if path else [folder],
+        override=flags.dotenv_override or bool(batch and batch.dotenv_override),
+    )
+    from_flags = (option_from_text(name, text, f"--{name}") for name, text in flags.options.items())
+    overrides = merged(batch.options if batch else {}, *from_flags)
+
+    document = read_document(path or folder / PROJECT_FILE, None if path else b"")
+    declared = document.root.entries.get("variables", Node(document.root.at, {})).entries
+    environment = {**_declared_values(declared), **environment}
+    reading, files = Reading(document, environment), FlowFiles(environment)
+    root = _checked(reading, overrides)
+    parts = root.entries
+    hooks = {name: _hook(reading, files, root, name) for name in ("beforeAll", "afterAll", "beforeEach")}
+    setup_results = frozenset(reading.defined)
+    hooks["afterEach"] = _hook(reading, files, root, "afterEach", setup_results)
+    own = options_in(root) | {name: parts[name] for name in _TOP_LEVEL_OPTIONS if name in parts}
+    return Project(
+        path=path,
+        flags=flags,
+        environment=environment,
+        options=merged(own, options_in_environment(environment)),
+        overrides=overrides,
+        secrecy={
+            name: value for name, node in _part(declared, "secret").items() if isinstance(value := node.value, bool)
+        },
+        per_device=_part(declared, "perDevice"),
+        handlers=handlers_in(parts.get("handlers")),
+        groups=_groups(reading, parts["groups"]) if "groups" in parts else {},
+        before_all=hooks["beforeAll"],
+        after_all=hooks["afterAll"],
+        before_each=hooks["beforeEach"],
+        after_each=hooks["afterEach"],
+        setup_results=setup_results,
+        warnings=reading.finish(),
+        files=files,
+    )
+
+
+def handlers_in(declared: Node | None) -> tuple[Handler, ...]:
+    sentences = (
+        {name: node for name, node in declared.entries.items() if isinstance(node.value, str)} if declared else {}
+    )
+    return tuple(Handler(at=node.at, name=name, sentence=node.text.strip()) for name, node in sentences.items())
+
+
+def _checked(reading: Reading, overrides: Options) -> Node:
+    root = without(reading.document.root, overrides)
+    if root.value is None:
+        return root
+    for section in (root, *(node for name, node in root.entries.items() if name.lower().endswith("model"))):
+        for key in [key for key in section.keys if key.lower() in _KEY_NAMES]:
+            reading.error(section.keys[key], "the project file never holds a key; put it in .env or the environment")
+            del section.entries[key], section.keys[key]
+    root, _ = reading.checked(root, schema("project.schema.json#"), "the project file")
+    reading.refuse_missing()
+    return root
+
+
+def _part(declared: Mapping[str, Node], key: str) -> dict[str, Node]:
+    parts = {name: node.entries[key] for name, node in declared.items() if key in node.entries}
+    return {name: node for name, node in parts.items() if node.value is not None}
+
+
+def _declared_values(declared: Mapping[str, Node]) -> dict[str, str]:
+    plain = {name: node for name, node in declared.items() if not isinstance(node.value, dict)}
+    return {name: node.text for name, node in (plain | _part(declared, "value")).items()}
+
+
+def _hook(
+    reading: Reading, files: FlowFiles, root: Node, name: str, defined: frozenset[str] = frozenset()
+) -> Flow | None:
+    """One list of the project's steps, as a flow of its own."""
+    reading.references, reading.defined = {}, set(defined)
+    steps = files.steps(reading, root.entries.get(name))
+    if not steps:
+        return None
+    task = Task(at=root.keys[name], name=name, steps=steps)
+    return Flow(path=reading.document.path, tasks=(task,), references=tuple(reading.references))
+
+
+def _groups(reading: Reading, groups: Node) -> dict[str, tuple[Path, ...]]:
+    owners: dict[Path, str] = {}
+    for name, members in groups.entries.items():
+        for node in members.items:
+            path = reading.document.path.parent / node.text
+            if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
+                reading.error(node.at, f"cannot find the file {quoted(node.text)}")
+            elif path.resolve() in owners:
+                reading.error(node.at, f"{quoted(node.text)} is already in the group {quoted(owners[path.resolve()])}")
+            else:
+                owners[path.resolve()] = name
+    return {name: tuple(path for path, owner in owners.items() if owner == name) for name in groups.entries}

@@ -1,0 +1,111 @@
+"""One file being read: the problems found so far, and the variables that it refers to."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from flowtap.errors import FlowError
+from flowtap.flow.document import Document
+from flowtap.flow.model import Position, Problem, Reference
+from flowtap.flow.nodes import Node, Scalar, typed
+from flowtap.flow.problems import InvalidFile, in_order
+from flowtap.flow.schema import FILLED_AT_LOAD, Schema, violations
+from flowtap.variables import Variables, placeholders
+
+_FOREIGN_PLACEHOLDER = re.compile(r"(?<!\$)\$\{\w+:\w+\}")
+
+
+class Reading:
+    def __init__(self, document: Document, values: Mapping[str, str]) -> None:
+        self.document = document
+        self.problems = list(document.problems)
+        self.references: dict[Reference, None] = {}
+        self.defined: set[str] = set()  # the inputs, the columns, and the results of the steps read so far
+        self.step_count = 0
+        self._variables = Variables(values)
+
+    def error(self, at: Position, message: str) -> None:
+        self.problems.append(Problem(at, message))
+
+    def warn(self, at: Position, message: str) -> None:
+        self.problems.append(Problem(at, message, warning=True))
+
+    def finish(self) -> tuple[Problem, ...]:
+        """The warnings, if nothing worse was found."""
+        if not all(problem.warning for problem in self.problems):
+            raise InvalidFile(self.problems)
+        return in_order(self.problems)
+
+    def checked(self, node: Node, schema: Schema, subject: str, *, lenient: bool = False) -> tuple[Node, bool]:
+        """The node with its typed options filled in and its empty options dropped, and whether it fits the schema."""
+        node = self._settled(node, schema)
+        found = list(violations(node, schema, subject, lenient=lenient))
+        self.problems += found
+        return node, all(problem.warning for problem in found)
+
+    def filled_now(self, node: Node) -> str | None:
+        """The text of a value that must be known before the flow runs. None if a variable in it is not set."""
+        if "${" not in node.text:
+            return node.text
+        for placeholder in placeholders(node.text):
+            at = self.document.find(placeholder.text, node)
+            if placeholder.name in self.defined:
+                self.error(at, f"{placeholder.text} is known only during the run, and this value is needed before it")
+            try:
+                self._variables.value(placeholder)
+            except FlowError:
+                self.references[Reference(placeholder.path, at, "missing")] = None
+        try:
+            return self._variables.fill(node.text)
+        except FlowError:
+            return None
+
+    def refuse_missing(self) -> None:
+        """For a file that is of no use until every value in it is known."""
+        for reference in self.references:
+            if reference.need == "missing":
+                self.error(reference.at, f"the variable {reference.path} is not set")
+
+    def note_templates(self, node: Node) -> None:
+        for scalar in node.scalars():
+            if "${" in scalar.text:
+                self.note_references(self._references_in(scalar))
+
+    def note_references(self, references: Iterable[Reference]) -> None:
+        for reference in references:
+            supplied = reference.need == "required" and not self.defined.isdisjoint((reference.name, reference.path))
+            self.references[replace(reference, need="none") if supplied else reference] = None
+
+    def _references_in(self, scalar: Node) -> Iterable[Reference]:
+        for foreign in _FOREIGN_PLACEHOLDER.findall(scalar.text):
+            self.warn(scalar.at, f"{foreign} stays as it is; a variable is ${{NAME}} or ${{NAME:-default}}")
+        for placeholder in dict.fromkeys(placeholders(scalar.text)):
+            at = self.document.find(placeholder.text, scalar) if scalar.at.file == self.document.path else scalar.at
+            yield Reference(placeholder.path, at, "required" if placeholder.default is None else "none")
+
+    def _settled(self, node: Node, schema: Any) -> Node:
+        if not schema:
+            return node
+        if isinstance(node.value, dict):
+            known, other = schema.get("properties", {}), schema.get("additionalProperties")
+            entries = {
+                key: self._settled(child, known.get(key, other))
+                for key, child in node.value.items()
+                if child.value is not None or key not in known or "null" in known[key].get("type", ())
+            }
+            return Node(node.at, entries, last_line=node.last_line, keys=node.keys)
+        if isinstance(node.value, list):
+            return replace(node, value=[self._settled(item, schema.get("items")) for item in node.value])
+        if isinstance(node.value, str) and FILLED_AT_LOAD in schema:
+            text = self.filled_now(node)
+            if text is None:  # the flow will be refused for that variable, but the rest of it can still be checked
+                return replace(node, value=_stand_in(schema), text="")
+            return replace(node, value=typed(text), text=text)
+        return node
+
+
+def _stand_in(schema: Schema) -> Scalar:
+    if "enum" in schema:
+        return str(schema["enum"][0])
+    return True if schema["type"] == "boolean" else 1

@@ -1,0 +1,165 @@
+"""A step in any of Midscene's spellings into the few step types that the engine knows."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
+from flowtap.flow.arguments import Arguments, Unusable
+from flowtap.flow.gestures import GESTURES
+from flowtap.flow.gherkin import scenario_steps
+from flowtap.flow.model import Act, Call, Check, Do, Locate, Note, Query, Shell, Sleep, Step
+from flowtap.flow.nodes import Node, typed
+from flowtap.flow.problems import near_match, quoted
+from flowtap.flow.reading import Reading
+from flowtap.flow.schema import step_kinds, step_schema
+from flowtap.variables import placeholders
+
+MAX_SLEEP_MS = 86_400_000
+
+_PROMPT_KEYS = {"prompt", "images", "convertHttpImage2Base64", "name"}
+_NOT_ON_ANDROID = {
+    "javascript": "javascript steps need a web page, and cannot run on Android",
+    "aiHover": "aiHover needs a mouse, and cannot run on Android",
+    "aiRightClick": 'aiRightClick needs a mouse; on Android use "aiLongPress"',
+    "back": 'unknown step "back"; did you mean "AndroidBackButton"?',
+    "home": 'unknown step "home"; did you mean "AndroidHomeButton"?',
+}
+
+
+def read_steps(reading: Reading, listed: Node | None, call: Callable[[Arguments], Call]) -> tuple[Step, ...]:
+    """The usable steps of a list. The problems of the others are noted. `call` builds a runFlow step."""
+    steps: list[Step] = []
+    for node in listed.items if listed else ():
+        try:
+            steps += _read_step(reading, node, call)
+        except Unusable:
+            continue
+    return tuple(steps)
+
+
+def _read_step(reading: Reading, written: Node, call: Callable[[Arguments], Call]) -> list[Step]:
+    key = _step_key(reading, written)
+    kind = step_kinds()[key]
+    if kind == "Finalize":
+        return []
+    if kind == "aiQuery":
+        written = _with_options_beside(written)
+    node, fits = reading.checked(written, step_schema(kind), key)
+    if not fits:
+        raise Unusable
+    reading.note_templates(node)
+    given = Arguments(reading, node, key)
+    if kind != "aiQuery":
+        given.flatten()
+    if kind == "runGherkinScenario":
+        return scenario_steps(given)
+    if kind == "runFlow":
+        return [call(given)]
+    step = Do(**given.worded(), action=GESTURES[kind](given)) if kind in GESTURES else _BUILDERS[kind](given)
+    if isinstance(step, Check | Query | Locate | Shell) and step.name:
+        reading.defined.add(step.name)
+    return [step]
+
+
+def _step_key(reading: Reading, node: Node) -> str:
+    keys = [key for key in node.entries if key in step_kinds() or key in _NOT_ON_ANDROID]
+    if len(keys) > 1:
+        reading.error(
+            node.keys[keys[1]], f'two steps in one item, {keys[0]} and {keys[1]}; start each with its own "- "'
+        )
+    elif keys and keys[0] in _NOT_ON_ANDROID:
+        reading.error(node.keys[keys[0]], _NOT_ON_ANDROID[keys[0]])
+    elif keys:
+        return keys[0]
+    elif node.entries:
+        key = next((key for key in node.entries if near_match(key, step_kinds())), next(iter(node.entries)))
+        reading.error(node.keys[key], f"unknown step {quoted(key)}{near_match(key, step_kinds())}")
+    elif node.text in step_kinds():
+        reading.error(node.at, f'a step is a mapping; write "{node.text}:" with a colon')
+    else:
+        reading.error(node.at, 'a step is a mapping, such as "aiAct: open the cart", with a space after the colon')
+    raise Unusable
+
+
+def _act(given: Arguments) -> Step:
+    return Act(**given.worded(), goal=(given.text("instruction") or given.words("a goal", "prompt")).strip())
+
+
+def _check(given: Arguments, *, waits: bool) -> Step:
+    return Check(
+        **given.worded(),
+        claim=given.words("a statement", "prompt"),
+        wait_ms=(given.whole("timeout", 0) or given.whole("timeoutMs", 0) or 15_000) if waits else None,
+        interval_ms=given.whole("checkIntervalMs", 3000),
+        message=given.text("errorMessage"),
+        name=given.text("name"),
+    )
+
+
+def _query(given: Arguments, *, returns: Literal["data", "string", "number", "boolean"]) -> Step:
+    fields = tuple((name, _inline(node)) for name, node in given.value.entries.items())
+    demand = _inline(given.value) if fields else given.words("a description of what to read", "prompt")
+    return Query(**given.worded(), demand=demand, returns=returns, fields=fields, name=given.text("name"))
+
+
+def _with_options_beside(query: Node) -> Node:
+    """A mapping under aiQuery names the fields to read, unless it is a prompt with its options."""
+    nested = query.entries["aiQuery"]
+    if "prompt" not in nested.entries or not nested.entries.keys() <= _PROMPT_KEYS:
+        return query
+    entries = {**nested.entries, **query.entries, "aiQuery": Node(nested.at, None)}
+    return replace(query, value=entries, keys={**nested.keys, **query.keys})
+
+
+def _inline(node: Node) -> str:
+    if isinstance(node.value, dict):
+        return "{" + ", ".join(f"{name}: {_inline(child)}" for name, child in node.value.items()) + "}"
+    if isinstance(node.value, list):
+        return "[" + ", ".join(map(_inline, node.value)) + "]"
+    return node.text.strip()
+
+
+def _sleep(given: Arguments) -> Step:
+    node = given.main("timeMs")
+    if node is None:
+        return (
+            Sleep(**given.placed(), ms=1000) if given.key == "Sleep" else given.refuse("needs a number of milliseconds")
+        )
+    if any(placeholders(node.text)):
+        return Sleep(**given.placed(), ms=node.text)
+    ms = typed(node.text.strip())
+    if isinstance(ms, bool) or not isinstance(ms, int | float):
+        given.refuse(f"must be a number of milliseconds, such as 2000, not {quoted(node.text)}", node)
+    if not 0 < ms <= MAX_SLEEP_MS:
+        given.refuse(f"must be above 0 and at most {MAX_SLEEP_MS} milliseconds", node)
+    return Sleep(**given.placed(), ms=ms)
+
+
+def _shell(given: Arguments) -> Step:
+    command = given.words("a command", "command")
+    return Shell(
+        **given.placed(), command=command, timeout_ms=given.whole("timeout", 0) or 60_000, name=given.text("name")
+    )
+
+
+def _note(given: Arguments) -> Step:
+    title = given.main()
+    return Note(**given.placed(), title=title.text if title else "untitled", content=given.text("content") or "")
+
+
+_BUILDERS: dict[str, Callable[[Arguments], Step]] = {
+    "aiAct": _act,
+    "aiAssert": partial(_check, waits=False),
+    "aiWaitFor": partial(_check, waits=True),
+    "aiQuery": partial(_query, returns="data"),
+    "aiString": partial(_query, returns="string"),
+    "aiNumber": partial(_query, returns="number"),
+    "aiBoolean": partial(_query, returns="boolean"),
+    "aiLocate": lambda given: Locate(
+        **given.worded(), description=given.required_target().text, name=given.text("name")
+    ),
+    "sleep": _sleep,
+    "runAdbShell": _shell,
+    "recordToReport": _note,
+}
