@@ -1,7 +1,6 @@
 """An Android device behind the Device protocol."""
 
 import atexit
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -84,13 +83,13 @@ class AndroidDevice:
         try:
             return self._apps.manage(action)
         finally:
-            self._inputs.last_sent = time.monotonic()
+            self._inputs.note_sent()
 
     def shell(self, command: str, timeout_s: float) -> str:
         if not self._allow_shell:
             raise FlowError("runAdbShell is turned off by exposeRunAdbShellAction")
         output = self._adb.run_verbatim(command, f"running the flow's command for {timeout_s:g} s", timeout_s)
-        self._inputs.last_sent = time.monotonic()
+        self._inputs.note_sent()
         if output.code or output.stderr:
             reason = output.stderr.strip() or output.stdout.strip()
             raise StepFailed(f"the shell command failed with exit code {output.code}: {reason[:400]}", log=output.text)

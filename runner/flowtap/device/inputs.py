@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from flowtap.device.adb import CALL_S, Adb, Command, ConnectionBroke, NoAnswer
-from flowtap.device.jar import Jar, JarRefused, JarUnavailable
+from flowtap.device.jar import Jar, JarLacksMethod, JarRefused, JarUnavailable
 from flowtap.device.protocol import Gesture, Press, Spread, Stroke
 from flowtap.device.readers import Readers
 from flowtap.errors import DeviceError
@@ -32,6 +32,10 @@ class Inputs:
         self._display: Command = ("-d", display_id) if display_id else ()
         self.last_sent = -math.inf
 
+    def note_sent(self) -> None:
+        """Any reading of the screen from before now may be out of date."""
+        self.last_sent = time.monotonic()
+
     def touch(self, gesture: Gesture) -> None:
         self._send(lambda jar: self._touch_by_jar(jar, gesture), lambda: self._touch_by_shell(gesture))
 
@@ -54,7 +58,7 @@ class Inputs:
         except (ConnectionBroke, NoAnswer) as error:
             raise DeviceError(f"{error}. The input may have arrived, so it was not sent again") from None
         finally:
-            self.last_sent = time.monotonic()
+            self.note_sent()
 
     def _touch_by_jar(self, jar: Jar, gesture: Gesture) -> None:
         match gesture:
@@ -75,9 +79,8 @@ class Inputs:
                 _inject(jar, "swipePoints", [value for point in path for value in point], steps, lasts_ms=duration_ms)
             case Stroke(start, end, duration_ms, style):
                 _inject(jar, style, *start, *end, _steps(duration_ms), lasts_ms=duration_ms)
-            case Spread((x, y), start_gap, end_gap, duration_ms):
-                ends = [{"x": x + side * (gap // 2), "y": y} for gap in (start_gap, end_gap) for side in (-1, 1)]
-                _inject(jar, "gesture", _ANY_NODE, *ends, _steps(duration_ms), lasts_ms=duration_ms)
+            case Spread():
+                _pinch(jar, gesture)
 
     def _touch_by_shell(self, gesture: Gesture) -> None:
         match gesture:
@@ -106,7 +109,7 @@ class Inputs:
 
     def _run(self, commands: list[Command], lasts_ms: int = 0) -> None:
         output = self._adb.run(*commands, timeout_s=CALL_S + lasts_ms / 1000)
-        self.last_sent = time.monotonic()
+        self.note_sent()
         if "INJECT_EVENTS" in output.text:
             raise DeviceError(_BLOCKED)
         if output.text or output.code:  # success is silent, and most failures exit 0
@@ -118,9 +121,21 @@ def _inject(jar: Jar, method: str, *params: object, lasts_ms: int = 0) -> None:
         # Each step waits for a frame, so a stroke can take several times as long as was asked.
         accepted = jar.call(method, *params, timeout_s=CALL_S + 4 * lasts_ms / 1000)
     except JarRefused as error:
-        raise DeviceError(_BLOCKED if "INJECT_EVENTS" in str(error) else str(error)) from None
+        if "INJECT_EVENTS" in str(error):
+            raise DeviceError(_BLOCKED) from None
+        raise
     if accepted is False:
         raise DeviceError(f"the device did not accept the input. If that happens every time, {_BLOCKED}")
+
+
+def _pinch(jar: Jar, spread: Spread) -> None:
+    (x, y), gaps, lasts_ms = spread.centre, (spread.start_gap, spread.end_gap), spread.duration_ms
+    fingers = [{"x": x + side * (gap // 2), "y": y} for gap in gaps for side in (-1, 1)]
+    try:
+        _inject(jar, "gesture", _ANY_NODE, *fingers, _steps(lasts_ms), lasts_ms=lasts_ms)
+    except JarLacksMethod:  # these can only pinch about the middle of the window
+        method = "pinchOut" if spread.end_gap > spread.start_gap else "pinchIn"
+        _inject(jar, method, _ANY_NODE, 100 - 100 * min(gaps) // max(gaps), _steps(lasts_ms), lasts_ms=lasts_ms)
 
 
 def _steps(duration_ms: int) -> int:

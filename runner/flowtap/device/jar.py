@@ -22,6 +22,7 @@ _PORT = 9008
 _PATH = f"{TEMPORARY_FOLDER}/u2.jar"
 _START_S = 10
 _LOCK_RELEASE_S = 1.5
+_METHOD_NOT_FOUND = -32601
 _SIGNS_OF_DEATH = ("UiAutomation not connected", "DeadObjectException", "DeadSystem")
 
 
@@ -31,6 +32,10 @@ class JarUnavailable(DeviceError):
 
 class JarRefused(DeviceError):
     """A method threw an exception on the device."""
+
+
+class JarLacksMethod(JarRefused):
+    """A server that we found running may be another build than ours."""
 
 
 class _NotListening(ConnectionBroke):
@@ -195,7 +200,8 @@ def _result_of(answer: bytes) -> Any:
     summary = complaint.strip().partition("\n")[0][:400]
     if any(sign in complaint for sign in _SIGNS_OF_DEATH):
         raise ConnectionBroke(f"the on-device reader lost its link to Android ({summary}). Run the flow again")
-    raise JarRefused(f"the on-device reader refused: {summary}")
+    refusal = JarLacksMethod if reply["error"].get("code") == _METHOD_NOT_FOUND else JarRefused
+    raise refusal(f"the on-device reader refused: {summary}")
 
 
 @cache

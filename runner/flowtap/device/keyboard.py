@@ -9,7 +9,9 @@ from flowtap.device.inputs import Inputs
 from flowtap.device.readers import Readers
 from flowtap.errors import DeviceError
 
-_OPENING_S = 0.7
+_ASKING_S = 0.5  # an app asks for the keyboard within this time of a tap
+_OPENING_S = 1
+_SLOW_OPENING_S = 2
 _CLOSING_S = 1
 
 
@@ -24,8 +26,9 @@ class Keyboard:
         return "mInputShown=true" in self._adb.query(["dumpsys", "input_method"]).stdout
 
     def hide(self) -> None:
-        self._let_it_open()
-        if not self.is_shown():
+        if not any(self.is_shown() for _ in attempts(self._left_of(_ASKING_S), self._adb.stop)):
+            return
+        if not self._stays_up():
             return
         for key in self._keys:
             self._inputs.key(KEY_CODES[key])
@@ -34,11 +37,17 @@ class Keyboard:
                 return
         raise DeviceError("the keyboard stayed open after Escape and Back. Set autoDismissKeyboard to false")
 
-    def _let_it_open(self) -> None:
+    def _stays_up(self) -> bool:
         """Android calls the keyboard shown from when it is asked for, but keys reach it only once it is up."""
-        since = self._inputs.last_sent
-        while time.monotonic() < self._inputs.last_sent + _OPENING_S:
-            if self._readers.jar and self._readers.read_since(since).keyboard:  # other readers do not see it
-                return
-            since = time.monotonic()
-            self._adb.stop.sleep(0.05)
+        if self._readers.jar:  # the only reader that sees its window
+            if self._readers.read_since(self._inputs.last_sent).keyboard:
+                return True
+            for _ in attempts(_SLOW_OPENING_S, self._adb.stop):
+                if self._readers.read().keyboard:
+                    break
+        else:
+            self._adb.stop.sleep(self._left_of(_OPENING_S))
+        return self.is_shown()
+
+    def _left_of(self, seconds_after_input: float) -> float:
+        return self._inputs.last_sent + seconds_after_input - time.monotonic()

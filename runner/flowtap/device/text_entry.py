@@ -5,16 +5,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from flowtap.actions import KEY_CODES
-from flowtap.device.adb import Adb
+from flowtap.device.adb import Adb, ConnectionBroke
 from flowtap.device.inputs import Inputs
 from flowtap.device.jar import JarRefused
 from flowtap.device.readers import Readers
 from flowtap.errors import DeviceError
+from flowtap.screen.tree import Node
 
-_FOCUSED = {"mask": 0x20000, "focused": True, "childOrSibling": [], "childOrSiblingSelector": []}
+_FOCUSED_OF_CLASS = {"mask": 0x20010, "focused": True, "childOrSibling": [], "childOrSiblingSelector": []}
 _KEYABLE = re.compile(r"[ -~\n]*")
 _PIECE = 24  # longer runs of keys can arrive out of order
 _DELETES_PER_CALL = 200
+
+
+class NoClipboard(DeviceError):
+    pass
 
 
 def has_keys(text: str) -> bool:
@@ -41,13 +46,18 @@ class TextEntry:
     def prefers_keys(self, text: str) -> bool:
         return has_keys(text) and (self._delay_s > 0 or not self.can_set())
 
-    def set(self, text: str) -> None:
+    def set(self, field: Node, text: str) -> None:
         """Replace the whole value, with no key events."""
         if portal := self._readers.portal:
             portal.replace_text(text)
         elif jar := self._readers.running_jar():
-            with suppress(JarRefused):  # reading the field back shows it, and the correction takes another way
-                jar.query("setText", _FOCUSED, text) if text else jar.query("clearTextField", _FOCUSED)
+            selector = {**_FOCUSED_OF_CLASS, "className": field.kind}  # each window has a focused node of its own
+            with suppress(JarRefused, ConnectionBroke):  # reading the field back shows what came of it
+                if text:
+                    jar.call("setText", selector, text)
+                else:
+                    jar.call("clearTextField", selector)
+        self._inputs.note_sent()
 
     def insert(self, text: str) -> None:
         """Add text at the cursor."""
@@ -56,8 +66,8 @@ class TextEntry:
                 self._inputs.command("text", piece)
                 self._adb.stop.sleep(self._delay_s)
         elif not self._paste(text):
-            raise DeviceError(
-                "this text needs the clipboard, which cannot be set here. "
+            raise NoClipboard(
+                "nothing was typed: this text needs the clipboard, which cannot be set here. "
                 "Use the jar as the reader, or replace the field's whole text"
             )
 
@@ -79,5 +89,6 @@ class TextEntry:
         except JarRefused:
             return False
         jar.call("pasteClipboard")
+        self._inputs.note_sent()
         jar.query("setClipboard", "flowtap", "")  # the text may be a secret
         return True

@@ -1,6 +1,5 @@
 """Typing that is checked: write, read the field back, and correct it once."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from flowtap.device.fields import content, fields_of, find_again, focused_field,
 from flowtap.device.inputs import Inputs
 from flowtap.device.keyboard import Keyboard
 from flowtap.device.readers import Readers
-from flowtap.device.text_entry import TextEntry, has_keys
+from flowtap.device.text_entry import NoClipboard, TextEntry, has_keys
 from flowtap.errors import DeviceError, FlowError, StepFailed
 from flowtap.screen import Screen
 from flowtap.screen.tree import Node
@@ -91,7 +90,7 @@ class Typist:
             self.entry.move_to_end()
             self.entry.insert(text)
         else:
-            self.entry.set(old + text)
+            self.entry.set(before.field, old + text)
         wrong = self._read_back(
             before, lambda now: holds(now.field, old + text) or (may_be_hint and holds(now.field, text))
         )
@@ -115,16 +114,16 @@ class Typist:
 
     def _write(self, field: Node, text: str, by_keys: bool) -> None:
         if not by_keys:
-            self.entry.set(text)
+            self.entry.set(field, text)
         elif has_keys(text):
             self.entry.delete(_UNKNOWN_LENGTH if field.password else 2 * len(content(field)))
             self.entry.insert(text)
         else:
             try:
-                self.entry.set("")
+                self.entry.set(field, "")
                 self.entry.insert(text)
-            except DeviceError:  # no clipboard
-                self.entry.set(text)
+            except NoClipboard:
+                self.entry.set(field, text)
 
     def _continue_in_next_boxes(self, wrong: _Reading, text: str) -> _Reading | None:
         """A code or card number may be split over boxes, each of which passes the focus on once it is full."""
@@ -142,10 +141,9 @@ class Typist:
 
     def _read_back(self, before: _Reading, is_right: Callable[[_Reading], bool]) -> _Reading | None:
         """The field, if it is wrong. One that has gone was submitted by the app, which later steps will judge."""
-        self.inputs.last_sent = time.monotonic()
         for _ in attempts(_ECHO_S, self.stop):
             now = self._reread(before)
-            if now is None or is_right(now):
+            if now and is_right(now):
                 return None
         return now
 
