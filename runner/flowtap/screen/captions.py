@@ -17,7 +17,8 @@ def with_captions(elements: Sequence[Element]) -> list[Element]:
     tied = list(elements)
     for index, element in enumerate(elements):
         if element.role == "field":
-            caption = _field_caption(element, elements[index - 1]) if index else None
+            captions = (_field_caption(element, other) for other in reversed(elements[max(0, index - _REACH) : index]))
+            caption = next(filter(None, captions), None)
             if caption and caption.text not in (piece.text for piece in element.texts):
                 tied[index] = replace(element, texts=(*element.texts, caption))
         elif element.role in (*TOGGLES, "slider"):
@@ -25,6 +26,12 @@ def with_captions(elements: Sequence[Element]) -> list[Element]:
             nearby = [*elements[max(0, index - _REACH) : index], *elements[index + 1 : index + 2]]
             if texts := own or _toggle_label(element, nearby):
                 tied[index] = replace(element, texts=texts)
+        elif element.role == "button" and not element.texts:
+            # A transparent button laid over a card is labelled by what shows through.
+            nearby = [*elements[max(0, index - _REACH) : index], *elements[index + 1 : index + _REACH]]
+            under = [other for other in nearby if other.role == "text" and encloses(element.bounds, other.bounds)]
+            if under:
+                tied[index] = replace(element, texts=tuple(piece for other in under for piece in other.texts))
     return tied
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from flowtap.screen.captions import with_captions
 from flowtap.screen.exposure import Shown, expose
-from flowtap.screen.geometry import area, encloses, holds
+from flowtap.screen.geometry import area, encloses, overlaps
 from flowtap.screen.roles import READ_FROM_PIXELS, TOGGLES, control_role, is_surface, may_be_canvas, tabs_among
 from flowtap.screen.rows import group, is_container
 from flowtap.screen.tree import Element, Node, Role, State, Text
@@ -113,9 +113,10 @@ def _without_backgrounds(drafts: list[_Draft]) -> list[_Draft]:
         shown = draft.shown
         following = drafts[index + 1] if index + 1 < len(drafts) else None
         if draft.role == "surface" and not is_surface(shown, area(shown.box)):
-            worded = (d for d in drafts if d.texts and d is not draft and d.shown.point)
-            if sum(holds(shown.box, other.shown.point) for other in worded if other.shown.point) > 1:
-                continue
+            if any(d.texts and d is not draft and overlaps(shown.box, d.shown.box) for d in drafts):
+                if not (draft.texts and shown.node.clickable):
+                    continue
+                draft.role = "button"  # a scrim that says what a tap on it does
         elif following and shown.children and encloses(shown.box, following.shown.box):
             is_wrapper = draft.role == "button" and not draft.texts and 2 * area(following.shown.box) > area(shown.box)
             same_surface = draft.role == following.role == "surface"

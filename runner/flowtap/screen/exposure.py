@@ -1,7 +1,7 @@
 """Which nodes can be seen, and where a tap reaches them."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from flowtap.screen.geometry import area, centre, holds, intersection, largest_part
@@ -9,6 +9,7 @@ from flowtap.screen.tree import Bounds, Node, Point
 
 _PANEL = 0.25  # of the window: a touchable area this large, with content, hides what is under it
 _SCRIM = 0.8
+_SLIVER = 0.1  # of a node: with less of it showing, it cannot be read or hit
 _BANDS = 64
 _CONTROLS_PER_BAND = 32  # more than real screens stack; the cap keeps the work linear
 _MOST_COVERS = 16
@@ -64,39 +65,45 @@ def _aim(root: Shown, obstacles: Sequence[Bounds]) -> bool:
     """Gives each node its point, from the topmost down, so that all that could hide a node is known by then."""
     covers = list(obstacles)
     controls = _ControlsAbove(root.box)
-    whole = area(root.box)
-    taken_over = False
-    words_above = 0
-    pending = [(root, False)]
-    while pending:
-        shown, children_done = pending.pop()
-        if shown.children and not children_done:
-            pending.append((shown, True))
-            pending.extend((child, False) for child in _bottom_to_top(shown))
-            continue
-        node, share = shown.node, area(shown.box) / whole
+    has_words_above = is_dimmed = taken_over = False
+    for shown in _top_down(root):
+        node, share = shown.node, area(shown.box) / area(root.box)
         visible = largest_part(shown.box, covers)
-        if visible is None:
+        if visible is None or area(visible) < _SLIVER * area(shown.box):
+            taken_over = taken_over or (is_dimmed and shown.words > 0)
             continue
-        shown.point = controls.clear_point(visible) if takes_touches(node) else centre(visible)
-        words_above += bool(node.text or node.description)
+        shown.point = centre(visible)
         if takes_touches(node):
+            shown.point = controls.clear_point(visible)
             controls.add(shown.box)
-        if len(covers) >= _MOST_COVERS:
-            continue
+        is_scrim = node.clickable and share >= _SCRIM and has_words_above and not _is_filled(shown)
+        is_panel = node.clickable and share >= _PANEL and shown.words > 1
+        has_words_above = has_words_above or shown.words > 0
+        is_dimmed = is_dimmed or is_scrim
         if shown.parent and _is_open_drawer(shown):
-            covers.append(shown.parent.box)
-            taken_over = True
-        elif node.clickable and share >= _SCRIM and not shown.children and words_above > 1:
-            covers.append(shown.box)
-            taken_over = taken_over or _has_words_below(shown)
-        elif share >= _PANEL and shown.words > 1 and (node.clickable or node.kind.endswith("Dialog")):
-            covers.append(shown.box)
-            taken_over = taken_over or node.kind.endswith("Dialog") or (share >= _SCRIM and _dims(shown))
+            cover, taken_over = shown.parent.box, True
+        elif shown.words and (node.kind.endswith("Dialog") or node.id == "design_bottom_sheet"):
+            cover, taken_over = shown.box, True
+        elif is_scrim or is_panel:
+            cover = shown.box
+        else:
+            continue
+        if len(covers) < _MOST_COVERS:
+            covers.append(cover)
     return taken_over
 
 
-def _bottom_to_top(parent: Shown) -> Iterable[Shown]:
+def _top_down(root: Shown) -> list[Shown]:
+    """The reverse of the order in which they are drawn."""
+    drawn, pending = [], [root]
+    while pending:
+        shown = pending.pop()
+        drawn.append(shown)
+        pending.extend(reversed(_bottom_to_top(shown)))
+    return drawn[::-1]
+
+
+def _bottom_to_top(parent: Shown) -> list[Shown]:
     if parent.node.kind.endswith("DrawerLayout"):  # drawers lie on the content, whatever order the dump gives
         return sorted(parent.children, key=lambda child: -area(child.box))
     return sorted(parent.children, key=lambda child: child.node.drawing_order)
@@ -110,16 +117,11 @@ def _is_open_drawer(shown: Shown) -> bool:
     return at_an_edge and area(shown.box) >= _PANEL * area(layout.box)
 
 
-def _has_words_below(shown: Shown) -> bool:
-    """A scrim dims something, unlike a background that merely takes touches."""
-    siblings = list(_bottom_to_top(shown.parent)) if shown.parent else [shown]
-    return any(sibling.words for sibling in siblings[: siblings.index(shown)]) or shown.node.id == "touch_outside"
-
-
-def _dims(shown: Shown) -> bool:
-    return (
-        len(shown.children) == 1 and area(shown.children[0].box) < _SCRIM * area(shown.box) and _has_words_below(shown)
-    )
+def _is_filled(shown: Shown) -> bool:
+    """A page has content all over it. A scrim has none, or one smaller panel."""
+    while len(shown.children) == 1 and shown.children[0].box == shown.box and not shown.children[0].node.clickable:
+        shown = shown.children[0]
+    return len(shown.children) > 1 or any(area(child.box) >= _SCRIM * area(shown.box) for child in shown.children)
 
 
 class _ControlsAbove:

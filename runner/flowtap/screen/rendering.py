@@ -61,6 +61,7 @@ class _Lines:
 
     def __init__(self, elements: Sequence[Element], frame: Bounds, detailed: bool) -> None:
         self._elements, self._frame, self._detailed = elements, frame, detailed
+        self._ids = Counter(e.id for e in elements)
         self._labels = Counter((e.role, e.label) for e in elements)
         self._looks = Counter((e.role, e.label, e.id) for e in elements)
         self._looks_in_row = Counter((e.role, e.label, e.id, e.row) for e in elements)
@@ -77,8 +78,8 @@ class _Lines:
         if element.value:
             parts.append("=" + quoted(element.value, limit))
         twins = self._looks[role, label, id]
-        is_vague = not is_name(label) and (element.actionable or role == "surface" or twins == 1)
-        if id and (is_vague or self._labels[role, label] > twins or self._detailed):
+        is_vague = not label or (not is_name(label) and self._ids[id] == 1)
+        if id and role != "list" and (is_vague or self._labels[role, label] > twins or self._detailed):
             parts.append(hashed(id[-_LONGEST_ID:]))
         if role in TOGGLES:
             parts.append("on" if "checked" in element.states else "off")

@@ -1,18 +1,19 @@
 """One reading of a device's display."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from flowtap.screen import rendering
+from flowtap.screen import describing, finding, rendering
 from flowtap.screen.elements import Content, content_of
-from flowtap.screen.finding import Candidate
 from flowtap.screen.geometry import area, centre, holds
 from flowtap.screen.parsing import parse_windows, to_xml
+from flowtap.screen.places import Layout
 from flowtap.screen.roles import READ_FROM_PIXELS
 from flowtap.screen.target import Place, Target
 from flowtap.screen.titles import title_of
+from flowtap.screen.traits import Traits
 from flowtap.screen.tree import Bounds, Element, Node
 from flowtap.screen.view import View, ViewOptions
 from flowtap.screen.windows import stack_of
@@ -99,23 +100,32 @@ class Screen:
 
         return locate(self, instruction)
 
-    def describe(self, element: Element) -> Target:
-        mates = [e for e in self.elements if element.row and e.row is element.row and e is not element and e.texts]
-        row = (mates[0].texts[0].text,) if mates else ()
-        return Target(element.role, tuple(piece.text for piece in element.texts), element.id, row)
+    @cached_property
+    def _traits(self) -> Traits:
+        return Traits(self.elements, self._frame, self.has_dialog)
+
+    def describe(self, element: Element, values: Collection[str] = ()) -> Target:
+        """What a recording stores. Wording that holds one of the step's variable `values` is what names the target."""
+        return describing.describe(self._traits, element, values)
 
     def find(self, target: Target) -> Element | None:
-        fitting = [element for element in self.elements if self.describe(element) == target]
-        return fitting[0] if len(fitting) == 1 else None
+        """The one element that fits. Weak evidence or a second candidate gives None."""
+        return finding.find(self._traits, target)
 
-    def closest(self, target: Target) -> list[Candidate]:
-        return [Candidate(element, True) for element in self.elements if target.id and element.id == target.id]
+    def closest(self, target: Target) -> list[finding.Candidate]:
+        """The elements most like a target that was not found, best first."""
+        return finding.closest(self._traits, target)
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return Layout(self.package, self.elements, self.title, self._frame, self.has_dialog)
 
     def place(self) -> Place:
-        return Place(self.package, self.title.label if self.title else "", dialog=self.has_dialog)
+        """Which screen this is, whatever data it shows and however it is scrolled."""
+        return self._layout.place()
 
     def is_at(self, place: Place) -> bool:
-        return self.place() == place
+        return self._layout.fits(place)
 
     def edited(self, change: Callable[[Node], Node | None]) -> "Screen":
         return Screen([copy for window in self.windows if (copy := window.edited(change))])

@@ -1,11 +1,13 @@
 """What a recording stores of an element or a screen, to know it again later."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
 from flowtap.screen.naming import worded
 from flowtap.screen.tree import Role
+
+Signal = Literal["texts", "id", "neighbours", "area"]
 
 
 class Target(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag="element"):
@@ -13,8 +15,9 @@ class Target(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     texts: tuple[str, ...] = ()
     id: str = ""
     row: tuple[str, ...] = ()  # what names the item that it belongs to
-    neighbours: tuple[str, ...] = ()
-    area: str = ""
+    neighbours: tuple[str, ...] = ()  # the names just before and after it
+    area: str = ""  # "top left", or "dialog bottom"
+    exact: tuple[Signal, ...] = ()  # what alone set it apart from a look-alike, and so may not change
 
     def __str__(self) -> str:
         return worded(self.role, self.texts, self.id, self.row)
@@ -35,8 +38,10 @@ class Place(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
 
     package: str
     title: str = ""
-    landmarks: tuple[str, ...] = ()
+    landmarks: tuple[str, ...] = ()  # controls that stay where they are
     dialog: bool = False
+    tab: str = ""  # the selected one
+    ids: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return worded("dialog" if self.dialog else "screen", (self.title,) if self.title else self.landmarks[:2])

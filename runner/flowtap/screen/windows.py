@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from flowtap.screen.geometry import area, around, overlaps
+from flowtap.screen.geometry import area, around, centre, overlaps
 from flowtap.screen.tree import Bounds, Node
 
 _KEYBOARD_PACKAGE = re.compile(r"inputmethod|keyboard|honeyboard|swiftkey|\.ime\b|\.input\b|github\.uiautomator")
@@ -68,6 +68,10 @@ def _blocks(upper: Node, lower: Node, display: Bounds) -> bool:
     if not has_words or (upper.bounds[3] - upper.bounds[1]) * 8 < display[3]:
         return False
     reach = display[3] // 40
+    is_centred = abs(centre(upper.bounds)[0] - centre(lower.bounds)[0]) <= reach
+    is_menu = any(node.kind.endswith(("ListView", "RecyclerView")) for node in nodes)
+    if not (is_centred or is_menu):
+        return False
     return not any(
         node.editable and node.focused and abs(node.bounds[3] - upper.bounds[1]) <= reach for node in lower.walk()
     )

@@ -10,6 +10,7 @@ _UNSEEN = re.compile(
     "\ud800-\uf8ff\ufeff\ufffc\U000e0000-\U0010ffff]"
 )
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
+_FIRST_IDEOGRAPH = "\u3040"
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\W_{_IDEOGRAPHS}]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NUMBER = r"\d[\d.,]{0,15}"
@@ -17,6 +18,12 @@ _DATA = re.compile(
     rf"[$€£¥￥₹₩] ?{_NUMBER}|{CLOCK.pattern}|[(（]\d{{1,6}}\+?[)）]|\b\d{{1,4}}[/-]\d\d?[/-]\d{{1,4}}\b"
     rf"|(?<![\d.,]){_NUMBER} ?(?:[%€元件条]|(?:[kmg]b|km|items?|results?|unread|new|left|reviews?|in stock)\b"
     r"|(?:s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|weeks?|months?|years?) ago\b|分钟前|小时前|天前)",
+    re.IGNORECASE,
+)
+_FIGURE = re.compile(
+    r"\d ?(?:[dhmsy°]|ft|mi|min|kg|am|pm)\b|\d[年月日]|^[ap]m$"
+    r"|\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:tember)?|oct(?:ober)?"
+    r"|nov(?:ember)?|dec(?:ember)?|(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri|sat|sun)\b",
     re.IGNORECASE,
 )
 
@@ -40,6 +47,8 @@ def without_data(text: str) -> str:
 
 
 def is_name(text: str) -> bool:
-    """More than a figure, a symbol or an avatar's initial."""
-    letters = [character for character in without_data(text[:200]) if character.isalpha()]
-    return len(letters) > 1 or (len(letters) == 1 and not letters[0].isascii())
+    """More than a figure, a date, a symbol or an avatar's initial."""
+    if any(map(str.isdigit, text)) or len(text) == 2:
+        text = _FIGURE.sub(" ", without_data(text[:200]))
+    letters = [character for character in text[:200] if character.isalpha()]
+    return len(letters) > 1 or (len(letters) == 1 and letters[0] >= _FIRST_IDEOGRAPH)

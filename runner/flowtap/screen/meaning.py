@@ -1,0 +1,106 @@
+"""Whether a reworded label can still be the same control. Spelling distance cannot say: compare Follow and Unfollow."""
+
+from enum import IntEnum
+from functools import cache, lru_cache
+
+from flowtap.screen import synonyms
+from flowtap.screen.wording import id_words, without_data, words_of
+
+_LONGEST_PHRASE = 4  # words
+_LONGEST_COMPARED = 300  # characters
+_SHORTEST_STEM = 3
+
+Sense = tuple[str, ...]
+
+
+class Likeness(IntEnum):
+    OPPOSED = 0  # another deed, a reversal or another number: never the same control
+    UNRELATED = 1
+    OVERLAPPING = 2  # one says all that the other does, and more
+    EQUIVALENT = 3  # synonyms and filler words aside
+    UPDATED = 4  # the same words, with another price, time or count
+    SAME = 5
+
+
+def likeness(old: str, new: str) -> Likeness:
+    if old.casefold() == new.casefold():
+        return Likeness.SAME
+    if max(len(old), len(new)) > _LONGEST_COMPARED:
+        return Likeness.UNRELATED
+    before, after = _sense(old), _sense(new)
+    if before == after:
+        is_update = before and words_of(without_data(old)) == words_of(without_data(new))
+        return Likeness.UPDATED if is_update else Likeness.EQUIVALENT
+    changed = set(before) ^ set(after)
+    if _opposed(set(before), set(after)):
+        return Likeness.OPPOSED
+    if not (before and after and changed):  # the same words in another order: "A to B" is not "B to A"
+        return Likeness.UNRELATED
+    if changed <= _set(synonyms.HEADINGS) and set(before) & set(after):
+        return Likeness.EQUIVALENT
+    return Likeness.OVERLAPPING if changed <= set(before) or changed <= set(after) else Likeness.UNRELATED
+
+
+def id_likeness(old: str, new: str) -> Likeness:
+    return Likeness.SAME if old == new else likeness(_id_label(old), _id_label(new))
+
+
+def id_vouches(id: str, old: str, new: str) -> bool:
+    """The id says what the control is for, and the new label has not merely swapped one item's name for another's."""
+    purpose, before, after = set(_sense(_id_label(id))), set(_sense(old)), set(_sense(new))
+    return bool(purpose & before) and (before <= purpose or before - after <= purpose | _deeds())
+
+
+def _id_label(id: str) -> str:
+    return " ".join(word for word in id_words(id) if word not in _set(synonyms.ID_NOISE)) or id
+
+
+def _opposed(before: set[str], after: set[str]) -> bool:
+    gone, come = before - after, after - before
+    if any(word in _set(synonyms.REVERSALS) or not word.isalpha() for word in gone | come if word not in _deeds()):
+        return True
+    harmless = {"next", "open", "ok"}  # as in "Proceed to checkout"
+    deeds_gone, deeds_come = gone & _deeds(), come & _deeds()
+    if (deeds_gone and deeds_come) or (deeds_gone | deeds_come) - harmless:
+        return True
+    return any(_is_inflection(old, new) for old in gone for new in come)
+
+
+def _is_inflection(a: str, b: str) -> bool:
+    """A prefix reverses (Unmute), and an ending tells a state (Following, Saved)."""
+    short, long = sorted((a, b), key=len)
+    return len(short) >= _SHORTEST_STEM and short.removesuffix("e") in long and long != short + "s"
+
+
+@lru_cache(maxsize=4096)
+def _sense(label: str) -> Sense:
+    """The label's words, each phrase of the tables replaced by the first of its line."""
+    bare = without_data(label)
+    words, phrases = words_of(bare), _phrases()
+    signs = [sign for sign in bare if sign in "+−"] if words else list("".join(bare.split()))
+    sense, start = [], 0
+    while start < len(words):
+        spans = (tuple(words[start : start + size]) for size in range(_LONGEST_PHRASE, 0, -1))
+        phrase = next((span for span in spans if span in phrases), (words[start],))
+        sense.append(phrases.get(phrase, phrase[0]))
+        start += len(phrase)
+    return (*(tuple(filter(None, sense)) or words), *signs)
+
+
+@cache
+def _phrases() -> dict[Sense, str]:
+    table = {tuple(words_of(filler)): "" for filler in synonyms.FILLERS.split("|")}
+    table |= {tuple(words_of(word)): word for word in synonyms.REVERSALS.split("|")}
+    for line in (*synonyms.THINGS, *synonyms.DEEDS):
+        table |= {tuple(words_of(phrase)): line.partition("|")[0] for phrase in line.split("|")}
+    return table
+
+
+@cache
+def _deeds() -> frozenset[str]:
+    return frozenset(line.partition("|")[0] for line in synonyms.DEEDS)
+
+
+@cache
+def _set(line: str) -> frozenset[str]:
+    return frozenset(line.split("|"))

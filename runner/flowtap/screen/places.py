@@ -1,0 +1,92 @@
+"""Which screen of an app is showing, judged by what stays the same when its data changes or it scrolls."""
+
+from collections.abc import Iterable, Sequence
+
+from flowtap.screen.meaning import Likeness, likeness
+from flowtap.screen.rows import holds_items
+from flowtap.screen.target import Place
+from flowtap.screen.titles import in_header
+from flowtap.screen.traits import names_in
+from flowtap.screen.tree import Bounds, Element
+from flowtap.screen.wording import is_name
+
+_MOST_LANDMARKS = 4
+_MOST_IDS = 6
+_LONGEST_LANDMARK = 30
+_MOST = 0.6
+_NEARLY_ALL = 0.8
+
+
+class Layout:
+    def __init__(
+        self, package: str, elements: Sequence[Element], title: Element | None, frame: Bounds, is_dialog: bool
+    ) -> None:
+        self._package, self._is_dialog = package, is_dialog
+        self._title = title.label if title and _stays(title) else ""
+        self._tab = " / ".join(_names(e for e in elements if e.role == "tab" and "selected" in e.states))
+        # Tabs are left out, since every screen under them has them all.
+        content = [element for element in elements if element.role != "tab" and element is not title]
+        fixed = sorted(filter(_stays, content), key=lambda e: (in_header(e, frame), not e.actionable))
+        controls = [element for element in fixed if element.actionable]
+        self._body = _names(element for element in controls if not in_header(element, frame))
+        is_menu = is_dialog and not controls
+        self._landmarks = _names(content if is_menu else controls) or ([] if self._title else _names(fixed))
+        self._names = _names(content)
+        lists = [element for element in content if element.role == "list"]
+        items = [element for element in content if element.container and holds_items(element.container)]
+        self._ids = list(dict.fromkeys(e.id for e in (*lists, *items[:1], *fixed) if e.id))
+        self._all_ids = {element.id for element in elements}
+        self._may_be_titled_by_data = not is_dialog and all(element.role != "field" for element in elements)
+        self._has_items = bool(items)
+
+    def place(self) -> Place:
+        landmarks, ids = tuple(self._landmarks[:_MOST_LANDMARKS]), tuple(self._ids[:_MOST_IDS])
+        return Place(self._package, self._title, landmarks, self._is_dialog, self._tab, ids)
+
+    def fits(self, place: Place) -> bool:
+        if (place.package, place.dialog) != (self._package, self._is_dialog) or not _alike(place.tab, self._tab):
+            return False
+        here = self.place()
+        if here == place:
+            return True
+        by_label = _share([any(_alike(mark, name) for name in self._names) for mark in place.landmarks])
+        by_id = _share([id in self._all_ids for id in place.ids])
+        if not _alike(place.title, self._title):
+            return self._is_retitled(place, here)
+        evidence = [share for share in (by_label, by_id) if share is not None]
+        if place.title or place.tab:
+            # Either kind of mark will do: a restyling changes ids or labels, and another screen changes both.
+            return not evidence or max(evidence) >= (0.5 if place.title else _MOST)
+        is_known = [any(_alike(mark, name) for mark in place.landmarks) for name in here.landmarks]
+        new_here = _share(is_known)
+        return bool(evidence) and min(evidence if by_label is None else (by_label, new_here or 0)) >= _MOST
+
+    def _is_retitled(self, place: Place, here: Place) -> bool:
+        """A page about one thing often has that thing's name for a title. Everything else must then agree."""
+        if not (place.title and here.title and self._may_be_titled_by_data and self._body) or self._has_items:
+            return False
+        same_marks = len(place.landmarks) == len(here.landmarks) and all(map(_alike, place.landmarks, here.landmarks))
+        ids = {*place.ids, *here.ids}
+        return same_marks and len(ids) >= 3 and len({*place.ids} & {*here.ids}) >= _NEARLY_ALL * len(ids)
+
+
+def _stays(element: Element) -> bool:
+    container = element.container
+    return container is None or not (holds_items(container) or (container.scrollable and not _is_pager(element)))
+
+
+def _is_pager(element: Element) -> bool:
+    return bool(element.container and element.container.kind.endswith("ViewPager"))
+
+
+def _names(elements: Iterable[Element]) -> list[str]:
+    leads = (name for element in elements for name in names_in(element.texts)[:1])
+    return list(dict.fromkeys(name for name in leads if is_name(name) and len(name) <= _LONGEST_LANDMARK))
+
+
+def _alike(old: str, new: str) -> bool:
+    return likeness(old, new) >= Likeness.EQUIVALENT
+
+
+def _share(found: Sequence[bool]) -> float | None:
+    return sum(found) / len(found) if found else None

@@ -1,0 +1,87 @@
+"""What can be said of an element among the others of its screen. Describing and finding read the same traits."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from flowtap.screen.geometry import rough_position, same_line
+from flowtap.screen.rows import holds_items
+from flowtap.screen.tree import Bounds, Element, Node, Text
+from flowtap.screen.wording import is_name
+
+LONGEST_TEXT = 80
+_LONGEST_NEIGHBOUR = 24
+_REACH = 4  # elements, in reading order
+_MOST_IN_A_ROW = 12
+
+
+def names_in(texts: Iterable[Text]) -> list[str]:
+    """Best name first: a title, then other words, then figures."""
+    ranked = sorted(texts, key=lambda piece: (not is_name(piece.text), not _is_title(piece.node.id.lower())))
+    return list(dict.fromkeys(piece.text for piece in ranked))
+
+
+def _is_title(id: str) -> bool:
+    return ("title" in id or "name" in id) and "subtitle" not in id
+
+
+class Traits:
+    def __init__(self, elements: Sequence[Element], frame: Bounds, in_dialog: bool) -> None:
+        self.elements, self._frame, self.in_dialog = elements, frame, in_dialog
+        self.ids = Counter(element.id for element in elements)
+        self._positions = {element: index for index, element in enumerate(elements)}
+        self._rows: defaultdict[Node, list[Element]] = defaultdict(list)
+        for element in elements:
+            if element.row and len(self._rows[element.row]) < _MOST_IN_A_ROW:
+                self._rows[element.row].append(element)
+
+    def names(self, element: Element) -> list[str]:
+        # Older Android reports an empty field's hint as its content, and nowhere else.
+        may_be_hint = element.role == "field" and not element.texts and "password" not in element.states
+        return [element.value] if may_be_hint and element.value else names_in(element.texts)
+
+    def is_item(self, element: Element) -> bool:
+        """One of a list's rows, or part of one, so that its id and its place say little."""
+        return bool(element.row and element.container and holds_items(element.container)) or (
+            bool(element.id) and self.ids[element.id] > 1
+        )
+
+    def has_own_id(self, element: Element) -> bool:
+        return bool(element.id) and not self.is_item(element)
+
+    def row_names(self, element: Element) -> list[str]:
+        """The wording of the item that it belongs to. A flat layout has no rows, so there it is what lies beside."""
+        mates = [other for other in self._rows[element.row] if _can_name(other, element)] if element.row else []
+        if mates:
+            # A card's own words come before those of the buttons on it.
+            mates = [other for other in mates if not other.actionable or other.depth < element.depth] or mates
+            return names_in(piece for other in mates for piece in other.texts)
+        if element.row and not element.row.children and element.container and holds_items(element.container):
+            return []
+        index = self._positions[element]
+        before = [e for e in self.elements[max(0, index - _REACH) : index] if _can_name(e, element)]
+        after = [e for e in self.elements[index + 1 : index + _REACH] if _can_name(e, element)]
+        level = [other for other in (*before, *after) if same_line(other.bounds, element.bounds)]
+        return names_in(piece for other in level or self._captions_above(index) for piece in other.texts)
+
+    def _captions_above(self, index: int) -> list[Element]:
+        captions = []
+        for other in reversed(self.elements[max(0, index - _REACH) : index]):
+            if other.role != "text" or other.container is not self.elements[index].container:
+                break
+            captions.append(other)
+        return captions[::-1]
+
+    def neighbours(self, element: Element) -> tuple[str, str]:
+        index = self._positions[element]
+        return self._short_name(index - 1), self._short_name(index + 1)
+
+    def _short_name(self, index: int) -> str:
+        names = names_in(self.elements[index].texts) if 0 <= index < len(self.elements) else []
+        return names[0][:_LONGEST_NEIGHBOUR].rstrip() if names else ""
+
+    def area(self, element: Element) -> str:
+        return "dialog " * self.in_dialog + rough_position(element.bounds, self._frame)
+
+
+def _can_name(other: Element, element: Element) -> bool:
+    return other is not element and bool(other.texts) and other.role != "list" and other.texts != element.texts
