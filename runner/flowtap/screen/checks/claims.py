@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import pairwise
 
 from flowtap.screen.checks.wording import contains, folded, numbers_in, words
 
@@ -35,6 +36,14 @@ _GLUE = {*_GLUE_WORDS.split(), *"且并和或者及以而同时的了"}
 
 def quotations(claim: str) -> list[str]:
     return [match[match.lastindex or 0] for match in _QUOTED.finditer(claim)]
+
+
+def unquoted(claim: str) -> str:
+    return _QUOTED.sub(" ", _PLACEHOLDER.sub(" ", claim))
+
+
+def spells_out(claim: str, text: str) -> bool:
+    return contains(_PLACEHOLDER.sub(" ", claim), text)
 
 
 def variables_in(text: str) -> list[str]:
@@ -84,5 +93,5 @@ def literals_left_out(claim: str, constants: Sequence[str]) -> list[str]:
 def _terms(text: str) -> set[str]:
     """Words without a plural ending; for scripts without spaces, pairs of characters."""
     found = [word for word in words(_PLACEHOLDER.sub(" ", text)) if word not in _GLUE and not word.isdigit()]
-    pairs = {a + b for a, b in zip(found, found[1:], strict=False) if len(a) == len(b) == 1}
+    pairs = {a + b for a, b in pairwise(found) if len(a) == len(b) == 1}
     return pairs | {word.removesuffix("s") for word in found if len(word) > 1}

@@ -18,6 +18,7 @@ def describe_selector(selector: v.Selector) -> str:
         selector.id and f"#{selector.id}",
         selector.like and f"wording like {quoted(selector.like)}",
         selector.beside and f"the value of {quoted(selector.beside)}",
+        selector.in_list is not None and ("in a list" if selector.in_list else "outside lists"),
         selector.row and f"in the row of {quoted(selector.row)}",
     ]
     return " ".join(part for part in parts if part)

@@ -80,9 +80,13 @@ def _recounted(test: v.Count, evidence: Sequence[Match], scene: Scene) -> Iterat
         copies = [
             scene.swapped({counted[0]: ()}),
             scene.swapped(dict.fromkeys(counted, ())),
-            scene.swapped({counted[0]: [counted[0]] * _MOST_COPIES}),
+            scene.swapped({counted[0]: [_twin(counted[0]) for _ in range(_MOST_COPIES)]}),
         ]
     yield Mutation("with any number of them", copies)
+
+
+def _twin(element: Element) -> Element:
+    return replace(element, texts=tuple(replace(piece) for piece in element.texts))
 
 
 def _wrong_texts(test: v.Simple, match: Match, evidence: Sequence[Match]) -> list[str]:
@@ -123,4 +127,5 @@ def _with_inserted(selector: v.Selector, scene: Scene, times: int = 1) -> Scene:
     host = anchors[0] if anchors else scene.elements[0]
     node = replace(new.node, id=selector.id or "", bounds=host.bounds)
     new = replace(host, role=selector.role or "text", texts=(Text(new.label, node),), node=node, value=None)
-    return scene.swapped({host: [host, *[new] * times]})
+    new = replace(new, container=host.container or node) if selector.in_list else new
+    return scene.swapped({host: [host, *(_twin(new) for _ in range(times))]})

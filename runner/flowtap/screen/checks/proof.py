@@ -32,6 +32,10 @@ def refusal(test: v.Test, case: Case) -> str | None:
     return next(_objections(test, case), None)
 
 
+def is_screen_test(test: v.Test) -> bool:
+    return isinstance(test.of if isinstance(test, v.Became) else test, v.ScreenIs)
+
+
 def is_absence(test: v.Test) -> bool:
     """Whether it would hold on nearly any other screen too."""
     match test:
@@ -59,7 +63,7 @@ def _objections(test: v.Test, case: Case) -> Iterator[str]:
 def _about_part(test: v.Test, case: Case, *, anchored: bool) -> Iterator[str]:
     match test:
         case v.AllOf():
-            anchored = anchored or any(isinstance(clause, v.ScreenIs) for clause in v.clauses(test))
+            anchored = anchored or any(map(is_screen_test, v.clauses(test)))
             for part in test.of:
                 yield from _about_part(part, case, anchored=anchored)
         case v.AnyOf():

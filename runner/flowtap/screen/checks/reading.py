@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from flowtap.screen.checks.describing import describe_selector
 from flowtap.screen.checks.scene import Scene
-from flowtap.screen.checks.selecting import Match, row_anchors, row_shape, select
+from flowtap.screen.checks.selecting import Match, distinct, row_anchors, row_shape, select
 from flowtap.screen.checks.vocabulary import Numbers, Scope, Selector
 from flowtap.screen.checks.wording import currencies, folded, number_of, unit_of
 from flowtap.screen.naming import name_of, quoted
@@ -44,7 +44,7 @@ class Reader:
 
     def every(self, selector: Selector) -> list[Match]:
         """All that fit, where it is certain that there are no more."""
-        found = self._select(selector)
+        found = distinct(self._select(selector))
         self.read += found
         if self._whole_list and (unread := self.scene.unread_list([match.element for match in found])):
             raise Unclear("a list that is only partly in view", unread)
@@ -61,7 +61,7 @@ class Reader:
         return found
 
     def one(self, selector: Selector) -> Match:
-        found = self.every(selector) if selector.nth else self.some(selector)
+        found = distinct(self.every(selector) if selector.nth == -1 else self.some(selector))
         if not found:
             raise Gone(self.instead_of(selector))
         if len(found) > 1:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from flowtap.screen.checks.vocabulary import Selector
 from flowtap.screen.checks.wording import contains, folded, has_format, tidy
 from flowtap.screen.geometry import centre, encloses
+from flowtap.screen.roles import TOGGLES
 from flowtap.screen.tree import Bounds, Element, Node, Text
 
 # "Total: $5" and "Order A-17" hold a caption and its value; "Total savings" does not.
 _AFTER_CAPTION = re.compile(r" ?: ?(.+)| ([^ ]*\d.*)|((?:[^\w ]|(?<![ -~]))\d.*)")
-_TOGGLES = ("checkbox", "switch", "radio")
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Match:
         return self.piece.node if self.piece else self.element.node
 
     def is_at(self, other: "Match") -> bool:
-        return self.element is other.element and self.piece is other.piece
+        return self.piece is other.piece and (self.piece is not None or self.element is other.element)
 
 
 def select(selector: Selector, elements: Sequence[Element]) -> list[Match]:
@@ -39,10 +39,18 @@ def select(selector: Selector, elements: Sequence[Element]) -> list[Match]:
     else:
         found = [match for match in _values_of(selector.beside, elements) if _fits(match, selector)]
     found = [match for match in found if selector.role in (None, match.element.role)]
+    found = [match for match in found if selector.in_list in (None, match.element.container is not None)]
     if selector.nth is None:
         return found
+    found = distinct(found)
     index = selector.nth - 1 if selector.nth > 0 else selector.nth
     return [found[index]] if -len(found) <= index < len(found) else []
+
+
+def distinct(matches: Sequence[Match]) -> list[Match]:
+    """A switch shares the label beside it, which is still one piece of wording."""
+    first = {id(match.piece or match): match for match in reversed(matches)}
+    return list(reversed(first.values())) if len(first) < len(matches) else list(matches)
 
 
 def whole_of(element: Element) -> Match:
@@ -92,7 +100,7 @@ def row_shape(row: Node) -> tuple[tuple[str, str], ...]:
 
 
 def _is_toggle(element: Element) -> bool:
-    return element.role in _TOGGLES or element.node.checkable or "checked" in element.states
+    return element.role in TOGGLES or element.node.checkable or "checked" in element.states
 
 
 def _within(element: Element, selector: Selector) -> list[Match]:

@@ -11,7 +11,7 @@ from flowtap.screen.checks.describing import describe_selector
 from flowtap.screen.checks.patterns import matches
 from flowtap.screen.checks.reading import Gone, Reader, Unclear, like_numbers, listed, number
 from flowtap.screen.checks.scene import Scene
-from flowtap.screen.checks.selecting import Match, pieces_of, select, toggle_of, whole_of
+from flowtap.screen.checks.selecting import Match, distinct, pieces_of, select, toggle_of, whole_of
 from flowtap.screen.checks.wording import contains, currencies, folded, same_amount, tidy, unit_of
 from flowtap.screen.naming import name_of, quoted
 
@@ -51,7 +51,9 @@ def decide(test: v.Simple, reader: Reader) -> Outcome:
             found = reader.showing(test.what) or reader.some(test.what)
             return True, listed(found)
         case v.Absent():
-            found = reader.showing(test.what) or reader.every(test.what)
+            # A passing "Saving…" is over when it has gone; a passing "Payment failed" still happened.
+            shown = [m for m in reader.showing(test.what) if not _is_progress_message(m, reader.scene)]
+            found = shown or reader.every(test.what)
             return not found, listed(found) or "none"
         case v.Value():
             return _value(test, reader)
@@ -61,9 +63,7 @@ def decide(test: v.Simple, reader: Reader) -> Outcome:
         case v.State():
             return _state(test, reader)
         case v.Count():
-            count = len(reader.every(test.of))
-            wanted = reader.numbers(test.number)
-            return all(_OPERATORS[test.op](count, each) for each in wanted), f"{count}: {listed(reader.read) or 'none'}"
+            return _count(test, reader)
         case v.Order():
             return _order(test, reader)
         case v.Compare():
@@ -76,6 +76,10 @@ def decide(test: v.Simple, reader: Reader) -> Outcome:
             wording = (match for e in (*reader.elements, *reader.scene.messages) for match in pieces_of(e))
             reader.read += [match for match in wording if _ERROR_WORDING.search(folded(match.text))]
             return bool(reader.read) or _none(reader), listed(reader.read) or "no error message"
+
+
+def _is_progress_message(match: Match, scene: Scene) -> bool:
+    return match.element in scene.messages and tidy(match.text).endswith("...")
 
 
 def _none(reader: Reader) -> bool:
@@ -132,6 +136,19 @@ def _state(test: v.State, reader: Reader) -> Outcome:
     has = state in controls[0].states
     reader.read.append(whole_of(controls[0]))
     return has == wanted, f"{name_of(controls[0])} is {'' if has else 'not '}{state}"
+
+
+def _count(test: v.Count, reader: Reader) -> Outcome:
+    wanted = reader.numbers(test.number)
+    in_view = distinct(select(test.of, reader.elements))
+    # Rows out of sight cannot undo "at least".
+    enough = test.op in (">", ">=") and all(_OPERATORS[test.op](len(in_view), each) for each in wanted)
+    found = in_view if enough else reader.every(test.of)
+    reader.read += found if enough else []
+    against = "" if isinstance(test.number, str) else f" against {wanted[0]}"
+    return all(
+        _OPERATORS[test.op](len(found), each) for each in wanted
+    ), f"{len(found)}{against}: {listed(found) or 'none'}"
 
 
 def _order(test: v.Order, reader: Reader) -> Outcome:

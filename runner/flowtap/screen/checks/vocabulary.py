@@ -11,6 +11,8 @@ from flowtap.screen.tree import Role
 MAX_DEPTH = 6
 MAX_PARTS = 64
 
+_NARROWING = ("in_list", "nth")
+
 Words = Annotated[str, msgspec.Meta(max_length=1000)]
 Operator = Literal["=", "!=", "<", "<=", ">", ">="]
 Condition = Literal["checked", "unchecked", "selected", "unselected", "enabled", "disabled", "focused", "unfocused"]
@@ -38,10 +40,14 @@ class Selector(_Data):
     beside: Words | None = None  # the value that this caption stands for
     row: Words | None = None  # in the row that has this label
     like: Words | None = None  # the wording's format, with # for each number
+    in_list: bool | None = None  # inside a list or a scrolling area, or outside them
     nth: int | None = None  # among those that fit: 1 is the first, -1 the last
 
     def __post_init__(self) -> None:
-        if all(getattr(self, name) is None for name in self.__struct_fields__ if name != "nth") or self.nth == 0:
+        if (
+            all(getattr(self, name) is None for name in self.__struct_fields__ if name not in _NARROWING)
+            or self.nth == 0
+        ):
             raise ValueError("a selector must name something, and counts from 1")
         _refuse_variables(self.like or "")
 

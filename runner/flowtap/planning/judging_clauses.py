@@ -1,0 +1,220 @@
+"""A model's clauses, which point at numbered elements, made into one test."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypeVar, get_args
+
+import msgspec
+
+from flowtap.llm.schemas import TEXT, choice, listing, record
+from flowtap.planning.judging_selectors import Misstated, Pointed, Selectors
+from flowtap.recording.templates import template_of
+from flowtap.screen.checks import claims, evaluate
+from flowtap.screen.checks import vocabulary as v
+from flowtap.screen.checks.anchors import screen_test
+from flowtap.screen.checks.proof import Case, is_absence, is_screen_test
+from flowtap.screen.checks.selecting import select
+from flowtap.screen.checks.wording import folded, is_bare_number, number_of, same_amount
+from flowtap.screen.naming import quoted
+from flowtap.screen.view import View
+from flowtap.variables import escaped
+
+S = TypeVar("S", bound=msgspec.Struct)
+Kind = Literal[
+    "screen", "present", "absent", "value", "sum", "product", "state", "count", "order", "changed",
+    "dialog", "no_dialog", "no_error", "unseen", "unstated",
+]  # fmt: skip
+
+CLAUSE = record(says=TEXT, test=choice(*get_args(Kind)), of=listing(TEXT), arg=TEXT, flags=TEXT)
+
+_COMPARISON = re.compile(r"\s*(!=|<=|>=|==?|<|>|~|has\b)?\s*(.*?)\s*", re.DOTALL)
+_ALTERNATIVE = re.compile(r"\b([A-Z])(\d)\b")
+_WORDING = {v.Selector: ("label", "text", "beside", "row"), v.ScreenIs: ("title", "tab")}
+
+
+class Clause(msgspec.Struct, frozen=True):
+    says: str
+    test: Kind
+    of: tuple[str, ...]
+    arg: str
+    flags: str
+
+
+class Statement:
+    """Raises Misstated. The test is a template, and is not yet proven."""
+
+    def __init__(self, case: Case, values: Mapping[str, str], view: View) -> None:
+        self._case, self._values = case, values
+        self._selectors = Selectors(case.claim, values, view, case.scene)
+
+    def test(self, clauses: Sequence[Clause]) -> v.Test:
+        if left_out := claims.words_left_out(self._case.claim, [clause.says for clause in clauses]):
+            raise Misstated(f"no clause says these words of the claim: {' '.join(left_out)}")
+        required: list[v.Test] = []
+        choices: dict[str, dict[str, list[Clause]]] = defaultdict(lambda: defaultdict(list))
+        try:
+            for clause in clauses:
+                if alternative := _ALTERNATIVE.search(clause.flags):
+                    choices[alternative[1]][alternative[2]].append(clause)
+                else:
+                    required.append(self._clause(clause))
+            required += [self._choice(list(alternatives.values())) for alternatives in choices.values()]
+            # Decoding holds it to the limits that a lock file is held to.
+            return msgspec.convert(msgspec.to_builtins(self._anchored(required)), v.Test)  # type: ignore[no-any-return]
+        except (ValueError, msgspec.ValidationError) as error:
+            raise Misstated(str(error)) from None
+
+    def _choice(self, alternatives: Sequence[Sequence[Clause]]) -> v.Test:
+        holding: list[v.Test] = []
+        unseen: list[str] = []
+        for clauses in alternatives:
+            is_stated = all(clause.test != "unseen" for clause in clauses)
+            test = v.all_of(*map(self._clause, clauses)) if is_stated else None
+            if test and evaluate(self._case.fill(test), self._case.scene).truth is not False:
+                holding.append(test)
+            else:
+                unseen.append(self._constant(" ".join(clause.says for clause in clauses)))
+        if not holding:
+            raise Misstated("none of the alternatives holds here")
+        return v.AnyOf(tuple(holding), tuple(unseen))
+
+    def _anchored(self, tests: list[v.Test]) -> v.Test:
+        whole = v.all_of(*tests)
+        if any(map(is_screen_test, tests)) or not any(map(is_absence, v.parts(whole))):
+            return whole
+        return v.all_of(self._templated(self._screen(())), *tests)
+
+    def _clause(self, clause: Clause) -> v.Test:
+        pointed = [self._selectors.pointed(reference) for reference in clause.of]
+        if not pointed and clause.test not in ("screen", "absent", "dialog", "no_dialog", "no_error", "unseen"):
+            raise Misstated(f"a {clause.test} test needs a reference")
+        test = self._templated(self._simple(clause, pointed))
+        if "new" not in clause.flags or isinstance(test, v.Changed):
+            return test
+        if self._case.scene.before is None:
+            raise Misstated("no action came before this check, so nothing can be new")
+        return v.Became(test)
+
+    def _simple(self, clause: Clause, pointed: list[Pointed]) -> v.Test:
+        selectors, arg = self._selectors, clause.arg.strip()
+        scope: v.Scope = "showing" if "showing" in clause.flags else "list"
+        column_scope: v.Scope = scope if any(each.every_row for each in pointed) else "showing"
+        match clause.test:
+            case "screen":
+                return self._screen(pointed)
+            case "present":
+                return v.all_of(*map(self._present, pointed))
+            case "absent":
+                row = selectors.row_name(pointed[0].match.element) if pointed else None
+                absent = v.Selector(text=self._filled(arg.strip('"')), row=row)
+                return v.Absent(absent, "showing" if row else scope)
+            case "value":
+                return self._value(pointed, arg, column_scope)
+            case "sum" | "product":
+                rest = v.Numbers(tuple(map(self._place, pointed[1:])), clause.test)
+                return v.Compare(v.Numbers((self._place(pointed[0]),)), "=", rest, column_scope)
+            case "state":
+                state: Any = {"on": "checked", "off": "unchecked"}.get(arg, arg)
+                if state not in get_args(v.Condition):
+                    raise Misstated(f"a state is one of {', '.join(get_args(v.Condition))}")
+                return v.all_of(*(v.State(selectors.thing(each), state) for each in pointed))
+            case "count":
+                op, constant = _comparison(arg)
+                number = v.Numbers((selectors.value(pointed[1]),)) if pointed[1:] else self._constant(constant)
+                return v.Count(selectors.column(pointed[0]), _ordering(op), number, scope)
+            case "order":
+                if arg in ("ascending", "descending", "a-z", "z-a"):
+                    by: Any = arg
+                    return v.Order(tuple(map(self._place, pointed)), by, column_scope)
+                return v.Order(tuple(map(selectors.thing, pointed)), "position")
+            case "changed":
+                direction: Any = {"+": ">", "-": "<"}.get(arg[:1], "!=")
+                return v.Changed(selectors.value(pointed[0]), direction, self._constant(arg.lstrip("+- ")) or None)
+            case "dialog":
+                return v.DialogShowing()
+            case "no_dialog":
+                return v.Not(v.DialogShowing())
+            case "no_error":
+                return v.Not(v.ErrorShowing())
+            case _:
+                raise Misstated("an unseen clause must be flagged as an alternative, such as A2")
+
+    def _screen(self, pointed: Sequence[Pointed]) -> v.ScreenIs:
+        chosen = [each.match.element for each in pointed]
+        test = screen_test(self._case.scene.screen, self._case.seen, chosen)
+        if test is None:
+            raise Misstated("this screen has no wording to know it by")
+        return test
+
+    def _present(self, pointed: Pointed) -> v.Test:
+        if pointed.every_row:
+            return v.Present(self._selectors.column(pointed))
+        if self._selectors.is_data(pointed):
+            raise Misstated(f"{quoted(pointed.match.text)} is today's data: refer to `all` of its kind")
+        return v.Present(self._selectors.thing(pointed))
+
+    def _value(self, pointed: list[Pointed], arg: str, scope: v.Scope) -> v.Test:
+        op, text = _comparison(arg)
+        subject, each, constant = self._place(pointed[0]), pointed[0].every_row, self._constant(text)
+        numbers = v.Numbers((subject,), "each" if each else "one")
+        if len(pointed) > 1:
+            if text or len(pointed) > 2:
+                raise Misstated("a value test has one reference and a constant, or two references")
+            other = v.Numbers((self._place(pointed[1]),), "each" if pointed[1].every_row else "one")
+            return v.Compare(numbers, _ordering(op), other, scope)
+        if op == "~":
+            if each:
+                raise Misstated("a regex tests one value, not `all`")
+            return v.Pattern(subject, text)
+        if op == "has":
+            return v.Value(subject, constant, "contains", each, scope)
+        wanted = self._filled(text)
+        shown = next(iter(select(subject, self._case.scene.with_list))).text
+        as_text = folded(shown) == folded(wanted) or same_amount(shown, wanted)
+        if op not in ("=", "!=") or (is_bare_number(wanted) and number_of(shown) is not None and not as_text):
+            return v.Compare(numbers, _ordering(op), constant, scope)
+        if op == "!=" and each:
+            raise Misstated("to say that no row has a text, use absent")
+        value = v.Value(subject, constant, "equals", each, scope)
+        return value if op == "=" else v.Not(value)
+
+    def _place(self, pointed: Pointed) -> v.Selector:
+        return self._selectors.column(pointed) if pointed.every_row else self._selectors.value(pointed)
+
+    def _filled(self, text: str) -> str:
+        return re.sub(r"\$\{[^{}]*\}", lambda name: self._values.get(name[0], name[0]), text)
+
+    def _constant(self, text: str) -> str:
+        """The model's words as a template. A literal of the claim stays one, though a variable may equal it today."""
+        pieces = re.split(r"(\$\{[^{}]*\})", text)
+        return "".join(piece if piece in self._values else self._template(piece) for piece in pieces)
+
+    def _template(self, text: str) -> str:
+        return escaped(text) if claims.spells_out(self._case.claim, text) else template_of(text, self._values)
+
+    def _templated(self, struct: S) -> S:
+        """Wording that was taken from the screen, with variables' values turned back into their names."""
+
+        def changed(name: str, value: Any) -> Any:
+            if isinstance(value, tuple):
+                return tuple(changed(name, item) for item in value)
+            if isinstance(value, msgspec.Struct):
+                return self._templated(value)
+            return self._template(value) if value and name in _WORDING.get(type(struct), ()) else value
+
+        fields = {name: changed(name, value) for name, value in msgspec.structs.asdict(struct).items()}
+        return msgspec.structs.replace(struct, **fields)
+
+
+def _comparison(arg: str) -> tuple[str, str]:
+    parsed = _COMPARISON.fullmatch(arg)
+    assert parsed
+    text = parsed[2][1:-1] if len(parsed[2]) > 1 and parsed[2][0] == parsed[2][-1] == '"' else parsed[2]
+    return (parsed[1] or "=").replace("==", "="), text
+
+
+def _ordering(op: str) -> Any:
+    if op not in get_args(v.Operator):
+        raise Misstated(f"{op} does not compare numbers")
+    return op

@@ -1,0 +1,167 @@
+"""From what a model points at, to selectors that will mean the same thing when the data has changed."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from flowtap.recording.templates import template_of
+from flowtap.screen.checks import Scene, Selector, claims
+from flowtap.screen.checks.selecting import Match, distinct, pieces_of, row_of, row_shape, select, whole_of
+from flowtap.screen.checks.wording import contains, folded, format_of, is_bare_number, tidy, words
+from flowtap.screen.naming import name_of, quoted
+from flowtap.screen.tree import Element
+from flowtap.screen.view import View
+
+_REFERENCE = re.compile(r"\s*(?P<all>all\s+)?(?P<number>\d{1,6})\s*(?::\s*(?P<text>.*?))?\s*", re.DOTALL)
+_LEADING_CAPTION = re.compile(r"([^\d:]+?) ?:|([^\d:]+) (?=[^ ]*\d)")
+_ROWS_OF_DATA = 3
+
+
+class Misstated(Exception):
+    """A clause cannot be made into a test. The reason is meant for the model."""
+
+
+@dataclass(frozen=True)
+class Pointed:
+    match: Match
+    part: str | None = None  # some words of it, where the model named less than the whole
+    every_row: bool = False
+
+
+class Selectors:
+    """Each selector is tried on the scene before it is used. They hold today's values, not yet templates."""
+
+    def __init__(self, claim: str, values: Mapping[str, str], view: View, scene: Scene) -> None:
+        self._claim, self._values, self._view, self._scene = claim, values, view, scene
+
+    def pointed(self, reference: str) -> Pointed:
+        parsed = _REFERENCE.fullmatch(reference)
+        element = self._view.element(int(parsed["number"])) if parsed else None
+        if parsed is None or element is None:
+            raise Misstated(f"{quoted(reference)} is no reference to an element")
+        every_row, text = bool(parsed["all"]), (parsed["text"] or "").strip('"')
+        for name, value in self._values.items():
+            text = text.replace(name, value)
+        if not text or (element.value is not None and contains(f"{element.label} {element.value}", text)):
+            return Pointed(whole_of(element), every_row=every_row)
+        if whole := [match for match in pieces_of(element) if folded(match.text) == folded(text)]:
+            return Pointed(whole[0], every_row=every_row)
+        if holding := [match for match in pieces_of(element) if contains(match.text, text)]:
+            return Pointed(holding[0], text, every_row)
+        raise Misstated(f"element {parsed['number']} does not say {quoted(text)}")
+
+    def thing(self, pointed: Pointed) -> Selector:
+        """By what it says: for a presence, a state or a place in an order."""
+        element = pointed.match.element
+        role = None if element.role == "text" else element.role
+        texts = [pointed.match.text] if pointed.match.piece else [piece.text for piece in element.texts]
+        text = next((text for text in texts if self._is_named(text)), texts[0] if texts else None)
+        if text is None and not element.id:
+            raise Misstated(f"{name_of(element)} has nothing to know it by")
+        if text is None:
+            selector = Selector(role=role, id=element.id)
+        elif pointed.part:
+            selector = Selector(role=role, text=pointed.part)
+        elif self._is_fixed(text):
+            selector = Selector(role=role, label=text)
+        else:
+            held = next((value for value in self._values.values() if contains(text, value)), None)
+            selector = Selector(role=role, text=held) if held else Selector(role=role, like=format_of(text))
+        if row := self.row_name(element, besides=text):
+            return replace(selector, row=row)
+        return next(self._at_named_place(selector, element), selector)
+
+    def is_data(self, pointed: Pointed) -> bool:
+        """Wording that differs from row to row of a list, and that the claim does not speak of."""
+        match = pointed.match
+        column = select(Selector(id=match.node.id), self._scene.with_list) if match.node.id and match.piece else []
+        texts = {each.text for each in column if each.element.row}
+        return len(texts) >= _ROWS_OF_DATA and not self._is_named(match.text)
+
+    def value(self, pointed: Pointed) -> Selector:
+        """By where it stands, whatever it says."""
+        match = pointed.match
+        if match.piece is None and match.element.value is None:
+            raise Misstated(f"say which text of {name_of(match.element)} is meant, as number:text")
+        row = self.row_name(match.element, besides=match.text)
+        for place in self._places(match):
+            options = [place if place.beside == row else replace(place, row=row)]
+            options += self._at_named_place(place, match.element)
+            for selector in options:
+                found = distinct(select(selector, self._scene.with_list))
+                if len(found) == 1 and found[0].is_at(match):
+                    return selector
+        raise Misstated(f"{quoted(match.text)} has no label, id or row in the claim that tells it from the others")
+
+    def column(self, pointed: Pointed) -> Selector:
+        """The same place in every row of its list."""
+        element = pointed.match.element
+        pieces = [pointed.match] if pointed.match.piece else [pointed.match, *pieces_of(element)]
+        if element.row is None:
+            raise Misstated(f"{name_of(element)} is not in a row of a list")
+        alike = {e.row for e in self._scene.with_list if e.row and row_shape(e.row) == row_shape(element.row)}
+        for match in pieces:
+            options = [Selector(id=match.node.id)] if match.node.id else []
+            options += [Selector(like=format_of(match.text))] if match.piece else []
+            for selector in (each for option in options for each in (option, replace(option, in_list=True))):
+                found = distinct(select(selector, self._scene.with_list))
+                rows = [each.element.row for each in found]
+                same_list = all(each.element.row and _home(each.element) == _home(element) for each in found)
+                if same_list and len(set(rows)) == len(rows) and alike <= set(rows):
+                    return selector
+        raise Misstated(f"no id or format picks {quoted(pointed.match.text)} in every row and nothing else")
+
+    def row_name(self, element: Element, besides: str | None = None) -> str | None:
+        """The label by which the claim speaks of this element's row."""
+        mates = row_of(element, self._scene.with_list) if element.row else []
+        labels = [piece.text for mate in mates for piece in mate.texts if piece.text != besides]
+        named = [label for label in labels if self._is_named(label) and not is_bare_number(label)]
+        # A label that other rows have too, such as "Remove", names none of them.
+        own = [label for label in named if len(distinct(select(Selector(label=label), self._scene.with_list))) == 1]
+        whole = [label for label in own if contains(self._claim, template_of(label, self._values))]
+        # With a place named, as in "the first item", a shared word is chance.
+        return next(iter(whole or ([] if claims.places_named(self._claim) else own)), None)
+
+    def _places(self, match: Match) -> Iterator[Selector]:
+        """The caption comes first where the claim names it: an id would not notice swapped labels."""
+        element = match.element
+        leading = _LEADING_CAPTION.match(tidy(match.text)) if match.piece else None
+        near = [e for e in self._scene.with_list if e.container is element.container]
+        labels = [leading[1] or leading[2]] if leading else []
+        labels += [p.text for e in near for p in e.texts if p is not match.piece]
+        captions = [
+            label.rstrip(":： ")
+            for label in labels
+            if words(format_of(label)) and any(m.is_at(match) for m in select(Selector(beside=label), near))
+        ]
+        yield from (Selector(beside=caption) for caption in captions if self._is_named(caption))
+        if id := match.node.id or element.id:
+            yield Selector(id=id)
+        yield from (Selector(beside=caption) for caption in captions if self._is_fixed(caption) and not element.row)
+        if match.piece and format_of(match.text) != tidy(match.text):
+            has_words = bool(words(format_of(match.text)))
+            if has_words or element.row:
+                yield Selector(like=format_of(match.text), in_list=True if element.container and element.row else None)
+        elif element is self._scene.title or (match.piece and self._is_named(match.text)):
+            yield Selector(role=element.role, label=match.text)
+
+    def _at_named_place(self, selector: Selector, element: Element) -> Iterator[Selector]:
+        for place in claims.places_named(self._claim) if element.row else ():
+            placed = replace(selector, nth=place)
+            is_one_of_several = len(select(selector, self._scene.with_list)) > 1
+            if is_one_of_several and [match.element for match in select(placed, self._scene.with_list)] == [element]:
+                yield placed
+
+    def _is_named(self, text: str) -> bool:
+        return claims.mentions(self._claim, text) or any(contains(text, value) for value in self._values.values())
+
+    def _is_fixed(self, text: str) -> bool:
+        rest = re.sub(r"\$\{[^{}]*\}", "", template_of(text, self._values))
+        return contains(self._claim, text) or all(digits in self._claim for digits in re.findall(r"\d[\d.,:/-]*", rest))
+
+
+def _home(element: Element) -> tuple[str, ...]:
+    """Which list it is in, by names that hold from one reading to the next."""
+    return tuple(name for node in (element.container, element.row) if node for name in (node.kind, node.id))
