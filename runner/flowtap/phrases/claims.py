@@ -1,6 +1,7 @@
 """Sentences that say what is on the screen."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from flowtap.phrases.descriptions import Description, describe
 from flowtap.phrases.grammar import mentions, readings, says, series
@@ -42,7 +43,7 @@ def claim_of(sentence: Sentence, part: str) -> Claim | None:
     return None
 
 
-def _joined(parts: list[Claim], *, any: bool) -> Claim:
+def _joined(parts: Sequence[Claim], *, any: bool) -> Claim:
     return parts[0] if len(parts) == 1 else Joined(tuple(parts), any)
 
 
@@ -50,7 +51,7 @@ def _clause(sentence: Sentence, clause: str) -> Claim | None:
     for verb, slots in readings("claim", clause):
         text = slots.get("text", "")
         if verb in ("present", "absent"):
-            if claim := _presence(sentence, slots["subject"], negated=verb == "absent"):
+            if claim := presence_of(sentence, slots["subject"], negated=verb == "absent"):
                 return claim
         elif text and not (says("verbatim", text) or (verb == "reads" and says("one_word", text))):
             continue
@@ -62,8 +63,8 @@ def _clause(sentence: Sentence, clause: str) -> Claim | None:
     return None
 
 
-def _presence(sentence: Sentence, subjects: str, *, negated: bool) -> Claim | None:
-    def statement(wording: str) -> Claim | None:
+def presence_of(sentence: Sentence, subjects: str, *, negated: bool) -> Claim | None:
+    def statement(wording: str) -> Statement | None:
         subject = _subject(sentence, wording)
         if subject is None or not (subject.quoted or subject.kind or subject.id or says("proper_name", wording)):
             return None  # "the products are shown" is about products, not about a heading that says so
@@ -71,6 +72,9 @@ def _presence(sentence: Sentence, subjects: str, *, negated: bool) -> Claim | No
 
     for conjunction in ("and", "or"):
         if listed := series(conjunction, subjects, statement):
+            # In `the "A" and "B" buttons`, both are buttons.
+            kind = listed[0].subject.kind or listed[-1].subject.kind
+            listed = [replace(each, subject=replace(each.subject, kind=each.subject.kind or kind)) for each in listed]
             # "There is no A or B" denies both.
             return _joined(listed, any=conjunction == "or" and not negated)
     return None

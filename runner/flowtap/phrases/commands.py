@@ -1,6 +1,7 @@
 """Sentences that say what to do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 
 from flowtap.phrases.descriptions import Description, describe, is_name
 from flowtap.phrases.grammar import Slots, mentions, readings, says, series, without
@@ -29,15 +30,28 @@ def commands_in(template: str) -> list[Command] | None:
     return commands_of(sentence, sentence.text) if sentence else None
 
 
+def is_one_clause(template: str) -> bool:
+    """It has no quotation, condition or second part."""
+    sentence = read(template)
+    return sentence is not None and not mentions("beyond_a_name", sentence.text)
+
+
 def commands_of(sentence: Sentence, part: str) -> list[Command] | None:
     found = series("next", without("lead_in", part), lambda clause: _command(sentence, without("lead_in", clause)))
-    if found is None or (len(found) > 1 and Command("nothing") in found):
-        return None  # after a tap, "continue" and "skip" are further things to do
-    return [command for command in found if command.verb not in ("nothing", "restraint")]
+    if found is None:
+        return None
+    for index, command in enumerate(found):
+        if command.target and says("pronoun", command.target):
+            if index == 0 or found[index - 1].verb != "scroll_until":
+                return None
+            found[index] = replace(command, target=found[index - 1].text)
+    return [command for command in found if command.verb != "nothing"]
 
 
 def _command(sentence: Sentence, clause: str) -> Command | None:
-    for verb, slots in readings("command", clause):
+    for verb, slots in chain(readings("command", clause), readings("touch", clause)):
+        if verb == "tap" and says("pronoun", slots["target"]):
+            return Command(verb, slots["target"])
         things = {slot: describe(sentence, slots[slot]) for slot in ("target", "shows") if slot in slots}
         if None not in things.values() and (command := _built(sentence, verb, slots, things.get("target"))):
             return command
@@ -61,7 +75,9 @@ def _built(sentence: Sentence, verb: str, slots: Slots, thing: Description | Non
             )
         case "launch":
             app = slots["app"]
-            is_app = says("url", app) or (is_name(sentence, app) and not mentions("article", app))
+            is_app = says("url", app) or (
+                is_name(sentence, app) and not mentions("article", app) and not mentions("qualifier", app)
+            )
             return Command(verb, text=sentence.literal(app)) if is_app else None
         case "clear":
             is_field = thing and (thing.kind == "field" or thing.quoted or thing.id)

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-from flowtap.phrases.claims import Claim, Statement, claim_of
+from flowtap.phrases.claims import Claim, Statement, claim_of, presence_of
 from flowtap.phrases.commands import commands_of
-from flowtap.phrases.descriptions import describe
 from flowtap.phrases.grammar import cuts, mentions, readings, replaced, says, series, starts_with, without
 from flowtap.phrases.quoting import Sentence, read
 
@@ -43,6 +42,8 @@ def _branch(sentence: Sentence, part: str) -> tuple[Branch, bool] | None:
         if meaning == "otherwise":
             then = _consequence(sentence, slots["then"], None)
             return None if then is None else (Branch(None, then), True)
+        if "then" in slots and len(commands_of(sentence, slots["then"]) or ()) != 1:
+            continue  # a condition after several actions may govern the last or all of them
         if meaning == "if_there":
             claim = _target_is_there(sentence, slots["then"])
             options = [(claim, slots["then"])]
@@ -58,18 +59,18 @@ def _branch(sentence: Sentence, part: str) -> tuple[Branch, bool] | None:
 
 
 def _target_is_there(sentence: Sentence, action: str) -> Claim | None:
-    target = next((slots["target"] for _, slots in readings("command", action) if "target" in slots), None)
-    if target is None or len(commands_of(sentence, action) or ()) != 1 or describe(sentence, target) is None:
-        return None
-    return claim_of(sentence, f"{target} is visible")
+    target = next((slots["target"] for _, slots in readings("touch", action)), None)
+    return presence_of(sentence, target, negated=False) if target else None
 
 
 def _consequence(sentence: Sentence, action: str, claim: Claim | None) -> str | None:
     action = without("lead_in", action.strip())
+    if says("move_on", action):
+        return "" if claim is None or (isinstance(claim, Statement) and claim.negated) else None
     if says("bare_verb", action):
         action += " it"
     if mentions("pronoun", action):
-        if not isinstance(claim, Statement) or not claim.wording:
+        if not isinstance(claim, Statement) or not claim.wording or mentions("next", action):
             return None
         action = replaced("pronoun", action, claim.wording)
     if mentions("condition", action) or mentions("sentence_break", action):

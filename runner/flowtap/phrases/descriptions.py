@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from flowtap.phrases.grammar import mentions, readings, says
+from flowtap.phrases.grammar import mentions, readings, says, without
 from flowtap.phrases.quoting import Sentence, is_quotation, read
 
 
@@ -27,8 +27,10 @@ def interpretations(description: str) -> list[Description]:
     sentence = read(description)
     if sentence is None:
         return [Description(description)]
-    found = list(_interpretations(sentence, sentence.text))
-    if any(each.quoted for each in found):
+    # People often write the verb into a tap's target.
+    parts = dict.fromkeys((sentence.text, without("click", sentence.text)))
+    found = [each for part in parts for each in _interpretations(sentence, part)]
+    if any(each.quoted or each.id for each in found):
         return found
     return [Description(description), *sorted(found, key=lambda each: -len(each.name))]
 
@@ -66,7 +68,7 @@ def _unplaced(sentence: Sentence, part: str) -> Iterator[Description]:
             yield from (replace(each, kind=kind) for each in inner if each.name)
         elif meaning == "id":
             if " " not in name and sentence.literal(name):
-                yield Description(id=sentence.literal(name), kind=kind)
+                yield Description(id=sentence.literal(name).rpartition(":id/")[2] or name, kind=kind)
         elif is_name(sentence, name):
             yield Description(sentence.literal(name), is_quotation(name), kind)
 

@@ -21,17 +21,17 @@ WORDS = {
     "amount": r"[0-9]{1,6}(\.[0-9]+)?",
     "proper_name": "<placeholder>|(?!<article> )(?-i:[A-Z]).*[^s]",
     # Text to type or compare that is plainly given, not described, although it has no quotation marks.
-    "verbatim": r"<quotation>|(?=.*([0-9@]|://|[a-z]\.[a-z]|<placeholder>))([!-~€£¥]|<placeholder>)+(?<![,;])",
+    "verbatim": r"<quotation>|(?![<>~=!])(?=.*([0-9@]|://|[a-z]\.[a-z]|<placeholder>))([!-~€£¥]|<placeholder>)+(?<![,;])",
     "one_word": r"(?!(it|this|that|some\w*|any\w*|nothing|text|value|name|password|email|username|credentials"
     r"|details|data|today|tomorrow|yesterday)$)[a-z][-a-z]*",
     # What joins parts.
-    "next": r"([,;]|\.(?=\s)) (and then|and|then|after that,?)?|and then|and|then",
-    "and": r"([,;]|\.(?=\s)) (and|but)?|and|but",
+    "next": r"[,;]|\.(?=\s)|and|then|after that",
+    "and": r"[,;]|\.(?=\s)|and|but",
     "or": ",? or",
     "clause_break": r"[,;]|\.(?=\s)",
     "sentence_break": r";|\.(?=\s)",
     "branch_break": "(<clause_break>|(?<!or\\s)(?=<otherwise> ))(?= (<otherwise>|<if>|<unmet>) )",
-    "consequence": ", then|,|then|(?=<verb> )",
+    "consequence": ",|then|(?=<verb> )",
     "otherwise": "otherwise|(or )?else",
     "if": "if|in case",
     "condition": "if|unless|when|whenever|in case|otherwise|else|should there be|as needed|as necessary|where possible"
@@ -39,21 +39,24 @@ WORDS = {
     "pronoun": "it|them|that (button|one)",
     "bare_verb": "<tap>|close|dismiss",
     "verb": "<tap>|<type>|<go>|close|dismiss|accept|allow|deny|skip|cancel|confirm|scroll|swipe|wait|turn|sign|log",
-    "nothing": "do nothing|skip( (this|the) step)?|carry on|move on|continue|proceed|no action( is needed)?",
+    "nothing": "do nothing|skip (this|the) step|no action( is needed)?",
+    "move_on": "skip( it)?|carry on|move on|continue|proceed",  # or, in other places, a button to tap
+    "click": "(tap|click)( on)?|<tap>(?= <quotation>)",
     # An unquoted name with one of these in it is more than a label.
     "beyond_a_name": r"[,;:()?]|\.(?=\s)|<quotation>|and(?!\s(?-i:[A-Z]))|or|but|then|if|unless|when|while|until|after"
     "|before|because|so|that|which|whose|where|with|without|except|only|twice|times|again|is|are|it|them|not(?! now)"
     "|each|every|any|(in|on|at|from|of|to) (the|an?)|under|above|below|inside|near",
     "qualifier": "red|green|blue|yellow|orange|purple|pink|black|white|gr[ae]y|big|large|small|bold|round|left|right"
     r"|top|bottom|first|second|third|last|one|two|three|four|five|single|exactly|several|some|all|no|\d+|correct|valid"
-    "|enabled|disabled|selected|highlighted|active|clickable|empty",
+    "|previous|recent|other|same|enabled|disabled|selected|highlighted|active|clickable|empty",
     # For matching a name against the screen.
     "filler": "the|an?|your|my|of|to|for|and",
     "id_filler": "btn|bt|button|iv|img|image|ic|icon|tv|et|edit|text|txt|input|field|view|action|layout|ll|rl|fab|id",
-    "navigate_back": "back|go back|navigate up|navigate back",
+    "badge": r"\(\d+\+?\)|, (\d+\+?( \w+){0,3}|tab,? \d+ of \d+)",
     "affirmative": "ok|okay|yes|confirm",
     "confirm": "confirm",
-    "commit": "save|delete|submit|share|send|cancel|apply|download|uninstall|remove|calculate|translate",
+    "commit": "save|delete|submit|share|send|cancel|apply|download|uninstall|remove",
+    "new": "new",
 }
 
 CHOICES = {
@@ -72,21 +75,27 @@ CHOICES = {
     },
     # These are labels too, so they mean a key only when called one.
     "named_key": {key: key for key in ("tab", "space", "delete", "menu", "search", "up", "down", "left", "right")},
+    # Android's own descriptions of its standard controls, and what people call them.
+    "standard": {
+        "back": "(go |navigate )?back|navigate up",
+        "overflow": "more options|(options|overflow|three(-| )dots?) menu|overflow|three dots",
+        "drawer": "(open )?(navigation )?drawer|(navigation|side|hamburger) menu|hamburger",
+    },
     "setting": {"on": "on", "off": "off"},
     "kind": {
         "radio": "radio( button)?",
         "checkbox": "check ?box|checkbox|tick box",
         "switch": "switch|toggle( switch| button)?",
         "field": "(text |input )?(field|box|bar)|text (input|area)|textbox|input",
-        "button": "button|chip",
+        "button": "buttons?|chip",
         "icon": "icon( button)?|arrow",
         "tab": "tab",
         "link": "link",
-        "text": "text|label|words?|heading|(error |success )?message|error",
+        "text": "texts?|labels?|words?|heading|(error |success )?message|error",
         "toast": "toast( message)?|snackbar",
         "dialog": "dialog( box)?|pop-?up|modal",
         "screen": "screen|page",
-        "item": "(menu |list )?item|option|row|entry|section|category|card|element",
+        "item": "(menu |list )?item|option|row|entry|section|(sub)?category|card|element|function",
     },
     "ordinal": {"1": "first|1st", "2": "second|2nd", "3": "third|3rd", "4": "fourth|4th", "5": "fifth|5th"},
     "vertical": {"top": "top|upper", "bottom": "bottom|lower"},
@@ -106,7 +115,7 @@ _AREA = "((the )?(<page>|list)|(in )?<TARGET>)??"
 FORMS = {
     "command": (
         ("nothing", "<nothing>"),
-        ("restraint", "(do not|don['’]t) <tap> anything else|(do )?nothing else"),
+        ("nothing", "(do not|don['’]t) <tap> anything else|(do )?nothing else"),
         ("back", "(go|navigate) back( once| to the previous <page>)?"),
         ("home", "go home|(go|return) to the (launcher|(phone|device)['’]s home screen)"),
         ("hide_keyboard", "(hide|dismiss|close) (the )?(soft |on-screen )?keyboard"),
@@ -141,6 +150,9 @@ FORMS = {
         ("launch", "(open|launch|start) (the )?<APP> app(lication)?"),
         ("launch", "(open|launch|start) (the )?app (?P<app><quotation>|<placeholder>)"),
         ("launch", "launch (?!the )<APP>"),
+    ),
+    # Tried after the commands of every language, since these fit so much.
+    "touch": (
         ("open", "<go> <TARGET>"),
         ("tap", "<tap> <TARGET>( once)?"),
     ),

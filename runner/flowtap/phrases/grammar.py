@@ -19,10 +19,10 @@ from flowtap.phrases.quoting import PLACEHOLDER, QUOTATION
 T = TypeVar("T")
 Slots = dict[str, str]
 
-_LANGUAGES = (english, chinese)
+_LANGUAGES = (chinese, english)
 _SET_ASIDE = {"quotation": QUOTATION, "placeholder": PLACEHOLDER}
-_IN_A_WORD = r"[-0-9a-zà-öø-ÿ_./@'’]"
-_GAP = rf"(?>\s|(?<!{_IN_A_WORD})|(?!{_IN_A_WORD}))"
+_IN_A_WORD = r"[-\w./@'À-ÿ]"
+_GAP = rf"(?>\s|(?<!{_IN_A_WORD})|(?!{_IN_A_WORD})|(?=\.\s))"
 _MOST_PIECES = 24
 _MOST_PIECES_IN_A_PART = 4
 
@@ -35,12 +35,17 @@ def readings(table: str, text: str) -> Iterator[tuple[str, Slots]]:
         for meaning, form in language.FORMS[table]:
             if match := _compiled(form).fullmatch(text):
                 captured = ((slot, part.strip()) for slot, part in match.groupdict().items() if part)
-                yield meaning, {slot: _choice(slot, part) for slot, part in captured}
+                yield meaning, {slot: choice(slot, part) or part for slot, part in captured}
 
 
 def says(words: str, text: str) -> bool:
     """The whole text is one of these WORDS."""
     return _compiled(f"<{words}>").fullmatch(text) is not None
+
+
+def choice(slot: str, text: str) -> str | None:
+    """The key in CHOICES[slot] that has this wording."""
+    return next((key for key, wording in _choices(slot).items() if _compiled(wording).fullmatch(text)), None)
 
 
 def mentions(words: str, text: str) -> bool:
@@ -61,8 +66,8 @@ def replaced(words: str, text: str, replacement: str) -> str:
 
 
 def cuts(words: str, text: str) -> list[tuple[int, int]]:
-    """Where these WORDS stand in the text."""
-    return [match.span() for match in _compiled(f" <{words}> ").finditer(text)]
+    """Where these WORDS stand in the text. Several in a row, as in ", and then", count as one."""
+    return [match.span() for match in _compiled(f" (<{words}> )+").finditer(text)]
 
 
 def series(separator: str, text: str, parse: Callable[[str], T | None]) -> list[T] | None:
@@ -91,13 +96,9 @@ def _choices(slot: str) -> dict[str, str]:
     return {key: "|".join(table[key] for table in tables if key in table) for table in tables for key in table}
 
 
-def _choice(slot: str, part: str) -> str:
-    return next((key for key, wording in _choices(slot).items() if _compiled(wording).fullmatch(part)), part)
-
-
 @cache
 def _compiled(form: str) -> re.Pattern[str]:
-    return re.compile(_expanded(form).replace(" ", _GAP), re.IGNORECASE)
+    return re.compile(_expanded(form).replace(" ", _GAP), re.IGNORECASE | re.ASCII)
 
 
 def _expanded(form: str) -> str:

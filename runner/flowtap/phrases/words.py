@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from flowtap.phrases.grammar import says
+from flowtap.phrases.grammar import cuts, says
 
 _HAN = "\u4e00-\u9fff"
 
@@ -12,6 +12,11 @@ def spelling(text: str) -> str:
     """The text, whatever its case, spacing, width of characters and closing punctuation."""
     text = " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
     return re.sub(f"(?<=[{_HAN}]) | (?=[{_HAN}])", "", text).rstrip(" .:!。") or text
+
+
+def without_badge(text: str) -> str:
+    """ "Cart" for "Cart (2)" and for "Cart, 2 items"."""
+    return next((text[:start] for start, end in cuts("badge", text) if end == len(text)), text)
 
 
 def keywords(text: str) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from flowtap.screen.checks import (
     Absent,
     AllOf,
     AnyOf,
+    Became,
     DialogShowing,
     Not,
     Present,
@@ -72,7 +73,7 @@ def _stated(statement: Statement) -> RuleTest | None:
     elif statement.verb == "open" or not (thing.name or thing.id):
         found = None
     elif statement.verb == "present":
-        found = _presence(thing)
+        found = _presence(thing, statement.negated)
     elif statement.verb == "state":
         found = _state(thing, cast(Condition, statement.text))
     else:
@@ -95,17 +96,20 @@ def _window(thing: Description) -> RuleTest | None:
     return _about(thing, AllOf((DialogShowing(), Present(Selector(text=thing.name)))))
 
 
-def _presence(thing: Description) -> RuleTest:
+def _presence(thing: Description, negated: bool) -> RuleTest:
     if thing.kind in _TOGGLES and not thing.id:
         # Its label is seldom on the toggle itself.
-        return _about(thing, Present(Selector(role=cast(Role, thing.kind), row=thing.name)))
+        return _about(thing, Present(Selector(role=thing.kind, row=thing.name)))
     if thing.quoted and thing.kind in (None, "text", "toast"):
-        return RuleTest(Present(Selector(text=thing.name)))
+        shown = Present(Selector(text=thing.name))
+        # Wording that was on the screen all along is no toast.
+        return RuleTest(Became(shown) if thing.kind == "toast" and not negated else shown)
     return _about(thing, Present(_selector(thing)))
 
 
 def _state(thing: Description, state: Condition) -> RuleTest | None:
-    test = State(_selector(thing), state)
+    # Few apps mark their tabs as tabs, and having this state is sign enough.
+    test = State(Selector(label=thing.name) if thing.kind == "tab" and thing.name else _selector(thing), state)
     has_state = AnyOf((test, Not(test)))
     if state not in ("enabled", "disabled") or thing.kind in ("button", "field"):
         return _about(thing, test, given=has_state)
@@ -127,7 +131,11 @@ def _value(statement: Statement) -> RuleTest | None:
 
 
 def _selector(thing: Description) -> Selector:
-    return Selector(id=thing.id.rpartition(":id/")[2]) if thing.id else Selector(_ROLES.get(thing.kind), thing.name)
+    if thing.id:
+        return Selector(id=thing.id)
+    if thing.kind == "field" and not thing.quoted:
+        return Selector("field", text=thing.name)  # "the search field" may say "Search products"
+    return Selector(_ROLES.get(thing.kind), thing.name)
 
 
 def _about(thing: Description, test: Test, given: Test | None = None) -> RuleTest:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from flowtap.phrases.commands import commands_in
+from flowtap.phrases.commands import commands_in, is_one_clause
 from flowtap.phrases.descriptions import Description, interpretations
-from flowtap.phrases.grammar import says
-from flowtap.phrases.words import id_keywords, keywords, spelling
-from flowtap.screen.checks.selecting import row_of, toggle_of
+from flowtap.phrases.grammar import choice, says
+from flowtap.phrases.words import id_keywords, keywords, spelling, without_badge
+from flowtap.screen.checks.selecting import row_of, select, toggle_of
+from flowtap.screen.checks.vocabulary import Selector
 from flowtap.screen.tree import Element
 
 if TYPE_CHECKING:
@@ -18,22 +19,60 @@ _TOGGLES = ("switch", "checkbox", "radio")
 
 
 def locate(screen: "Screen", instruction: str) -> Element | None:
-    """The element that an instruction acts on first."""
+    """The element that an instruction acts on first. It may take more than that to carry the instruction out."""
     commands = commands_in(instruction)
+    if commands is None:
+        return _offering(screen, instruction)
     if commands and commands[0].target:
         return named(screen, commands[0].target, editable=commands[0].verb in ("type", "clear"))
+    if commands and commands[0].verb == "type":
+        return _only([e for e in screen.elements if e.role == "field" and "focused" in e.states])
     return None
 
 
 def named(screen: "Screen", description: str, *, editable: bool = False, fill: Fill = str) -> Element | None:
     """The one element that a description fits. `fill` turns its templates into text, after it has been parsed."""
-    for reading in interpretations(description):
-        if found := _fitting(screen, reading, editable, fill):
-            if reading.ordinal:
-                found = sorted(found, key=lambda element: (element.bounds[1], element.bounds[0]))
-                return found[reading.ordinal - 1] if reading.ordinal <= len(found) else None
-            return found[0] if len(found) == 1 else None
+    return _only(_candidates(screen, description, editable, fill))
+
+
+def is_showing(screen: "Screen", description: str, *, fill: Fill = str) -> bool:
+    """Something fits, though not necessarily one thing alone. A bare quotation may be part of a longer text."""
+    first = interpretations(description)[0]
+    if first.quoted and first.kind in (None, "text") and not first.is_placed:
+        return bool(select(Selector(text=fill(first.name)), screen.elements))
+    return bool(_candidates(screen, description, False, fill))
+
+
+def _offering(screen: "Screen", instruction: str) -> Element | None:
+    """The button for an errand such as "Add a new expense", "Save the note" or "Confirm the deletion"."""
+    words = tuple(word for word in keywords(instruction) if not says("new", word))
+    if not words or not is_one_clause(instruction):
+        return None
+    buttons = {e: keywords(e.label) for e in screen.elements if _is_a(e, "link") and "disabled" not in e.states}
+    if found := [e for e, label in buttons.items() if tuple(w for w in label if not says("new", w)) == words]:
+        return _only(found)
+    if says("commit", words[0]):
+        button = _only([e for e, label in buttons.items() if words[0] in label])
+        return button if button and buttons[button] == words[:1] and not button.row else None
+    if says("confirm", words[0]) and screen.has_dialog and not any(_is_a(e, "checkbox") for e in screen.elements):
+        return _only([e for e in buttons if says("affirmative", e.label)])
     return None
+
+
+def _only(elements: Sequence[Element]) -> Element | None:
+    return elements[0] if len(elements) == 1 else None
+
+
+def _candidates(screen: "Screen", description: str, editable: bool, fill: Fill) -> list[Element]:
+    for reading in interpretations(description):
+        found = _fitting(screen, reading, editable, fill)
+        if found and reading.ordinal:
+            controls = sorted((e for e in found if e.actionable), key=lambda e: (e.bounds[1], e.bounds[0]))
+            # With one fit, "the first X" is more likely to count things of a sort than labels.
+            return controls[reading.ordinal - 1 : reading.ordinal] if len(controls) > 1 or reading.quoted else []
+        if found:
+            return found
+    return []
 
 
 def _fitting(screen: "Screen", wanted: Description, editable: bool, fill: Fill) -> list[Element]:
@@ -44,7 +83,7 @@ def _fitting(screen: "Screen", wanted: Description, editable: bool, fill: Fill) 
     elements = [element for element in elements if all(_is_at(side, element, screen) for side in wanted.sides)]
     kind = "field" if editable else wanted.kind
     if wanted.id:
-        id = fill(wanted.id).rpartition(":id/")[2]
+        id = fill(wanted.id)
         return [element for element in elements if _has_id(element, id) and (not editable or _is_a(element, kind))]
     if not wanted.name:
         has_own_role = kind in ("field", *_TOGGLES) or (kind == "button" and wanted.anchor)
@@ -59,11 +98,12 @@ def _comparisons(name: str, quoted: bool, kind: str | None) -> Iterator[Callable
     """Ways for an element to answer to a name, the strictest first."""
     spelt, words = spelling(name), keywords(name)
     yield lambda element: any(spelling(wording) == spelt for wording in _wordings(element))
+    yield lambda element: any(spelling(without_badge(wording)) == spelt for wording in _wordings(element))
     if quoted or not words:
         return
     yield lambda element: any(keywords(wording) == words for wording in _wordings(element))
-    if says("navigate_back", spelt):
-        yield lambda element: says("navigate_back", element.label)
+    if standard := choice("standard", spelt):
+        yield lambda element: choice("standard", element.label) == standard
     if kind == "field":
         yield lambda element: element.role == "field" and _holds_all(element, words)
     yield lambda element: element.actionable and not element.texts and id_keywords(element.id) == words
@@ -82,8 +122,12 @@ def _controls(labelled: Sequence[Element], kind: str | None, elements: Sequence[
     if kind in _TOGGLES:
         return list(dict.fromkeys(toggle for each in labelled if (toggle := toggle_of(each, elements))))
     found = [element for element in labelled if _is_a(element, kind)]
-    # A heading often repeats the wording of the button below it.
-    return found if kind == "text" else [element for element in found if element.actionable] or found
+    if kind == "text":
+        return found
+    # A heading often repeats the wording of the button below it, and a caption stands for its field.
+    captions = [element for element in labelled if element.role == "text" and kind in (None, "item", "field")]
+    fields = [m.element for each in captions for m in select(Selector("field", beside=each.label), elements)]
+    return [element for element in found if element.actionable] or list(dict.fromkeys(fields)) or found
 
 
 def _is_a(element: Element, kind: str | None) -> bool:
