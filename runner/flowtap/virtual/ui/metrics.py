@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import accumulate
 from unicodedata import east_asian_width
 
 LINE_HEIGHT = 1.35
@@ -41,4 +42,5 @@ def wrap(text: str, size: float, width: float) -> tuple[str, ...]:
 
 def position_at(text: str, size: float, x: float) -> int:
     """The gap between characters that is nearest to x."""
-    return min(range(len(text) + 1), key=lambda position: abs(text_width(text[:position], size) - x))
+    gaps = [0, *accumulate(text_width(character, size) for character in text)]
+    return min(range(len(gaps)), key=lambda position: abs(gaps[position] - x))

@@ -56,7 +56,7 @@ class ProductPage(Page["Shop"]):
         cents = product.cents + (1000 if shop.has_bug("price-mismatch") else 0)
         hero = picture(product, 220)
         hero.width = FILL
-        toggle = partial(shop.favourites.__ixor__, {product.name})
+        toggle = partial(shop.favourites.symmetric_difference_update, {product.name})
         return kit.scaffold(
             kit.toolbar("Details", shop.close, cart_button(shop)),
             kit.scroller(

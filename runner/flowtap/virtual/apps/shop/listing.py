@@ -126,7 +126,12 @@ class FilterPage(Page["Shop"]):
     def build(self) -> Widget:
         draft = self.draft
         connections = (
-            kit.checkbox(kind, kind in draft.connections, partial(draft.connections.__ixor__, {kind}), id="option")
+            kit.checkbox(
+                kind,
+                kind in draft.connections,
+                partial(draft.connections.symmetric_difference_update, {kind}),
+                id="option",
+            )
             for kind in ("Wireless", "Wired")
         )
         prices = (

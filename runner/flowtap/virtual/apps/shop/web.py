@@ -61,7 +61,9 @@ class ShopSite:
     def _filters(self) -> Widget:
         filters = self.shop.filters
         boxes = [
-            kit.checkbox(kind, kind in filters.connections, partial(filters.connections.__ixor__, {kind}))
+            kit.checkbox(
+                kind, kind in filters.connections, partial(filters.connections.symmetric_difference_update, {kind})
+            )
             for kind in ("Wireless", "Wired")
         ]
         toggle_cheap = partial(setattr, filters, "under", None if filters.under else 50)
