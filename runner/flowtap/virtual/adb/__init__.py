@@ -1,0 +1,1 @@
+"""The two ends of ADB that a virtual device offers: a host server, and adbd."""

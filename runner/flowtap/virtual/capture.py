@@ -1,0 +1,27 @@
+"""Trees and screenshots as a program on the device gets them: late, and sometimes not at all."""
+
+from collections.abc import Callable
+
+from flowtap.virtual.android import Android
+from flowtap.virtual.faults import Fault
+from flowtap.virtual.shell.process import Process
+from flowtap.virtual.ui.nodes import Window
+
+PHYSICAL_DISPLAY_ID = 4619827259835644672
+
+
+def read_windows(android: Android, reader: Process, seconds: float) -> tuple[Window, ...]:
+    """Empty when there is no root."""
+    reader.pause(None if android.faults.strikes(Fault.STALLED_READ) else seconds)
+    return () if android.faults.strikes(Fault.NULL_ROOT) or not android.booted else android.phone.windows()
+
+
+def as_delivered(android: Android, dump: str) -> str:
+    return dump[: len(dump) * 2 // 3] if android.faults.strikes(Fault.CUT_OFF_DUMP) else dump
+
+
+def screenshot(android: Android, taker: Process, encode: Callable[[], bytes]) -> bytes:
+    """It shows the start of the wait, since most of that goes on encoding."""
+    image = encode()
+    taker.pause(None if android.faults.strikes(Fault.STALLED_CAPTURE) else android.latencies.screenshot)
+    return image

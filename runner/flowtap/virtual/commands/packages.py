@@ -1,0 +1,80 @@
+"""The package manager, as `pm` or `cmd package`."""
+
+import io
+import re
+import zipfile
+
+from flowtap.virtual.android import Android
+from flowtap.virtual.commands.activities import Intent
+from flowtap.virtual.java import JavaException
+from flowtap.virtual.shell.process import Process
+
+
+def pm(android: Android, process: Process) -> int:
+    phone = android.phone
+    verb, *rest = process.args or ("help",)
+    names = [arg for arg in rest if not arg.startswith("-") and not arg.isdecimal()]
+    match verb, names:
+        case "list", ["packages", *containing]:
+            listed = [name for name in android.packages if "".join(containing[:1]) in name]
+            third_party = [name for name in listed if name != "android" and not name.startswith("com.android.")]
+            return process.print(*(f"package:{name}" for name in (third_party if "-3" in rest else listed)))
+        case "path", [package]:
+            return process.print(f"package:/data/app/{package}/base.apk") if package in android.packages else 1
+        case "resolve-activity", _:
+            package = Intent.parse(tuple(rest)).package
+            if package not in phone.packages:
+                return process.print("No activity found")
+            summary = "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false"
+            return process.print(summary, f"{package}/{phone.app(package).activity}")
+        case "clear", [package]:
+            return process.print("Success") if phone.clear_data(package) else process.fail("Failed")
+        case "grant" | "revoke", [package, permission]:
+            return _change_permission(android, process, verb, package, permission)
+        case "install", _:
+            return _install(android, process, rest)
+        case "uninstall", [package]:
+            removed = phone.uninstall(package)
+            process.print("Success" if removed else "Failure [DELETE_FAILED_INTERNAL_ERROR]")
+            return int(not removed)
+    return process.fail(f"Unknown command: {verb}", status=255)
+
+
+def _change_permission(android: Android, process: Process, verb: str, package: str, permission: str) -> int:
+    phone = android.phone
+    if package not in phone.packages:
+        if android.api > 30:
+            return 0
+        error = JavaException(f"java.lang.IllegalArgumentException: Unknown package: {package}")
+    elif permission not in phone.app(package).permissions:
+        error = JavaException(
+            f"java.lang.SecurityException: Package {package} has not requested permission {permission}"
+        )
+    else:
+        (phone.grant if verb == "grant" else phone.revoke)(package, permission)
+        return 0
+    return process.fail(error.in_command(verb), status=255)
+
+
+def _install(android: Android, process: Process, args: list[str]) -> int:
+    """An APK here is a zip whose AndroidManifest.xml is plain text. None of its code runs."""
+    size = "".join(args[args.index("-S") + 1 :][:1]) if "-S" in args else ""
+    path = "".join(args[-1:])
+    try:
+        apk = process.stdin.read(int(size)) if size.isdecimal() else android.files.read(path)
+    except OSError:
+        return process.fail(f"Error: Unable to open file: {path}", status=255)
+    try:
+        manifest = zipfile.ZipFile(io.BytesIO(apk)).read("AndroidManifest.xml")
+    except (zipfile.BadZipFile, KeyError):
+        process.print("Failure [INSTALL_PARSE_FAILED_NOT_APK: Failed to parse base.apk]")
+        return 1
+    found = re.search(rb'package="([\w.]+)"', manifest)
+    if found is None:
+        process.print("Failure [INSTALL_PARSE_FAILED_BAD_PACKAGE_NAME: a virtual device reads only a text manifest]")
+        return 1
+    package = found[1].decode()
+    android.phone.install(package)
+    for permission in android.phone.app(package).permissions if "-g" in args else ():
+        android.phone.grant(package, permission)
+    return process.print("Success")

@@ -1,0 +1,104 @@
+"""What goes wrong on a virtual device, and when: on a test's order or on a seeded schedule."""
+
+import math
+import random
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+
+class Fault(StrEnum):
+    # These have a chance at each read of the tree.
+    NULL_ROOT = auto()
+    CUT_OFF_DUMP = auto()
+    NO_IDLE = auto()
+    STALLED_READ = auto()
+    # At each screenshot.
+    STALLED_CAPTURE = auto()
+    DISPLAY_WARNING = auto()
+    # At each call to the jar.
+    JAR_DIES = auto()
+    JAR_DISCONNECTED = auto()
+    CLIPBOARD_REFUSED = auto()
+    # At each start of a UiAutomation client.
+    JAR_CANNOT_START = auto()
+    LOCK_HELD = auto()
+    # At each touch or key.
+    BLOCKED_INPUT = auto()
+    DROP_AFTER_TAP = auto()
+    # At each request to the device.
+    OFFLINE = auto()
+    UNAUTHORIZED = auto()
+    GONE = auto()
+    BOOTING = auto()
+    ASLEEP = auto()
+    OTHER_APP_ANR = auto()
+
+
+# Faults that come and go within a run. The others describe a device's set-up, or cost a whole deadline.
+PASSING_FAULTS = frozenset(
+    {
+        Fault.NULL_ROOT,
+        Fault.CUT_OFF_DUMP,
+        Fault.NO_IDLE,
+        Fault.DISPLAY_WARNING,
+        Fault.JAR_DIES,
+        Fault.JAR_DISCONNECTED,
+        Fault.JAR_CANNOT_START,
+        Fault.CLIPBOARD_REFUSED,
+        Fault.DROP_AFTER_TAP,
+        Fault.OTHER_APP_ANR,
+    }
+)
+
+
+@dataclass
+class _Order:
+    after: int
+    times: float
+
+
+class Faults:
+    """Each of `kinds` strikes at a share `rate` of its chances, the same ones for the same seed."""
+
+    def __init__(self, seed: int = 0, rate: float = 0.0, kinds: Iterable[Fault] = PASSING_FAULTS) -> None:
+        self.struck: Counter[Fault] = Counter()
+        self.on_order: Callable[[], None] = lambda: None
+        self._rate = rate
+        # A generator for each kind, so that one more screen read does not move the faults of the taps.
+        self._schedules = {kind: random.Random(f"{seed} {kind}") for kind in kinds} if rate else {}
+        self._orders: dict[Fault, _Order] = {}
+        self._lock = threading.Lock()
+
+    def inject(self, fault: Fault, times: float = 1, after: int = 0) -> None:
+        """Let `after` chances pass, then strike at the next `times`."""
+        with self._lock:
+            self._orders[Fault(fault)] = _Order(after, times)
+        self.on_order()
+
+    def hold(self, fault: Fault, after: int = 0) -> None:
+        """Strike at every chance until cleared."""
+        self.inject(fault, math.inf, after)
+
+    def clear(self, fault: Fault) -> None:
+        self.inject(fault, times=0)
+
+    def is_due(self, fault: Fault) -> bool:
+        """Whether an order will make the fault strike at its next chance."""
+        order = self._orders.get(fault)
+        return order is not None and order.after == 0 and order.times > 0
+
+    def strikes(self, fault: Fault) -> bool:
+        """Use up one chance."""
+        with self._lock:
+            struck = fault in self._schedules and self._schedules[fault].random() < self._rate
+            if self.is_due(fault):
+                self._orders[fault].times -= 1
+                struck = True
+            elif fault in self._orders and self._orders[fault].after:
+                self._orders[fault].after -= 1
+            if struck:
+                self.struck[fault] += 1
+            return struck

@@ -1,0 +1,1 @@
+"""Android's shell, mksh, over an in-memory file system. Nothing here reaches the host."""
