@@ -6,12 +6,11 @@ from msgspec.structs import replace
 
 from flowtap.screen.finding import fitting
 from flowtap.screen.target import Target
-from flowtap.screen.traits import LONGEST_TEXT, Traits, names_in
+from flowtap.screen.traits import LONGEST_TEXT, SELF_NAMING, Traits, names_in
 from flowtap.screen.tree import Element
 from flowtap.screen.wording import is_name
 
 _MOST_TEXTS = 3
-_SELF_NAMING = 24  # characters
 
 
 def describe(traits: Traits, element: Element, values: Collection[str]) -> Target:
@@ -61,7 +60,7 @@ def _item_name(traits: Traits, element: Element, row_names: Sequence[str]) -> tu
         return ()
     if traits.has_own_id(element) and (best[0].endswith((":", "：")) or not is_name(best[0])):
         return ()
-    return _clipped(best) if element.actionable or len(element.label) < _SELF_NAMING else ()
+    return _clipped(best) if element.actionable or len(element.label) < SELF_NAMING else ()
 
 
 def _tightenings(traits: Traits, element: Element) -> Iterator[Target]:

@@ -14,6 +14,7 @@ from flowtap.screen.wording import cleaned
 
 _MOST_LABELS = 12  # a control with more is a page that happens to take taps
 _PAGE = 0.45  # of the display
+_ACTION_BAR_TITLE = "action_bar_title"  # Android's older bar puts it inside the Up button
 _SPINNERS = ("ProgressBar", "ProgressIndicator", "LoadingProgress")
 
 
@@ -69,6 +70,11 @@ def _drafts(nodes: Sequence[Shown], display_area: int) -> list[_Draft]:
         role = _role_of(shown, shown in tabs, display_area)
         if owner and owner.role == "button" and role in TOGGLES and not node.clickable:
             owner.role, owner.node, role = role, node, None  # the row takes the tap for its passive switch
+        if owner and node.id == _ACTION_BAR_TITLE:
+            owner.texts = [
+                Text(piece.text.removeprefix(f"{cleaned(node.text)}, "), piece.node) for piece in owner.texts
+            ]
+            owner = None
         if role is None and owner:
             owner.texts += texts
         elif role or texts:

@@ -10,6 +10,7 @@ from flowtap.screen.tree import Bounds, Node, Point
 _PANEL = 0.25  # of the window: a touchable area this large, with content, hides what is under it
 _SCRIM = 0.8
 _SLIVER = 0.1  # of a node: with less of it showing, it cannot be read or hit
+_DIALOG_IDS = ("parentPanel", "design_bottom_sheet")  # of Android's own alert and sheet
 _BANDS = 64
 _CONTROLS_PER_BAND = 32  # more than real screens stack; the cap keeps the work linear
 _MOST_COVERS = 16
@@ -23,6 +24,7 @@ class Shown:
     parent: "Shown | None"
     box: Bounds  # the part inside its window
     children: list["Shown"] = field(default_factory=list)
+    descendants: int = 0
     words: int = 0  # nodes with wording, itself and all below
     controls: int = 0  # nodes below it that take touches
     point: Point | None = None  # None when it is wholly covered
@@ -39,6 +41,7 @@ def expose(window: Node, obstacles: Sequence[Bounds]) -> tuple[list[Shown], bool
         node = shown.node
         shown.words += bool(node.text or node.description)
         if shown.parent:
+            shown.parent.descendants += shown.descendants + 1
             shown.parent.words += shown.words
             shown.parent.controls += shown.controls + takes_touches(node)
     return nodes, _aim(nodes[0], obstacles)
@@ -63,14 +66,15 @@ def _on_display(window: Node) -> list[Shown]:
 
 def _aim(root: Shown, obstacles: Sequence[Bounds]) -> bool:
     """Gives each node its point, from the topmost down, so that all that could hide a node is known by then."""
-    covers = list(obstacles)
+    drawn = _drawing_order(root)
+    covers = [(len(drawn), box) for box in obstacles]  # each with its turn in the drawing order
     controls = _ControlsAbove(root.box)
     has_words_above = is_dimmed = taken_over = False
-    for shown in _top_down(root):
+    for turn, shown in reversed(list(enumerate(drawn))):
         node, share = shown.node, area(shown.box) / area(root.box)
-        visible = largest_part(shown.box, covers)
+        visible = largest_part(shown.box, (box for later, box in covers if later > turn + shown.descendants))
         if visible is None or area(visible) < _SLIVER * area(shown.box):
-            taken_over = taken_over or (is_dimmed and shown.words > 0)
+            taken_over = taken_over or (is_dimmed and bool(node.text or node.description))
             continue
         shown.point = centre(visible)
         if takes_touches(node):
@@ -82,25 +86,24 @@ def _aim(root: Shown, obstacles: Sequence[Bounds]) -> bool:
         is_dimmed = is_dimmed or is_scrim
         if shown.parent and _is_open_drawer(shown):
             cover, taken_over = shown.parent.box, True
-        elif shown.words and (node.kind.endswith("Dialog") or node.id == "design_bottom_sheet"):
+        elif shown.words and (node.kind.endswith("Dialog") or node.id in _DIALOG_IDS):
             cover, taken_over = shown.box, True
         elif is_scrim or is_panel:
             cover = shown.box
         else:
             continue
         if len(covers) < _MOST_COVERS:
-            covers.append(cover)
+            covers.append((turn, cover))
     return taken_over
 
 
-def _top_down(root: Shown) -> list[Shown]:
-    """The reverse of the order in which they are drawn."""
+def _drawing_order(root: Shown) -> list[Shown]:
     drawn, pending = [], [root]
     while pending:
         shown = pending.pop()
         drawn.append(shown)
         pending.extend(reversed(_bottom_to_top(shown)))
-    return drawn[::-1]
+    return drawn
 
 
 def _bottom_to_top(parent: Shown) -> list[Shown]:

@@ -13,6 +13,7 @@ from flowtap.screen.wording import is_name
 _MOST_LANDMARKS = 4
 _MOST_IDS = 6
 _LONGEST_LANDMARK = 30
+_HALF = 0.5
 _MOST = 0.6
 _NEARLY_ALL = 0.8
 
@@ -23,7 +24,8 @@ class Layout:
     ) -> None:
         self._package, self._is_dialog = package, is_dialog
         self._title = title.label if title and _stays(title) else ""
-        self._tab = " / ".join(_names(e for e in elements if e.role == "tab" and "selected" in e.states))
+        selected = [e for e in elements if e.role == "tab" and "selected" in e.states and _stays_or_slides(e)]
+        self._tab = " / ".join(_names(selected))
         # Tabs are left out, since every screen under them has them all.
         content = [element for element in elements if element.role != "tab" and element is not title]
         fixed = sorted(filter(_stays, content), key=lambda e: (in_header(e, frame), not e.actionable))
@@ -56,10 +58,10 @@ class Layout:
         evidence = [share for share in (by_label, by_id) if share is not None]
         if place.title or place.tab:
             # Either kind of mark will do: a restyling changes ids or labels, and another screen changes both.
-            return not evidence or max(evidence) >= (0.5 if place.title else _MOST)
-        is_known = [any(_alike(mark, name) for mark in place.landmarks) for name in here.landmarks]
-        new_here = _share(is_known)
-        return bool(evidence) and min(evidence if by_label is None else (by_label, new_here or 0)) >= _MOST
+            return not evidence or max(evidence) >= (_HALF if place.title else _MOST)
+        # With no title, a toolbar that many screens share must not decide it, so every kind of mark has a say.
+        known_here = _share([any(_alike(mark, name) for mark in place.landmarks) for name in here.landmarks])
+        return bool(evidence) and min(evidence) >= _MOST and (known_here is None or known_here >= _MOST)
 
     def _is_retitled(self, place: Place, here: Place) -> bool:
         """A page about one thing often has that thing's name for a title. Everything else must then agree."""
@@ -73,6 +75,10 @@ class Layout:
 def _stays(element: Element) -> bool:
     container = element.container
     return container is None or not (holds_items(container) or (container.scrollable and not _is_pager(element)))
+
+
+def _stays_or_slides(tab: Element) -> bool:
+    return _stays(tab) or bool(tab.container and tab.container.kind.endswith("HorizontalScrollView"))
 
 
 def _is_pager(element: Element) -> bool:

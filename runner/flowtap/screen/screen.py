@@ -102,7 +102,7 @@ class Screen:
 
     @cached_property
     def _traits(self) -> Traits:
-        return Traits(self.elements, self._frame, self.has_dialog)
+        return Traits(self.elements, self.title, self._frame, self.has_dialog)
 
     def describe(self, element: Element, values: Collection[str] = ()) -> Target:
         """What a recording stores. Wording that holds one of the step's variable `values` is what names the target."""

@@ -39,6 +39,7 @@ THINGS = (
     "favourites|favorites|favourite|favorite|wishlist|wish list",
     "more options|more actions|overflow menu",
     "theme|mode",
+    "notification|notifications|alert|alerts|通知|提醒",
     "coupon|promo|voucher|discount|优惠券",
     "delivery|shipping",
     "help|support|帮助",
@@ -55,6 +56,6 @@ REVERSALS = (
 FILLERS = "a|an|the|my|your|to|for|of|this|now|please|here|tap|click|enter|type|button|s|立即|请输入|请|去|我的|按钮"
 
 # Names the kind of page, so "General settings" may become "General".
-HEADINGS = "settings|options|page|screen|menu"
+HEADINGS = "settings|options|page|screen|menu|theme|manage"
 
 ID_NOISE = "btn|button|tv|iv|txt|text|view|img|image|icon|ic|item|action|menu|label|title|layout|input|field|edit|et|id"

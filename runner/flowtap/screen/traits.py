@@ -9,24 +9,26 @@ from flowtap.screen.tree import Bounds, Element, Node, Text
 from flowtap.screen.wording import is_name
 
 LONGEST_TEXT = 80
+SELF_NAMING = 24  # characters: a text this long is no other element's by chance
 _LONGEST_NEIGHBOUR = 24
 _REACH = 4  # elements, in reading order
 _MOST_IN_A_ROW = 12
 
 
 def names_in(texts: Iterable[Text]) -> list[str]:
-    """Best name first: a title, then other words, then figures."""
-    ranked = sorted(texts, key=lambda piece: (not is_name(piece.text), not _is_title(piece.node.id.lower())))
-    return list(dict.fromkeys(piece.text for piece in ranked))
+    """Best name first: a title, then other printed words, then descriptions, then figures."""
+    return list(dict.fromkeys(piece.text for piece in sorted(texts, key=_aptness, reverse=True)))
 
 
-def _is_title(id: str) -> bool:
-    return ("title" in id or "name" in id) and "subtitle" not in id
+def _aptness(piece: Text) -> tuple[bool, bool, bool]:
+    id = piece.node.id.lower()
+    is_title = ("title" in id or "name" in id) and "subtitle" not in id
+    return is_name(piece.text), is_title, bool(piece.node.text) or piece.node.editable
 
 
 class Traits:
-    def __init__(self, elements: Sequence[Element], frame: Bounds, in_dialog: bool) -> None:
-        self.elements, self._frame, self.in_dialog = elements, frame, in_dialog
+    def __init__(self, elements: Sequence[Element], title: Element | None, frame: Bounds, in_dialog: bool) -> None:
+        self.elements, self.title, self._frame, self.in_dialog = elements, title, frame, in_dialog
         self.ids = Counter(element.id for element in elements)
         self._positions = {element: index for index, element in enumerate(elements)}
         self._rows: defaultdict[Node, list[Element]] = defaultdict(list)
