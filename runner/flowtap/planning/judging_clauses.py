@@ -70,7 +70,7 @@ class Statement:
         unseen: list[str] = []
         for clauses in alternatives:
             is_stated = all(clause.test != "unseen" for clause in clauses)
-            test = v.all_of(*map(self._clause, clauses)) if is_stated else None
+            test = self._anchored([*map(self._clause, clauses)]) if is_stated else None
             if test and evaluate(self._case.fill(test), self._case.scene).truth is not False:
                 holding.append(test)
             else:
@@ -80,9 +80,8 @@ class Statement:
         return v.AnyOf(tuple(holding), tuple(unseen))
 
     def _anchored(self, tests: list[v.Test]) -> v.Test:
-        whole = v.all_of(*tests)
-        if any(map(is_screen_test, tests)) or not any(map(is_absence, v.parts(whole))):
-            return whole
+        if any(map(is_screen_test, tests)) or not any(map(is_absence, tests)):
+            return v.all_of(*tests)
         return v.all_of(self._templated(self._screen(())), *tests)
 
     def _clause(self, clause: Clause) -> v.Test:

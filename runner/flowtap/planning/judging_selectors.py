@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from flowtap.recording.templates import template_of
 from flowtap.screen.checks import Scene, Selector, claims
-from flowtap.screen.checks.selecting import Match, distinct, pieces_of, row_of, row_shape, select, whole_of
+from flowtap.screen.checks.selecting import Match, distinct, list_of, pieces_of, row_of, rows_like, select, whole_of
 from flowtap.screen.checks.wording import contains, folded, format_of, is_bare_number, tidy, words
 from flowtap.screen.naming import name_of, quoted
 from flowtap.screen.tree import Element
@@ -101,14 +101,14 @@ class Selectors:
         pieces = [pointed.match] if pointed.match.piece else [pointed.match, *pieces_of(element)]
         if element.row is None:
             raise Misstated(f"{name_of(element)} is not in a row of a list")
-        alike = {e.row for e in self._scene.with_list if e.row and row_shape(e.row) == row_shape(element.row)}
+        alike = rows_like([element], self._scene.with_list)
         for match in pieces:
             options = [Selector(id=match.node.id)] if match.node.id else []
             options += [Selector(like=format_of(match.text))] if match.piece else []
             for selector in (each for option in options for each in (option, replace(option, in_list=True))):
                 found = distinct(select(selector, self._scene.with_list))
                 rows = [each.element.row for each in found]
-                same_list = all(each.element.row and _home(each.element) == _home(element) for each in found)
+                same_list = all(each.element.row and list_of(each.element) == list_of(element) for each in found)
                 if same_list and len(set(rows)) == len(rows) and alike <= set(rows):
                     return selector
         raise Misstated(f"no id or format picks {quoted(pointed.match.text)} in every row and nothing else")
@@ -160,8 +160,3 @@ class Selectors:
     def _is_fixed(self, text: str) -> bool:
         rest = re.sub(r"\$\{[^{}]*\}", "", template_of(text, self._values))
         return contains(self._claim, text) or all(digits in self._claim for digits in re.findall(r"\d[\d.,:/-]*", rest))
-
-
-def _home(element: Element) -> tuple[str, ...]:
-    """Which list it is in, by names that hold from one reading to the next."""
-    return tuple(name for node in (element.container, element.row) if node for name in (node.kind, node.id))

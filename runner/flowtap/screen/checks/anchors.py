@@ -9,6 +9,7 @@ from flowtap.screen.checks.scene import Scene
 from flowtap.screen.checks.selecting import select
 from flowtap.screen.checks.vocabulary import ScreenIs, Selector
 from flowtap.screen.checks.wording import format_of, words
+from flowtap.screen.geometry import same_line
 from flowtap.screen.tree import Element
 
 if TYPE_CHECKING:
@@ -33,33 +34,35 @@ _COMMONPLACE = {
 
 
 def screen_test(screen: "Screen", others: Sequence["Screen"] = (), chosen: Sequence[Element] = ()) -> ScreenIs | None:
-    """Starts from the chosen elements, and adds what is rarest among the other screens. None without any wording."""
+    """Starts from the chosen elements, and adds what is rarest among the other screens. None with nothing to go by."""
     others = other_screens(screen, others)
     named = {element: selector for element in screen.elements if (selector := _anchor(element))}
     repeats = Counter(named.values())
+    elsewhere = {e: sum(bool(select(selector, other.elements)) for other in others) for e, selector in named.items()}
+    picked = {named[element]: element for element in chosen if element in named}
 
     def rank(element: Element) -> tuple[int, ...]:
         selector = named[element]
-        elsewhere = sum(bool(select(selector, other.elements)) for other in others)
-        is_data = bool(selector.like) + (element.row is not None) + (repeats[selector] > 1)
+        may_be_data = (
+            _is_in_list(element) or repeats[selector] > 1 or not (element.actionable and selector.like is None)
+        )
         commonplace = (selector.label or "").casefold() in _COMMONPLACE
-        return element is not screen.title, elsewhere > 0, commonplace, is_data, not element.actionable, elsewhere
+        # Screens share whole bars, so a second control from the same bar adds little.
+        same_bar = any(same_line(element.bounds, other.bounds) for other in picked.values())
+        weakness = 2 * (elsewhere[element] > 0) + 2 * commonplace + 2 * may_be_data + same_bar + bool(selector.id)
+        return element is not screen.title, weakness, may_be_data, elsewhere[element]
 
-    picked = {named[element]: element for element in chosen if element in named}
-    spare = sorted(named, key=rank)
-    for element in spare:
-        # A title that was passed over on purpose is data, such as a product's name.
-        if len(picked) < _ANCHORS and not (chosen and element is screen.title):
-            picked.setdefault(named[element], element)
-    if not picked:
-        return None
-    test = _test_of(screen, picked)
-    for other in others:
-        if evaluate(test, Scene(other)).truth:
-            telling = [e for e in spare if e.row is None and not select(named[e], other.elements)]
-            picked |= {named[element]: element for element in telling[:1]}
-            test = _test_of(screen, picked)
-    return test
+    # A title that was passed over on purpose is data, such as a product's name.
+    spare = [element for element in named if not (chosen and element is screen.title)]
+    while len(picked) < _ANCHORS and (spare := [element for element in spare if named[element] not in picked]):
+        best = min(spare, key=rank)
+        picked[named[best]] = best
+    for other in others if picked else ():
+        telling = [e for e in spare if not _is_in_list(e) and not select(named[e], other.elements)]
+        if telling and evaluate(_test_of(screen, picked), Scene(other)).truth:
+            best = min(telling, key=rank)
+            picked[named[best]] = best
+    return _test_of(screen, picked) if picked else None
 
 
 def other_screens(screen: "Screen", seen: Sequence["Screen"]) -> list["Screen"]:
@@ -68,11 +71,15 @@ def other_screens(screen: "Screen", seen: Sequence["Screen"]) -> list["Screen"]:
     return [other for other in seen if not other.is_at(place) and not screen.is_at(other.place())]
 
 
+def _is_in_list(element: Element) -> bool:
+    return element.row is not None and element.container is not None
+
+
 def _anchor(element: Element) -> Selector | None:
     fitting = [piece.text for piece in element.texts if len(piece.text) <= _LONGEST_LABEL and element.role != "list"]
     label = next((text for text in fitting if words(format_of(text))), None)
     if label is None or "${" in label:
-        return None
+        return Selector(role=element.role, id=element.id) if element.actionable and element.id else None
     if any(character.isdigit() for character in label):
         return Selector(role=element.role, like=format_of(label))
     return Selector(role=element.role, label=label)

@@ -10,7 +10,7 @@ from flowtap.screen.checks.selecting import Match, row_anchors, select
 from flowtap.screen.checks.simple_tests import STATES
 from flowtap.screen.checks.wording import number_of, with_number
 from flowtap.screen.naming import name_of, quoted
-from flowtap.screen.tree import Element, Text
+from flowtap.screen.tree import Element, State, Text
 
 _GARBLED = "§"
 _EXTREMES = ("987654321", "0", "-987654321")
@@ -44,7 +44,7 @@ def mutations(test: v.Simple, negated: bool, evidence: Sequence[Match], scene: S
             yield from _recounted(test, evidence, scene)
         case v.State():
             element = evidence[0].element
-            flip = {STATES[test.state][0]} | ({"checked"} if element.node.checkable else set())
+            flip: set[State] = {STATES[test.state][0]} | ({"checked"} if element.node.checkable else set())
             changed = replace(element, states=element.states ^ flip)
             yield Mutation(f"when {name_of(element)} changes its state", [scene.swapped({element: [changed]})])
         case v.Changed():

@@ -120,8 +120,8 @@ def _about_constants(test: v.Test, case: Case) -> Iterator[str]:
         for digits in literal_digits(part.pattern) if isinstance(part, v.Pattern) else ():
             if digits not in case.claim:
                 yield f"the pattern holds today's data: {digits} is not in the claim"
-        if isinstance(part, v.Absent) and (text := part.what.label or part.what.text) and not _is_wording(text, case):
-            yield f"{quoted(text)} is neither quoted in the claim nor was it ever seen, so its absence shows nothing"
+        if isinstance(part, v.Absent) and (gone := part.what.label or part.what.text) and not _is_wording(gone, case):
+            yield f"{quoted(gone)} is neither quoted in the claim nor was it ever seen, so its absence shows nothing"
     if missing := claims.literals_left_out(case.claim, constants):
         yield f"no test uses {', '.join(missing)} from the claim"
 

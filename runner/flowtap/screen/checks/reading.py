@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from flowtap.screen.checks.describing import describe_selector
 from flowtap.screen.checks.scene import Scene
-from flowtap.screen.checks.selecting import Match, distinct, row_anchors, row_shape, select
+from flowtap.screen.checks.selecting import Match, distinct, row_anchors, rows_like, select
 from flowtap.screen.checks.vocabulary import Numbers, Scope, Selector
 from flowtap.screen.checks.wording import currencies, folded, number_of, unit_of
 from flowtap.screen.naming import name_of, quoted
@@ -74,12 +74,10 @@ class Reader:
         found = self.every(selector)
         if not found:
             raise Gone(self.instead_of(selector))
-        if selector.row is selector.beside is selector.nth is None:
-            rows = {match.element.row for match in found}
-            shapes = {row_shape(row) for row in rows if row}
-            for row in {element.row for element in self.elements} - rows:
-                if row and row_shape(row) in shapes:
-                    raise Unclear(f"a row without {describe_selector(selector)}")
+        holders = [match.element for match in found]
+        is_narrowed = selector.row or selector.beside or selector.nth
+        if not is_narrowed and rows_like(holders, self.elements) - {holder.row for holder in holders}:
+            raise Unclear(f"a row without {describe_selector(selector)}")
         return found
 
     def numbers(self, side: Numbers | str) -> list[Decimal]:

@@ -95,8 +95,20 @@ def toggle_of(element: Element, elements: Sequence[Element]) -> Element | None:
     return toggles[0] if len(toggles) == 1 else None
 
 
-def row_shape(row: Node) -> tuple[tuple[str, str], ...]:
-    return tuple((node.kind, node.id) for node in row.walk())
+def list_of(element: Element) -> tuple[str, ...]:
+    """Which list it is in, by names that hold from one reading to the next."""
+    return tuple(name for node in (element.container, element.row) if node for name in (node.kind, node.id))
+
+
+def rows_like(examples: Sequence[Element], elements: Sequence[Element]) -> set[Node]:
+    """The rows of the same lists that are built as the examples' rows are."""
+
+    def shapes(some: Sequence[Element]) -> dict[Node, object]:
+        by_row = {element.row: element for element in some if element.row}
+        return {row: (list_of(e), *((node.kind, node.id) for node in row.walk())) for row, e in by_row.items()}
+
+    known = set(shapes(examples).values())
+    return {row for row, shape in shapes(elements).items() if shape in known}
 
 
 def _is_toggle(element: Element) -> bool:

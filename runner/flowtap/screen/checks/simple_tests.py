@@ -14,6 +14,7 @@ from flowtap.screen.checks.scene import Scene
 from flowtap.screen.checks.selecting import Match, distinct, pieces_of, select, toggle_of, whole_of
 from flowtap.screen.checks.wording import contains, currencies, folded, same_amount, tidy, unit_of
 from flowtap.screen.naming import name_of, quoted
+from flowtap.screen.tree import State
 
 Outcome = tuple[bool, str]
 
@@ -26,7 +27,7 @@ _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
 }
 # Each condition as a state of an element, and whether the element must have it.
-STATES: dict[v.Condition, tuple[Any, bool]] = {
+STATES: dict[v.Condition, tuple[State, bool]] = {
     "checked": ("checked", True),
     "unchecked": ("checked", False),
     "selected": ("selected", True),

@@ -30,7 +30,7 @@ class _Data(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     pass
 
 
-class Selector(_Data):
+class Selector(_Data, frozen=True):
     """Which things on a screen are meant. Every field that is given must fit."""
 
     role: Role | None = None
@@ -55,7 +55,7 @@ class Selector(_Data):
 Selectors = Annotated[tuple[Selector, ...], msgspec.Meta(min_length=1, max_length=16)]
 
 
-class Numbers(_Data):
+class Numbers(_Data, frozen=True):
     """The number in one value, each number of a column, or what several add or multiply up to."""
 
     of: Selectors
@@ -66,11 +66,11 @@ class Numbers(_Data):
             raise ValueError("several numbers need a way to take them, such as their sum")
 
 
-class _Test(_Data, tag_field="test"):
+class _Test(_Data, tag_field="test", frozen=True):
     pass
 
 
-class ScreenIs(_Test, tag="screen"):
+class ScreenIs(_Test, tag="screen", frozen=True):
     title: Words | None = None
     controls: Annotated[tuple[Selector, ...], msgspec.Meta(max_length=16)] = ()
     tab: Words | None = None  # the label of a tab that is selected
@@ -80,16 +80,16 @@ class ScreenIs(_Test, tag="screen"):
             raise ValueError("a screen test needs a title or controls")
 
 
-class Present(_Test, tag="present"):
+class Present(_Test, tag="present", frozen=True):
     what: Selector
 
 
-class Absent(_Test, tag="absent"):
+class Absent(_Test, tag="absent", frozen=True):
     what: Selector
     scope: Scope = "showing"
 
 
-class Value(_Test, tag="value"):
+class Value(_Test, tag="value", frozen=True):
     of: Selector
     text: Words
     match: Literal["equals", "contains"] = "equals"
@@ -97,7 +97,7 @@ class Value(_Test, tag="value"):
     scope: Scope = "showing"
 
 
-class Pattern(_Test, tag="pattern"):
+class Pattern(_Test, tag="pattern", frozen=True):
     of: Selector
     pattern: Words  # RE2, against the whole value
 
@@ -106,19 +106,19 @@ class Pattern(_Test, tag="pattern"):
         compiled(self.pattern)
 
 
-class State(_Test, tag="state"):
+class State(_Test, tag="state", frozen=True):
     of: Selector
     state: Condition
 
 
-class Count(_Test, tag="count"):
+class Count(_Test, tag="count", frozen=True):
     of: Selector
     op: Operator
     number: Numbers | Words
     scope: Scope = "showing"
 
 
-class Order(_Test, tag="order"):
+class Order(_Test, tag="order", frozen=True):
     """By position, each of these comes before the next. Otherwise their values are sorted."""
 
     of: Selectors
@@ -130,14 +130,14 @@ class Order(_Test, tag="order"):
             raise ValueError("an order by position needs two things")
 
 
-class Compare(_Test, tag="compare"):
+class Compare(_Test, tag="compare", frozen=True):
     left: Numbers
     op: Operator
     right: Numbers | Words
     scope: Scope = "showing"
 
 
-class Changed(_Test, tag="changed"):
+class Changed(_Test, tag="changed", frozen=True):
     """A value differs from what it was before the last action: with `op`, as `now op before`, or `by` so much."""
 
     of: Selector
@@ -145,36 +145,36 @@ class Changed(_Test, tag="changed"):
     by: Words | None = None
 
 
-class DialogShowing(_Test, tag="dialog"):
+class DialogShowing(_Test, tag="dialog", frozen=True):
     pass
 
 
-class ErrorShowing(_Test, tag="error"):
+class ErrorShowing(_Test, tag="error", frozen=True):
     """Approximate: wording that usually tells of an error. Its use is under `Not`."""
 
 
-class _Compound(_Test):
+class _Compound(_Test, frozen=True):
     def __post_init__(self) -> None:
         for count, (_, depth) in enumerate(_walk(self, 1), start=1):
             if count > MAX_PARTS or depth > MAX_DEPTH:
                 raise ValueError(f"a test may have {MAX_PARTS} parts, nested {MAX_DEPTH} deep")
 
 
-class Not(_Compound, tag="not"):
+class Not(_Compound, tag="not", frozen=True):
     of: "Test"
 
 
-class Became(_Compound, tag="became"):
+class Became(_Compound, tag="became", frozen=True):
     """It holds now, and did not before the last action."""
 
     of: "Test"
 
 
-class AllOf(_Compound, tag="all_of"):
+class AllOf(_Compound, tag="all_of", frozen=True):
     of: Annotated[tuple["Test", ...], msgspec.Meta(min_length=1)]
 
 
-class AnyOf(_Compound, tag="any_of"):
+class AnyOf(_Compound, tag="any_of", frozen=True):
     of: Annotated[tuple["Test", ...], msgspec.Meta(min_length=1)]
     # The claim's words for alternatives that were never seen to hold, and so have no proven test.
     unseen: Annotated[tuple[Words, ...], msgspec.Meta(max_length=16)] = ()

@@ -1,0 +1,108 @@
+"""How often a proven screen test also holds on another screen of its app, and how often it fails on a revisit.
+
+    python benchmarks/screen_tests.py CORPUS [--show]
+
+CORPUS holds the dumps, with SOURCES.tsv, actions.jsonl and pairs.jsonl. No model takes part: the anchors are those
+that flowtap picks when a model names none, and the proof sees only the screens that came earlier in the same run.
+"""
+
+import argparse
+import csv
+import json
+import random
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+from flowtap.screen import Screen
+from flowtap.screen.checks import Scene, evaluate
+from flowtap.screen.checks.anchors import screen_test
+from flowtap.screen.checks.describing import describe
+from flowtap.screen.checks.proof import Case, refusal
+
+SAMPLE = 50
+SAME_LAYOUT = 0.7
+
+
+@cache
+def screen_at(path):
+    return Screen.parse(path.read_bytes())
+
+
+@cache
+def layout(path):
+    screen = screen_at(path)
+    return {(node.kind, node.id) for w in screen.windows if w.package == screen.package for node in w.walk()}
+
+
+def is_same_screen(one, other, activities):
+    """Uses no label, so that it is independent of the tests that it scores."""
+    if one in activities and other in activities and not activities[one] & activities[other]:
+        return False
+    return len(layout(one) & layout(other)) >= SAME_LAYOUT * len(layout(one) | layout(other))
+
+
+def proven_test(path, earlier=()):
+    screen, seen = screen_at(path), [screen_at(each) for each in earlier]
+    test = screen_test(screen, seen)
+    return test if test and refusal(test, Case("this screen shows", Scene(screen), seen)) is None else None
+
+
+def holds(test, path):
+    return evaluate(test, Scene(screen_at(path))).truth
+
+
+def records(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def share(part, whole):
+    return f"{part} of {whole} ({part / whole:.1%})"
+
+
+def false_passes(corpus, show):
+    with (corpus / "SOURCES.tsv").open(encoding="utf-8") as file:
+        app_of = {
+            corpus / row["file"]: (row["repo"], row["app_package"]) for row in csv.DictReader(file, delimiter="\t")
+        }
+    runs, activities, earlier = defaultdict(list), defaultdict(set), {}
+    steps = [step for step in records(corpus / "actions.jsonl") if step["set"] == "sphinx-trajectories"]
+    for step in sorted(steps, key=lambda step: step["step"]):
+        path = corpus / step["screen"]
+        activities[path].add(step["activity"])
+        earlier.setdefault(path, list(runs[step["trajectory"]]))
+        runs[step["trajectory"]].append(path)
+
+    tests = {path: test for path in sorted(earlier) if (test := proven_test(path, earlier[path]))}
+    wrong = set()
+    for path, test in tests.items():
+        for other in (each for each, app in app_of.items() if app == app_of[path]):
+            if holds(test, other) and not is_same_screen(path, other, activities):
+                wrong.add(path)
+                if show:
+                    print(f"  {describe(test)}\n    {path}\n    also holds on {other}")
+    sample = random.Random(0).sample(sorted(tests), SAMPLE)
+    print(f"screens with a proven test: {share(len(tests), len(earlier))}, in {len({app_of[p] for p in tests})} apps")
+    print(f"hold on another screen, {SAMPLE} drawn at random: {share(len(wrong.intersection(sample)), SAMPLE)}")
+    print(f"hold on another screen, all: {share(len(wrong), len(tests))}")
+
+
+def false_alarms(corpus, show):
+    truths = defaultdict(list)
+    for pair in records(corpus / "pairs.jsonl"):
+        if test := proven_test(corpus / pair["before"]):
+            finding = evaluate(test, Scene(screen_at(corpus / pair["after"])))
+            truths[pair["kind"]].append(finding.truth)
+            if show and pair["kind"] == "revisit" and not finding.truth:
+                print(f"  {finding.expected}\n    seen {finding.seen}")
+    for kind, found in sorted(truths.items()):
+        print(f"do not hold on a {kind} pair: {share(sum(not truth for truth in found), len(found))}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--show", action="store_true", help="print each miss")
+    arguments = parser.parse_args()
+    false_passes(arguments.corpus, arguments.show)
+    false_alarms(arguments.corpus, arguments.show)
