@@ -60,6 +60,10 @@ def test_a_description_names_exactly_one_element(description, id):
     assert (found and found.id) == id
 
 
+def test_a_search_control_may_say_what_it_searches():
+    assert named(screen(button("Search settings"), button("Research")), "the search icon").label == "Search settings"
+
+
 def test_typing_looks_only_at_fields():
     assert named(SHOP, "search", editable=True).id == "query"
     assert named(SHOP, '"Help"', editable=True) is None

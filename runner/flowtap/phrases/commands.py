@@ -14,7 +14,7 @@ _UNITS = {"wait": {"ms": 1, "s": 1000}, "scroll": {"px": 1, "dp": 1}}
 
 @dataclass(frozen=True)
 class Command:
-    verb: str  # tap, double_tap, long_press, toggle, type, clear, key, hide_keyboard, scroll, scroll_until, ...
+    verb: str  # named as in `actions`, or "clear"
     target: str | None = None  # a description, as it was written
     text: str | None = None  # what to type (None if it is only described), a key, an app, or what to scroll to
     direction: str | None = None
@@ -40,7 +40,7 @@ def commands_of(sentence: Sentence, part: str) -> list[Command] | None:
     found = series("next", without("lead_in", part), lambda clause: _command(sentence, without("lead_in", clause)))
     if found is None:
         return None
-    for index, command in enumerate(found):
+    for index, command in enumerate(found):  # a pronoun is clear only in "scroll to X and tap it"
         if command.target and says("pronoun", command.target):
             if index == 0 or found[index - 1].verb != "scroll_until":
                 return None
@@ -65,20 +65,12 @@ def _built(sentence: Sentence, verb: str, slots: Slots, thing: Description | Non
     match verb:
         case "back" | "home" | "key":
             return Command("key", text=slots.get("key") or slots.get("named_key") or verb)
-        case "open":
-            # "Open X" holds only for a control that leads somewhere: not for a heading, a switch or an app.
-            is_control = thing and (thing.id or thing.is_placed)
-            return (
-                None
-                if says("address", slots["target"])
-                else Command("tap", target if is_control else f"the link to {target}")
-            )
+        case "open" if thing:
+            return _opening(sentence, slots["target"], thing)
         case "launch":
             app = slots["app"]
-            is_app = says("url", app) or (
-                is_name(sentence, app) and not mentions("article", app) and not mentions("qualifier", app)
-            )
-            return Command(verb, text=sentence.literal(app)) if is_app else None
+            is_described = mentions("article", app) or mentions("qualifier", app) or not is_name(sentence, app)
+            return Command(verb, text=sentence.literal(app)) if says("url", app) or not is_described else None
         case "clear":
             is_field = thing and (thing.kind == "field" or thing.quoted or thing.id)
             return Command(verb, target) if is_field else None
@@ -89,6 +81,15 @@ def _built(sentence: Sentence, verb: str, slots: Slots, thing: Description | Non
         case "scroll" | "wait" | "swipe":
             return _measured(verb, slots, target, thing)
     return Command(verb, target)
+
+
+def _opening(sentence: Sentence, target: str, thing: Description) -> Command | None:
+    if thing.quoted and says("url", thing.name):
+        return Command("launch", text=thing.name)
+    if says("address", target):
+        return None  # shop.example may be a site or a package
+    # Only a control that leads somewhere will do, not a heading or a switch. If there is none, X may be an app.
+    return Command("tap", sentence.restore(target if thing.id or thing.is_placed else f"the link to {target}"))
 
 
 def _toggling(verb: str, slots: Slots, thing: Description, target: str) -> Command | None:

@@ -27,11 +27,11 @@ WORDS = {
     # What joins parts.
     "next": r"[,;]|\.(?=\s)|and|then|after that",
     "and": r"[,;]|\.(?=\s)|and|but",
-    "or": ",? or",
+    "or": ",? n?or",
     "clause_break": r"[,;]|\.(?=\s)",
     "sentence_break": r";|\.(?=\s)",
     "branch_break": "(<clause_break>|(?<!or\\s)(?=<otherwise> ))(?= (<otherwise>|<if>|<unmet>) )",
-    "consequence": ",|then|(?=<verb> )",
+    "consequence": "[,:]|then|(?=<verb> )",
     "otherwise": "otherwise|(or )?else",
     "if": "if|in case",
     "condition": "if|unless|when|whenever|in case|otherwise|else|should there be|as needed|as necessary|where possible"
@@ -43,20 +43,22 @@ WORDS = {
     "move_on": "skip( it)?|carry on|move on|continue|proceed",  # or, in other places, a button to tap
     "click": "(tap|click)( on)?|<tap>(?= <quotation>)",
     # An unquoted name with one of these in it is more than a label.
-    "beyond_a_name": r"[,;:()?]|\.(?=\s)|<quotation>|and(?!\s(?-i:[A-Z]))|or|but|then|if|unless|when|while|until|after"
+    "beyond_a_name": r"[,;:()?]|\.(?=\s)|<quotation>|and(?!\s(?-i:[A-Z]))"
+    "|n?or|but|then|if|unless|when|while|until|after"
     "|before|because|so|that|which|whose|where|with|without|except|only|twice|times|again|is|are|it|them|not(?! now)"
     "|each|every|any|(in|on|at|from|of|to) (the|an?)|under|above|below|inside|near",
     "qualifier": "red|green|blue|yellow|orange|purple|pink|black|white|gr[ae]y|big|large|small|bold|round|left|right"
     r"|top|bottom|first|second|third|last|one|two|three|four|five|single|exactly|several|some|all|no|\d+|correct|valid"
     "|previous|recent|other|same|enabled|disabled|selected|highlighted|active|clickable|empty",
     # For matching a name against the screen.
-    "filler": "the|an?|your|my|of|to|for|and",
     "id_filler": "btn|bt|button|iv|img|image|ic|icon|tv|et|edit|text|txt|input|field|view|action|layout|ll|rl|fab|id",
     "badge": r"\(\d+\+?\)|, (\d+\+?( \w+){0,3}|tab,? \d+ of \d+)",
     "affirmative": "ok|okay|yes|confirm",
     "confirm": "confirm",
-    "commit": "save|delete|submit|share|send|cancel|apply|download|uninstall|remove",
+    "commit": "add|save|delete|submit|share|send|cancel|apply|download|uninstall|remove",
     "new": "new",
+    "search": "search",
+    "quantity": "amount|value|percent(age)?|number|of",
 }
 
 CHOICES = {
@@ -110,7 +112,7 @@ CHOICES = {
     },
 }
 
-_AREA = "((the )?(<page>|list)|(in )?<TARGET>)??"
+_AREA = "((in )?((the )?(<page>|list)|<TARGET>))??"
 
 FORMS = {
     "command": (
@@ -120,6 +122,7 @@ FORMS = {
         ("home", "go home|(go|return) to the (launcher|(phone|device)['’]s home screen)"),
         ("hide_keyboard", "(hide|dismiss|close) (the )?(soft |on-screen )?keyboard"),
         ("key", "(press|hit) (the )?<KEY>( key)?"),
+        ("key", "press the (?=back|home)<KEY> button"),
         ("key", "<tap> (the )?((system|device|hardware|android) <KEY> (button|key)|<NAMED_KEY> key)"),
         ("key", "<tap> (the )?<KEY> key"),
         ("wait", "(wait|sleep|pause) (for )?<AMOUNT>\\s?<UNIT>"),
@@ -134,6 +137,7 @@ FORMS = {
         ("clear", "(clear|empty) (the text (in|from) )?<TARGET>"),
         ("type", "<type> (the (text|number|word|value) )?<TEXT> (into|in to|in|to|as|for|on) <TARGET>"),
         ("type", "fill (in )?<TARGET> with <TEXT>"),
+        ("type", "set (?=.* (field|box) to )<TARGET> to <TEXT>"),
         ("type", "in <TARGET>,? <type> <TEXT>"),
         ("type", "<type> (the (text|number|word|value) )?<TEXT>"),
         ("scroll_until", f"scroll (<DIRECTION> )?{_AREA} (until|till) <SHOWS> <appears>"),
@@ -148,7 +152,7 @@ FORMS = {
         ("swipe", "swipe <TARGET> (to the )?<DIRECTION>"),
         ("launch", "(<go>|launch|start) (the )?((url|link|app|package) )?(?P<app><url>|<package>)"),
         ("launch", "(open|launch|start) (the )?<APP> app(lication)?"),
-        ("launch", "(open|launch|start) (the )?app (?P<app><quotation>|<placeholder>)"),
+        ("launch", "(open|launch|start) (the )?(app|url) (?P<app><quotation>|<placeholder>)"),
         ("launch", "launch (?!the )<APP>"),
     ),
     # Tried after the commands of every language, since these fit so much.
@@ -171,6 +175,7 @@ FORMS = {
             "name",
             "(<article> )?<KIND> (label?led|named|called|titled|saying|that says|with (the )?(text|label)) <NAME>",
         ),
+        ("name", "(the )?(?P<kind>text) (?=(?-i:[A-Z0-9]))<NAME>"),
         ("for", "(<article> )?<KIND> (for|to) <NAME>"),
         ("name", "(<article> )?<NAME> <KIND>"),
         ("name", "(<article> )?<NAME>"),
@@ -182,7 +187,8 @@ FORMS = {
         ("absent", "no <SUBJECT> <appears>( <on_page>)?"),
         ("absent", "(the )?<page> (does not|doesn['’]t|should not|no longer) <shows> <SUBJECT>"),
         ("absent", "(I|you) (cannot|can['’]t|do not|don['’]t|should not) see <SUBJECT>"),
-        ("present", "<SUBJECT> <appears>( <on_page>)?"),
+        ("absent", "neither <SUBJECT> <appears>( <on_page>)?"),
+        ("present", "(both |either )?<SUBJECT> <appears>( <on_page>)?"),
         (
             "present",
             "(there (is|are|should be)|there['’]s|(I|you) (can |should )?see) <SUBJECT>( <visible>)?( <on_page>)?",

@@ -15,7 +15,12 @@ def destination(template: str) -> str | None:
         return None
     names = (slots["name"] for _, slots in readings("destination", text))
     return next(
-        (sentence.literal(name) for name in names if is_name(sentence, name) and not says("address", name)), None
+        (
+            sentence.literal(name)
+            for name in names
+            if is_name(sentence, name) and not says("address", sentence.literal(name))
+        ),
+        None,
     )
 
 

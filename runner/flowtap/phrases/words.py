@@ -20,9 +20,10 @@ def without_badge(text: str) -> str:
 
 
 def keywords(text: str) -> tuple[str, ...]:
-    """Its words in the singular, without articles and the like. Numbers keep their signs, points and currency."""
+    """Its words in the singular, without articles. Numbers keep their signs, points and currency."""
     words = re.findall(r"(?<!\w)[-+$€£¥]?\d+(?:[.,:]\d+)*%?|[^\W_]+[+#]*", spelling(text))
-    return tuple(_singular(word) for word in words if not says("filler", word))
+    # The last word stays, for the sake of "Plan A".
+    return tuple(map(_singular, [*(word for word in words[:-1] if not says("article", word)), *words[-1:]]))
 
 
 def id_keywords(id: str) -> tuple[str, ...]:

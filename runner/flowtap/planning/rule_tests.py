@@ -46,7 +46,10 @@ class RuleTest:
         return all(evaluate(variables.fill(premise), Scene(screen)).truth for premise in self.premises)
 
     def negated(self) -> "RuleTest":
-        return RuleTest(Absent(self.test.what) if isinstance(self.test, Present) else Not(self.test), self.premises)
+        # Absent reads better in a report, but it fails where the row that it names is itself missing.
+        if isinstance(self.test, Present) and self.test.what.row is None:
+            return RuleTest(Absent(self.test.what), self.premises)
+        return RuleTest(Not(self.test), self.premises)
 
 
 def translated(claim: Claim) -> RuleTest | None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from flowtap.phrases.commands import commands_in, is_one_clause
 from flowtap.phrases.descriptions import Description, interpretations
-from flowtap.phrases.grammar import choice, says
+from flowtap.phrases.grammar import choice, says, starts_with
 from flowtap.phrases.words import id_keywords, keywords, spelling, without_badge
 from flowtap.screen.checks.selecting import row_of, select, toggle_of
 from flowtap.screen.checks.vocabulary import Selector
@@ -45,11 +45,12 @@ def is_showing(screen: "Screen", description: str, *, fill: Fill = str) -> bool:
 
 def _offering(screen: "Screen", instruction: str) -> Element | None:
     """The button for an errand such as "Add a new expense", "Save the note" or "Confirm the deletion"."""
-    words = tuple(word for word in keywords(instruction) if not says("new", word))
+    words = _less("new", keywords(instruction))
     if not words or not is_one_clause(instruction):
         return None
-    buttons = {e: keywords(e.label) for e in screen.elements if _is_a(e, "link") and "disabled" not in e.states}
-    if found := [e for e, label in buttons.items() if tuple(w for w in label if not says("new", w)) == words]:
+    enabled = (e for e in screen.elements if _is_a(e, "link") and "disabled" not in e.states)
+    buttons = {e: _less("new", keywords(e.label) or id_keywords(e.id)) for e in enabled}
+    if found := [e for e, label in buttons.items() if label == words]:
         return _only(found)
     if says("commit", words[0]):
         button = _only([e for e, label in buttons.items() if words[0] in label])
@@ -104,9 +105,17 @@ def _comparisons(name: str, quoted: bool, kind: str | None) -> Iterator[Callable
     yield lambda element: any(keywords(wording) == words for wording in _wordings(element))
     if standard := choice("standard", spelt):
         yield lambda element: choice("standard", element.label) == standard
+    if says("search", spelt):  # it usually goes on to say what it searches
+        yield lambda element: element.actionable and starts_with("search", element.label)
     if kind == "field":
         yield lambda element: element.role == "field" and _holds_all(element, words)
+        if core := _less("quantity", words):  # "the bill amount" may say just "Bill"
+            yield lambda element: element.role == "field" and _less("quantity", keywords(element.label)) == core
     yield lambda element: element.actionable and not element.texts and id_keywords(element.id) == words
+
+
+def _less(table: str, words: Sequence[str]) -> tuple[str, ...]:
+    return tuple(word for word in words if not says(table, word))
 
 
 def _wordings(element: Element) -> list[str]:
