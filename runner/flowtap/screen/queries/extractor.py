@@ -1,9 +1,88 @@
 """What a recording stores of a query: where its answer is, never the answer."""
 
+from typing import Annotated, Literal
+
 import msgspec
 
-from flowtap.screen.target import Place
+from flowtap.screen.checks import ScreenIs, Selector
+
+ITEM = "."  # the field of a list whose items are plain values
+
+Formats = Annotated[tuple[str, ...], msgspec.Meta(max_length=64)]
+Gives = Literal["list", "one", "count", "any"]
+Operator = Literal["=", "!=", "<", "<=", ">", ">=", "contains", "min", "max", "has"]
+Ordinal = Literal["first", "last", "nth"]
 
 
-class Extractor(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    screen: Place
+class Miss(Exception):
+    """The screen holds something that the extractor does not account for, or lacks something that it needs."""
+
+
+class _Data(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Field(_Data):
+    formats: Formats = ()
+    missing: Literal[""] | None = None  # its value in a row whose shape has no place for it
+
+
+class Shape(_Data):
+    """One way in which an item's row is built. Where a field has several places, they must agree."""
+
+    cells: tuple[str, ...]
+    places: dict[str, tuple[int, ...]]
+
+    def __post_init__(self) -> None:
+        if not all(0 <= index < len(self.cells) for place in self.places.values() for index in place):
+            raise ValueError("a field's place must be one of the row's cells")
+
+
+class Where(_Data, tag="where", tag_field="keep"):
+    field: str  # read for this alone, and no part of the answer
+    op: Operator
+    value: str = ""
+
+
+class Position(_Data, tag="position", tag_field="keep"):
+    op: Ordinal
+    n: Annotated[int, msgspec.Meta(ge=1)]
+
+
+class Table(_Data, tag="rows", tag_field="read"):
+    container: str  # empty for rows that lie in no list
+    fields: dict[str, Field]
+    shapes: tuple[Shape, ...]
+    skipped: tuple[tuple[str, ...], ...] = ()  # the cells of headers and adverts
+    keep: tuple[Where | Position, ...] = ()
+    gives: Gives = "list"
+
+    def __post_init__(self) -> None:
+        if not {rule.field for rule in self.keep if isinstance(rule, Where)} <= self.fields.keys():
+            raise ValueError("rows can be kept only by one of their fields")
+
+
+class Single(_Data, tag="value", tag_field="read"):
+    """One value. Where it has several places, they must agree."""
+
+    at: Annotated[tuple[Selector | Literal["title"], ...], msgspec.Meta(min_length=1)]
+    formats: Formats
+
+
+class Record(_Data, tag="record", tag_field="read"):
+    fields: dict[str, Single | Table]
+
+
+Source = Single | Table | Record
+
+
+class Extractor(_Data):
+    screen: ScreenIs | None = None  # both are None while only an empty list has been seen
+    source: Source | None = None
+    whole_list: bool = False
+    empty: tuple[tuple[str, ...], ...] = ()  # all that the screen says, for each empty state seen
+
+
+def tables_in(source: Source | None) -> list[Table]:
+    parts = source.fields.values() if isinstance(source, Record) else [source]
+    return [part for part in parts if isinstance(part, Table)]

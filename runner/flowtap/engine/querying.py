@@ -1,0 +1,198 @@
+"""One query: by its recorded extractor, else by rules, else by a model."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import msgspec
+
+from flowtap.engine.context import StepContext
+from flowtap.engine.lists import read_list
+from flowtap.errors import CouldNotTell, NeedsModel, RecordingMiss
+from flowtap.flow.model import Query
+from flowtap.llm import ImagesRefused
+from flowtap.planning import extracting
+from flowtap.planning.extracting_demands import asks_for_all
+from flowtap.planning.rules import test_for
+from flowtap.recording.format import Extracted, Unrecordable
+from flowtap.recording.templates import template_of
+from flowtap.results import Planner, Round
+from flowtap.screen.checks import evaluate
+from flowtap.screen.queries.extractor import Extractor, Miss, tables_in
+from flowtap.screen.queries.learning import Answer
+from flowtap.screen.queries.page import Page, area_to_walk
+from flowtap.screen.queries.reading import container_of, read
+from flowtap.screen.tree import Node
+from flowtap.variables import escaped
+
+T = TypeVar("T")
+
+# The parts of an extractor that hold wording from a screen or a demand. Ids and shapes never come from a variable.
+_WORDING = ("title", "tab", "label", "beside", "row", "value", "empty")
+
+
+def run_query(step: Query, context: StepContext) -> None:
+    """Sets the result's data, or raises CouldNotTell. It never gives a part of the answer."""
+    _Querying(step, context).run()
+
+
+class _Querying:
+    def __init__(self, step: Query, context: StepContext) -> None:
+        self._step, self._context = step, context
+        self._demand = context.variables.fill(extracting.demand_of(step))
+        self._recorded = next(iter(context.recording.of(Extracted)), None)
+        self._unrecordable = next(iter(context.recording.of(Unrecordable)), None)
+        self._extractor = self._recorded and context.variables.fill(self._recorded.extractor)
+        self._walked: Page | None = None
+
+    def run(self) -> None:
+        if self._extractor:
+            try:
+                return self._replay(self._extractor)
+            except Miss as miss:
+                if not self._can_ask():
+                    raise RecordingMiss(f"the recorded query does not fit this screen: {miss}") from None
+                self._context.result.rounds.append(Round(planner="recording", outcome=str(miss)))
+        elif self._by_rules():
+            return None
+        return self._by_model()
+
+    def _replay(self, extractor: Extractor) -> None:
+        observer, limits = self._context.observer, self._context.settings.limits
+        if observer.look().busy:
+            observer.loaded()  # rows under a spinner may be those of the last search
+        for _ in observer.watch(limits.check_ms / 1000):
+            page = Page(observer.look())
+            try:
+                if extractor.whole_list and page.wording not in extractor.empty:
+                    lists = [container_of(table, page) for table in tables_in(extractor.source)]
+                    page = self._whole(page, next(filter(None, lists), None))
+                return self._give(read(extractor, page), "recording", page)
+            except Miss as miss:
+                last = miss
+                if page.listing:
+                    break
+        raise last
+
+    def _by_rules(self) -> bool:
+        step, context = self._step, self._context
+        rule = step.returns == "boolean" and context.settings.rules and not step.images and test_for(step.demand)
+        if not rule:
+            return False
+        screen = context.observer.loaded()
+        if not rule.decides(screen, context.variables):
+            return False
+        finding = evaluate(context.variables.fill(rule.test), context.observer.scene(screen))
+        if finding.truth is not None:
+            context.result.data, context.result.planner, context.result.evidence = (
+                finding.truth,
+                "rules",
+                [finding.seen],
+            )
+        return finding.truth is not None
+
+    def _by_model(self) -> None:
+        self._require_model()
+        screen = self._context.observer.loaded()
+        page = self._walked or Page(screen)
+        if not page.listing and asks_for_all(self._demand) and sum(e.node.scrollable for e in screen.elements) == 1:
+            page = self._whole(page, None)
+        needs_pixels = screen.blank or any(element.role == "surface" for element in screen.elements)
+        answer = self._ask(page, with_image=needs_pixels)
+        if answer.whole_list and not page.listing:
+            whole = self._whole(page, next((e.container or e.node for e in answer.cited), None))
+            if whole.listing:
+                page, answer = whole, self._ask(whole, with_image=needs_pixels)
+        looked = answer.how == extracting.NEEDS_PIXELS
+        if looked and not needs_pixels and self._sees():
+            answer = self._ask(page, with_image=True)
+        if (looked or (screen.opaque and not answer.data)) and not self._sees():
+            raise CouldNotTell("the answer is not in the UI tree, and no screenshot may be sent to this model")
+        if answer.data is None:
+            raise CouldNotTell(f"the screen does not answer the query: {self._demand}")
+        self._give(answer.data, "model", page)
+        self._record(answer, page, by_eye=looked or bool(self._step.images))
+
+    def _ask(self, page: Page, with_image: bool) -> Answer:
+        context = self._context
+        image = None
+        if with_image and self._sees():
+            from flowtap.screen.pixels import marked
+
+            image = marked(context.observer.screenshot(), ()).data
+        elif page.screen.blank:
+            raise CouldNotTell("the screen has no text to read, and no screenshot may be sent to this model")
+        background = context.variables.fill(self._step.context or "")
+        try:
+            answer = extracting.ask(context.models, self._step, self._demand, background, page, image)
+        except ImagesRefused:
+            if self._step.images:
+                raise
+            return self._ask(page, with_image=False)
+        context.result.rounds.append(Round(planner="model", view=page.view.text, outcome=f"answered ({answer.how})"))
+        context.progress()
+        return answer
+
+    def _record(self, answer: Answer, page: Page, by_eye: bool) -> None:
+        context, recording = self._context, self._context.recording
+        if not recording.writable:
+            context.result.needs_model = self._why_not_replayed()
+            return
+        try:
+            if by_eye:
+                raise Miss("the answer is read from a picture")
+            others = list(context.observer.earlier.values())
+            extractor = extracting.extractor_for(self._demand, answer, page, self._extractor, others)
+        except Miss as miss:
+            context.result.needs_model = str(miss)
+            if not self._recorded:  # which may serve again on other data
+                recording.keep(Unrecordable(reason=str(miss)))
+        else:
+            recording.keep(Extracted(extractor=_templated(extractor, recording.values)), replacing=self._recorded)
+
+    def _whole(self, page: Page, around: Node | None) -> Page:
+        if list_area := area_to_walk(page.screen, around):
+            page = self._walked = Page(page.screen, read_list(self._context, list_area))
+        return page
+
+    def _give(self, data: Any, planner: Planner, page: Page) -> None:
+        result = self._context.result
+        result.data, result.planner = data, planner
+        if page.cut and isinstance(data, list):
+            result.notes.append(f"rows left out because they are only partly in view: {len(page.cut)}")
+
+    def _sees(self) -> bool:
+        return self._step.send_screenshot and self._context.models.sees("insight")
+
+    def _why_not_replayed(self) -> str | None:
+        if not self._step.cacheable:
+            return "it is marked cacheable: false"
+        return self._unrecordable.reason if self._unrecordable and not self._recorded else None
+
+    def _can_ask(self) -> bool:
+        allowed = self._context.settings.mode != "replay" or self._why_not_replayed() is not None
+        return allowed and self._context.models.available("insight")
+
+    def _require_model(self) -> None:
+        if self._can_ask():
+            return
+        reason = self._why_not_replayed()
+        self._context.result.needs_model = reason or "it has no recording"
+        if self._context.settings.mode != "replay":
+            advice = "pass --model PROVIDER:NAME, with its key in the environment"
+        else:
+            advice = ("let a model answer it with --judge" if reason else "record it with --mode auto") + " and --model"
+        raise NeedsModel(f"this query needs a model, since {self._context.result.needs_model}: {advice}")
+
+
+def _templated(value: T, values: Mapping[str, str], is_wording: bool = False) -> T:
+    changed: Any = value
+    if isinstance(value, str):
+        changed = template_of(value, values) if is_wording else escaped(value)
+    elif isinstance(value, msgspec.Struct):
+        fields = msgspec.structs.asdict(value)
+        changed = type(value)(**{name: _templated(part, values, name in _WORDING) for name, part in fields.items()})
+    elif isinstance(value, tuple):
+        changed = tuple(_templated(part, values, is_wording) for part in value)
+    elif isinstance(value, dict):
+        changed = {name: _templated(part, values) for name, part in value.items()}
+    return changed  # type: ignore[no-any-return]

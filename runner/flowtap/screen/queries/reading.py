@@ -1,0 +1,130 @@
+"""An extractor applied to a page. It gives the whole answer or raises `Miss`, never a part or a guess."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from flowtap.screen.checks import Scene, Selector, evaluate
+from flowtap.screen.checks.describing import describe_selector
+from flowtap.screen.checks.selecting import select
+from flowtap.screen.checks.wording import folded, number_of
+from flowtap.screen.naming import quoted
+from flowtap.screen.queries.extractor import ITEM, Extractor, Miss, Position, Record, Single, Source, Table, Where
+from flowtap.screen.queries.formats import SWITCH, value_in
+from flowtap.screen.queries.page import Page
+from flowtap.screen.queries.rows import Row, name_of_node
+from flowtap.screen.roles import TOGGLES
+from flowtap.screen.tree import Node
+
+_Item = dict[str, Any]
+_COMPARE = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+def read(extractor: Extractor, page: Page) -> Any:
+    if page.wording in extractor.empty and not (page.screen.busy or page.screen.opaque):
+        return []
+    if extractor.screen is None or extractor.source is None:
+        raise Miss("the query was recorded on an empty list, and the screen now says something else")
+    finding = evaluate(extractor.screen, Scene(page.screen))
+    if not finding.truth:
+        raise Miss(f"expected {finding.expected}, but saw {finding.seen}")
+    return _read(extractor.source, page, extractor.whole_list)
+
+
+def text_at(place: Selector | Literal["title"], page: Page, formats: Sequence[str]) -> str:
+    if place == "title":
+        if page.screen.title is None:
+            raise Miss("the screen has no title")
+        return page.screen.title.label
+    matches = select(place, page.elements)
+    if len(matches) != 1:
+        raise Miss(f"{len(matches)} things fit {describe_selector(place)}")
+    element = matches[0].element
+    if SWITCH in formats and element.role in TOGGLES:
+        return "on" if "checked" in element.states else "off"
+    return matches[0].text
+
+
+def container_of(table: Table, page: Page) -> Node | None:
+    shapes = {shape.cells for shape in table.shapes}
+    named = [node for node in page.lists if name_of_node(node) == table.container]
+    found = [node for node in named if any(row.shape in shapes for row in page.lists[node])]
+    if len(found) > 1:
+        raise Miss(f"{len(found)} lists have such rows")
+    if not found:
+        raise Miss("no row is built like a recorded item, and this is no empty state that was seen before")
+    return found[0]
+
+
+def _read(source: Source, page: Page, whole_list: bool) -> Any:
+    match source:
+        case Record():
+            return {name: _read(part, page, whole_list) for name, part in source.fields.items()}
+        case Single():
+            return value_in([text_at(place, page, source.formats) for place in source.at], source.formats)
+        case Table():
+            container = container_of(source, page)
+            walked = page.listing.area.node if page.listing else None
+            if whole_list and container and container.scrollable and container is not walked:
+                raise Miss("the list is only partly in view")
+            items = [item for row in page.lists[container] if (item := _item(source, row)) is not None]
+            for rule in source.keep:
+                items = _by_position(rule, items) if isinstance(rule, Position) else _where(rule, items)
+            return _result(source, items)
+
+
+def _item(table: Table, row: Row) -> _Item | None:
+    shape = next((shape for shape in table.shapes if shape.cells == row.shape), None)
+    if shape is None:
+        if row.shape in table.skipped:
+            return None
+        said = " ".join(quoted(cell.text, 40) for cell in row.cells) or "with no text"
+        raise Miss(f"the row {said} is built like none that was recorded")
+    return {
+        name: value_in([row.cells[index].text for index in shape.places[name]], field.formats)
+        if shape.places.get(name)
+        else field.missing
+        for name, field in table.fields.items()
+    }
+
+
+def _by_position(rule: Position, items: list[_Item]) -> list[_Item]:
+    return {"first": items[: rule.n], "last": items[-rule.n :], "nth": items[rule.n - 1 : rule.n]}[rule.op]
+
+
+def _where(rule: Where, items: list[_Item]) -> list[_Item]:
+    values = [item[rule.field] for item in items]
+    if rule.op == "has":
+        kept = [value is not None for value in values]
+    elif rule.op in ("=", "!=", "contains") and not any(isinstance(value, int | float) for value in values):
+        test = operator.contains if rule.op == "contains" else _COMPARE[rule.op]
+        kept = [test(folded(value or ""), folded(rule.value)) for value in values]
+    elif rule.op == "contains" or not all(isinstance(value, int | float) for value in values):
+        raise Miss("a row lacks the value that rows are chosen by")
+    elif rule.op in ("min", "max"):
+        best = (min if rule.op == "min" else max)(values, default=None)
+        kept = [value == best for value in values]
+    elif (limit := number_of(rule.value)) is None:
+        raise Miss(f"{quoted(rule.value)} is not a number")
+    else:
+        kept = [_COMPARE[rule.op](value, float(limit)) for value in values]
+    return [item for item, is_kept in zip(items, kept, strict=True) if is_kept]
+
+
+def _result(table: Table, items: list[_Item]) -> Any:
+    if table.gives in ("count", "any"):
+        return len(items) if table.gives == "count" else bool(items)
+    hidden = {rule.field for rule in table.keep if isinstance(rule, Where)}
+    answers = [item[ITEM] if ITEM in item else {k: v for k, v in item.items() if k not in hidden} for item in items]
+    if table.gives == "list":
+        return answers
+    if len(answers) != 1:
+        raise Miss(f"{len(answers)} rows fit where one is meant")
+    return answers[0]

@@ -1,0 +1,137 @@
+"""A list as rows of cells, and the rows that its edges cut."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from flowtap.screen.geometry import area
+from flowtap.screen.roles import TOGGLES
+from flowtap.screen.tree import Element, Node
+from flowtap.screen.wording import cleaned, is_name
+
+ADVERT = " advert"
+_ADVERT_MARKS = {"ad", "ads", "advertisement", "sponsored", "promoted", "广告", "推广", "赞助"}
+_EDGE_SLACK = 2  # pixels
+
+
+@dataclass(frozen=True)
+class Cell:
+    name: str  # what it is in any row, whatever it says
+    text: str
+    node: Node
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """A row of a list, or an element that stands alone."""
+
+    node: Node
+    elements: tuple[Element, ...]
+
+    @property
+    def container(self) -> Node | None:
+        return self.elements[0].container
+
+    @cached_property
+    def cells(self) -> tuple[Cell, ...]:
+        return tuple(cell for element in self.elements for cell in self._cells_of(element))
+
+    @cached_property
+    def shape(self) -> tuple[str, ...]:
+        return tuple(cell.name for cell in self.cells)
+
+    @cached_property
+    def _depths(self) -> dict[Node, int]:
+        depths = {self.node: 0}
+        for node in self.node.walk():
+            depths.update(dict.fromkeys(node.children, depths[node] + 1))
+        return depths
+
+    def _cells_of(self, element: Element) -> Iterator[Cell]:
+        role, node = element.role, element.node
+        if role != "field":  # a field's own wording only names it
+            for piece in element.texts:
+                yield Cell(f"{role} {self._name(piece.node, piece.text)}", piece.text, piece.node)
+        if role in TOGGLES:
+            yield Cell(f"{role} {name_of_node(node)} state", "on" if "checked" in element.states else "off", node)
+        elif element.value is not None or role in ("list", "surface"):
+            yield Cell(f"{role} {name_of_node(node)} value", element.value or "", node)
+
+    def _name(self, node: Node, text: str) -> str:
+        # With no id, a badge and a subtitle differ only by their depth, and by being words or a figure.
+        place = "" if node.id else f"/{self._depths.get(node, 0)}{'' if is_name(text) else ' figure'}"
+        return name_of_node(node) + place + ADVERT * (text.casefold() in _ADVERT_MARKS)
+
+
+def name_of_node(node: Node | None) -> str:
+    if node is None:
+        return ""
+    return f"#{node.id}" if node.id else node.kind.rpartition(".")[2]
+
+
+def rows_of(elements: Iterable[Element]) -> list[Row]:
+    groups: dict[Node, list[Element]] = {}
+    for element in elements:
+        groups.setdefault(element.row or element.node, []).append(element)
+    return [Row(node, tuple(members)) for node, members in groups.items()]
+
+
+def lists_of(elements: Iterable[Element]) -> dict[Node | None, list[Row]]:
+    lists: dict[Node | None, list[Row]] = {}
+    for row in rows_of(elements):
+        lists.setdefault(row.container, []).append(row)
+    return lists
+
+
+def runs_sideways(node: Node) -> bool:
+    """The tree does not say which way a list scrolls, but its class or the layout of its rows does."""
+    if "Horizontal" in node.kind or "Pager" in node.kind:
+        return True
+    rows = [child.bounds for child in node.children if area(child.bounds)]
+    return len(rows) > 1 and max(row[1] for row in rows) < min(row[3] for row in rows)
+
+
+def cut_rows(elements: Sequence[Element]) -> list[Row]:
+    """Rows of which a part is out of sight. Left in, each would pass for an item that lacks some fields."""
+    cut = []
+    for container, rows in lists_of(elements).items():
+        if container is None or not container.scrollable:
+            continue
+        axis = 0 if runs_sideways(container) else 1
+        edges = {row: _edge_touched(row, container, axis) for row in rows}
+        whole = [row for row in rows if edges[row] is None and not _hides_words(row)]
+        for row in rows:
+            edge = edges[row]
+            if any(other.shape == row.shape and _length(other, axis) <= _length(row, axis) for other in whole):
+                continue
+            if _hides_words(row) or (edge is not None and any(_is_end_of(row, other, edge) for other in rows)):
+                cut.append(row)
+    return cut
+
+
+def _edge_touched(row: Row, container: Node, axis: int) -> int | None:
+    """The index, within bounds, of the side on which the row may go on beyond its list."""
+    box, frame = row.node.bounds, container.bounds
+    if box[axis + 2] >= frame[axis + 2] - _EDGE_SLACK:
+        return axis + 2
+    return axis if box[axis] <= frame[axis] + _EDGE_SLACK else None
+
+
+def _hides_words(row: Row) -> bool:
+    """The tree has words in the row that are covered, or lie beyond the list."""
+    shown = {cell.node for cell in row.cells} | {element.node for element in row.elements}
+    return any(node.visible and cleaned(node.text) and node not in shown for node in row.node.walk())
+
+
+def _is_end_of(row: Row, other: Row, edge: int) -> bool:
+    """Whether it is what would be left of the other row if that were cut on this side."""
+    if _length(row, edge % 2) >= _length(other, edge % 2) or not Counter(row.shape) < Counter(other.shape):
+        return False
+    far_side = (edge + 2) % 4
+    farthest = (max if far_side > 1 else min)(cell.node.bounds[far_side] for cell in other.cells)
+    return not row.cells or any(c.name in row.shape for c in other.cells if c.node.bounds[far_side] == farthest)
+
+
+def _length(row: Row, axis: int) -> int:
+    return row.node.bounds[axis + 2] - row.node.bounds[axis]
