@@ -23,27 +23,33 @@ class _Action(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     pass
 
 
-class Tap(_Action, tag="tap"):
+class Tap(_Action, frozen=True, tag="tap"):
     target: Aim
 
 
-class DoubleTap(_Action, tag="double_tap"):
+class DoubleTap(_Action, frozen=True, tag="double_tap"):
     target: Aim
 
 
-class LongPress(_Action, tag="long_press"):
+class LongPress(_Action, frozen=True, tag="long_press"):
     target: Aim
     duration_ms: int = 2000
 
 
-class Toggle(_Action, tag="toggle"):
+class Find(_Action, frozen=True, tag="find"):
+    """Touches nothing."""
+
+    target: Aim
+
+
+class Toggle(_Action, frozen=True, tag="toggle"):
     """Tap a switch or checkbox only if it is not yet in this state."""
 
     target: Aim
     on: bool
 
 
-class TypeText(_Action, tag="type"):
+class TypeText(_Action, frozen=True, tag="type"):
     """With no target, it types where the focus is."""
 
     text: str
@@ -52,7 +58,7 @@ class TypeText(_Action, tag="type"):
     hide_keyboard: bool | None = None  # None follows the settings
 
 
-class PressKey(_Action, tag="key"):
+class PressKey(_Action, frozen=True, tag="key"):
     """Back, Home and recent apps are keys too. A target gets the focus first."""
 
     key: str  # a name in KEY_CODES
@@ -60,11 +66,11 @@ class PressKey(_Action, tag="key"):
     times: int = 1
 
 
-class HideKeyboard(_Action, tag="hide_keyboard"):
+class HideKeyboard(_Action, frozen=True, tag="hide_keyboard"):
     pass
 
 
-class Scroll(_Action, tag="scroll"):
+class Scroll(_Action, frozen=True, tag="scroll"):
     """The direction is that of the content to be revealed. With no target, the main scrollable area moves."""
 
     direction: Direction
@@ -74,14 +80,14 @@ class Scroll(_Action, tag="scroll"):
     to_end: bool = False
 
 
-class ScrollUntil(_Action, tag="scroll_until"):
+class ScrollUntil(_Action, frozen=True, tag="scroll_until"):
     direction: Direction
     shows: Target | Described
     target: Aim | None = None
     limit_ms: int | None = None  # None follows the settings
 
 
-class Swipe(_Action, tag="swipe"):
+class Swipe(_Action, frozen=True, tag="swipe"):
     """The direction is the finger's. It starts at the target, or else at the centre."""
 
     direction: Direction | None = None
@@ -93,35 +99,35 @@ class Swipe(_Action, tag="swipe"):
     hold: bool = False  # press until the thing lifts, as in drag and drop
 
 
-class Pinch(_Action, tag="pinch"):
+class Pinch(_Action, frozen=True, tag="pinch"):
     direction: Literal["in", "out"]
     target: Aim | None = None
     distance_dp: int | None = None
     duration_ms: int = 500
 
 
-class Launch(_Action, tag="launch"):
+class Launch(_Action, frozen=True, tag="launch"):
     app: str  # a URL, a component, a package or a common name
 
 
-class Terminate(_Action, tag="terminate"):
+class Terminate(_Action, frozen=True, tag="terminate"):
     app: str
 
 
-class Install(_Action, tag="install"):
+class Install(_Action, frozen=True, tag="install"):
     apk: str
 
 
-class ClearData(_Action, tag="clear_data"):
+class ClearData(_Action, frozen=True, tag="clear_data"):
     app: str
 
 
-class Grant(_Action, tag="grant"):
+class Grant(_Action, frozen=True, tag="grant"):
     app: str
     permissions: tuple[str, ...]
 
 
-class Wait(_Action, tag="wait"):
+class Wait(_Action, frozen=True, tag="wait"):
     ms: int
 
 
@@ -130,6 +136,7 @@ Action = (
     Tap
     | DoubleTap
     | LongPress
+    | Find
     | Toggle
     | TypeText
     | PressKey

@@ -47,6 +47,7 @@ class Limits:
     replans: int = 20  # N allows N + 1 plans, as in Midscene
     check_ms: int = 3000  # how long a false check is read again
     find_ms: int = 3000  # how long a missing target is waited for
+    load_ms: int = 15_000  # the same, while the screen is empty or shows a spinner
     effect_ms: int = 5000  # how long an action may take to change the screen
     scroll_ms: int = 30_000
     history_tokens: int = 300

@@ -25,6 +25,10 @@ class Stop:
         """The same stop, which also ends after a time limit."""
         return Stop(self._requested, limit_s)
 
+    def renew(self) -> None:
+        """Start the time limit again."""
+        self._deadline = time.monotonic() + self._limit_s
+
     def request(self) -> None:
         self._requested.set()
 

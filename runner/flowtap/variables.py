@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from flowtap.errors import FlowError
+from flowtap.redaction import Secrets
 
 T = TypeVar("T")
 
@@ -69,42 +70,41 @@ def texts_in(value: object) -> list[str]:
 
 @dataclass
 class Variables:
-    """What a flow's placeholders stand for. Results shadow everything that was given.
-
-    A secret is known here by name alone and stays a placeholder; only the device boundary holds its value.
-    """
+    """What a flow's placeholders stand for. Inputs shadow results, which shadow what was given."""
 
     given: Mapping[str, Any] = field(default_factory=dict)
-    secret_names: frozenset[str] = frozenset()
+    inputs: dict[str, Any] = field(default_factory=dict)  # a table's row, or what a sub-flow was called with
     results: dict[str, Any] = field(default_factory=dict)
+    secrets: Secrets = field(default_factory=Secrets)
 
-    def is_secret(self, placeholder: Placeholder) -> bool:
-        return placeholder.name in self.secret_names and placeholder.name not in self.results
+    def store(self, name: str, value: Any) -> None:
+        self.inputs.pop(name, None)
+        self.results[name] = value
 
     def value(self, placeholder: Placeholder) -> str:
-        if self.is_secret(placeholder):
-            return f"${{{placeholder.name}}}"
+        """A secret's value is a placeholder again, which only the device boundary can fill."""
         found = self._look_up(placeholder.path)
         if found in (None, "") and placeholder.default is not None:
-            return placeholder.default
+            found = placeholder.default
         if found is None:
             raise FlowError(f"{placeholder.text} has no value")
         if isinstance(found, float) and found.is_integer():
             found = int(found)
-        return found if isinstance(found, str) else json.dumps(found, ensure_ascii=False)
+        text = found if isinstance(found, str) else json.dumps(found, ensure_ascii=False)
+        return self.secrets.conceal(placeholder.path, text)
 
     def fill(self, templates: T) -> T:
         """Fill a string, or every string inside a struct. Values are never scanned again."""
         return map_texts(templates, lambda text: _PLACEHOLDER.sub(self._replacement, text))
 
     def fill_shell(self, template: str) -> str:
-        """Fill a shell command so that each value is plain text, whatever quotes it stands in."""
+        """Fill a shell command so that each value is plain text, whatever quotes it stands in. Secrets are revealed."""
 
         def quoted(match: re.Match[str]) -> str:
             if not match["path"]:
                 return "${"
             quote = _open_quote(_PLACEHOLDER.sub("", template[: match.start()]))
-            return quote + shlex.quote(self._replacement(match)) + quote
+            return quote + shlex.quote(self.secrets.reveal(self._replacement(match))) + quote
 
         return _PLACEHOLDER.sub(quoted, template)
 
@@ -112,7 +112,7 @@ class Variables:
         return self.value(Placeholder(match[0], match["path"], match["default"])) if match["path"] else "${"
 
     def _look_up(self, path: str) -> Any:
-        found: Any = {**self.given, **self.results}
+        found: Any = {**self.given, **self.results, **self.inputs}
         if path in found:
             return found[path]
         for key in path.split("."):

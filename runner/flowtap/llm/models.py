@@ -73,7 +73,7 @@ class ModelSession:
 
     def ask(self, role: ModelRole, prompt: Prompt, schema: Schema, accept: Callable[[Any], T]) -> T:
         """What `accept` makes of the first reply that fits the schema and that it does not reject with `BadReply`."""
-        endpoint = self._endpoint(role)
+        endpoint = self.require(role)
         references = tuple(self._stop.call(reference.load) for reference in prompt.references)
         question = prompt = replace(prompt, images=prompt.images + references)
         if prompt.images and not endpoint.takes_images:
@@ -96,7 +96,8 @@ class ModelSession:
             question = replace(prompt, user=f"{prompt.user}\n\n{rejection}")
         raise ModelError(f"{endpoint.name} gave no usable reply in {_REPLIES_PER_QUESTION} tries; the last: {reason}")
 
-    def _endpoint(self, role: ModelRole) -> Endpoint:
+    def require(self, role: ModelRole) -> Endpoint:
+        """Raises NeedsModel, which says how to get one."""
         if endpoint := self._models.endpoint(role):
             return endpoint
         if not self._models.allows(role):

@@ -1,0 +1,106 @@
+"""Steps that act: which planners serve them, and what is recorded of the outcome."""
+
+from dataclasses import replace
+
+from flowtap.actions import Action, Described, Find, aims
+from flowtap.engine.branching import choose_branch
+from flowtap.engine.context import StepContext
+from flowtap.engine.loop import pursue
+from flowtap.flow.model import Act, Do, Locate
+from flowtap.phrases import looks_conditional
+from flowtap.planning.asking import ModelLocator, ModelPlanner
+from flowtap.planning.distilling import distil
+from flowtap.planning.plan import History, Planner
+from flowtap.planning.replaying import Replay
+from flowtap.planning.rules import actions_for
+from flowtap.planning.spelled import Spelled
+from flowtap.recording.format import Acted, Unrecordable
+from flowtap.results import Repair
+from flowtap.screen.target import Target
+from flowtap.wording import say
+
+
+def run_act(step: Act, context: StepContext) -> None:
+    sentence = step.goal
+    if _is_conditional(sentence):
+        branch = choose_branch(step, context)
+        if branch is not None and not branch.then:
+            return
+        if branch is not None:
+            sentence = branch.then
+            context = replace(context, recording=context.recording.for_branch(sentence))
+    actions = actions_for(sentence) if context.settings.rules and not step.images else None
+    model = ModelPlanner(step, context.models, context.settings, context.variables)
+    if _is_conditional(sentence):
+        pursue(context.variables.fill(sentence), [model], context)
+        _record(Unrecordable("its condition cannot be stated as an exact test"), context)
+    else:
+        background = context.variables.fill(step.context) or context.settings.context
+        _serve(sentence, actions, model, context, background)
+
+
+def run_do(step: Do, context: StepContext) -> None:
+    if aims(step.action):
+        _serve_spelled(step, step.action, context)
+    else:
+        pursue("", [Spelled("flow", [step.action], context.variables, last_resort=True)], context)
+
+
+def run_locate(step: Locate, context: StepContext) -> None:
+    found = _serve_spelled(step, Find(Described(step.description)), context).deeds[-1].located["target"]
+    left, top, right, bottom = found.element.bounds if found.element else (*found.point, *found.point)
+    rect = {"left": left, "top": top, "width": right - left, "height": bottom - top}
+    context.result.data = {"rect": rect, "center": [(left + right) // 2, (top + bottom) // 2]}
+
+
+def _is_conditional(sentence: str) -> bool:
+    return looks_conditional(sentence) and actions_for(sentence) is None
+
+
+def _serve_spelled(step: Do | Locate, action: Action, context: StepContext) -> History:
+    model = ModelLocator(step, action, context.models, context.settings, context.variables)
+    return _serve(say(action), (action,) if context.settings.rules and not step.images else None, model, context)
+
+
+def _serve(
+    sentence: str, actions: tuple[Action, ...] | None, model: Planner, context: StepContext, background: str = ""
+) -> History:
+    recording, variables = context.recording, context.variables
+    rules = None if actions is None else Spelled("rules", actions, variables, last_resort=not model.costly)
+    own = Replay(
+        "recording",
+        recording.of(Acted),
+        variables,
+        rules=rules,
+        same_outcome=lambda variant: not recording.reused and not recording.borrowed(variant),
+    )
+    shared = context.knowledge and context.knowledge.planner(sentence, recording, variables, rules)
+    goal = variables.fill(sentence)
+    history = pursue(goal, [planner for planner in (own, shared, rules, model) if planner], context)
+    _note_differences(history, context)
+
+    planners = {each.planner for each in context.result.rounds}
+    needs_no_recording = planners == {"rules"} and not any(aims(deed.action) for deed in history.deeds)
+    if planners != {"recording"} and not needs_no_recording:
+        end = context.observer.look()
+        _record(distil(f"{goal}\n{background}", history.deeds, end, recording.values, variables), context)
+    return history
+
+
+def _record(variant: Acted | Unrecordable, context: StepContext) -> None:
+    context.recording.keep(variant)
+    if isinstance(variant, Unrecordable):
+        context.result.needs_model = variant.reason
+
+
+def _note_differences(history: History, context: StepContext) -> None:
+    """Healing hides nothing."""
+    if history.miss and history.miss.move:
+        instead = "; ".join(say(deed.action) for deed in history.deeds[history.missed_after :]) or "nothing"
+        context.result.repairs.append(Repair(before=say(history.miss.move.action), after=instead))
+    for deed in history.deeds:
+        aim, found = aims(deed.action).get("target"), deed.located.get("target")
+        if deed.plan.recorded and isinstance(aim, Target) and found and found.element:
+            now = deed.screen.describe(found.element)
+            if now.texts[:1] != aim.texts[:1]:
+                context.result.notes.append(f"the recorded {aim} was found as {now}")

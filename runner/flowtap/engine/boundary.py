@@ -1,0 +1,81 @@
+"""The one boundary that secrets cross: all that comes from a device is redacted here, and typing is filled in."""
+
+import threading
+from collections.abc import Collection
+from dataclasses import replace
+
+from flowtap.actions import AppAction, Launch, TypingMode
+from flowtap.device.protocol import Device
+from flowtap.engine.reading_pixels import SurfaceReader
+from flowtap.errors import FlowtapError
+from flowtap.redaction import Secrets
+from flowtap.screen import Screen
+from flowtap.screen.tree import Bounds, Node
+
+
+class GuardedDevice:
+    """A `Device` that never shows a secret."""
+
+    def __init__(self, device: Device, secrets: Secrets) -> None:
+        self._device, self._secrets = device, secrets
+        self._read = SurfaceReader(device).read
+        self._typing = threading.Lock()
+        self._half_typed = False
+        # Only what the step names can be typed, so no screen can talk a model into giving up another secret.
+        self.usable: Collection[str] = ()
+        self.info, self.touch, self.press = device.info, device.touch, device.press
+        self.hide_keyboard, self.close = device.hide_keyboard, device.close
+        self.take_incidents, self.diagnose = device.take_incidents, device.diagnose  # these end up in a `Failure`
+
+    def read(self) -> Screen:
+        screen = self._read()
+        return screen.edited(self._redacted) if self._secrets else screen
+
+    def screenshot(self) -> bytes:
+        if not self._secrets:
+            return self._device.screenshot()
+        from flowtap.screen.pixels import blanked
+
+        # A secret may move or appear while the picture is taken, so it is looked for on both sides.
+        with self._typing:
+            before = self._secret_boxes()
+            image = self._device.screenshot()
+            boxes = before + self._secret_boxes()
+        return blanked(image, boxes) if boxes else image
+
+    def type_text(self, text: str, mode: TypingMode) -> None:
+        revealed = self._secrets.reveal(text, self.usable)
+        if revealed == text:
+            return self._device.type_text(text, mode)
+        with self._typing:
+            try:
+                self._device.type_text(revealed, mode)
+            except FlowtapError as error:
+                # The field and the error now hold part of the secret, which no search for the whole would find.
+                self._half_typed = True
+                raise type(error)(f"could not type {text}: the field did not take it", blame=error.blame) from None
+
+    def manage(self, action: AppAction) -> str:
+        if isinstance(action, Launch):
+            action = Launch(self._secrets.reveal(action.app, self.usable))
+        return self._device.manage(action)
+
+    def shell(self, command: str, timeout_s: float) -> str:
+        return self._secrets.redact(self._device.shell(command, timeout_s))
+
+    def take_toast(self) -> str | None:
+        toast = self._device.take_toast()
+        return toast and self._secrets.redact(toast)
+
+    def _redacted(self, node: Node) -> Node:
+        redact = self._secrets.redact
+        text, description, hint = redact(node.text), redact(node.description), redact(node.hint)
+        if node.text != node.hint and (node.password or (node.editable and self._half_typed)):
+            text = "•" * len(node.text)  # Android shows the last character typed for a moment
+        if (text, description, hint) == (node.text, node.description, node.hint):
+            return node
+        return replace(node, text=text, description=description, hint=hint)
+
+    def _secret_boxes(self) -> list[Bounds]:
+        nodes = (node for window in self._read().windows for node in window.walk())
+        return [node.bounds for node in nodes if node.password or self._redacted(node) is not node]

@@ -1,0 +1,54 @@
+"""Waiting for what an action does, and no longer."""
+
+from typing import TYPE_CHECKING
+
+from flowtap.engine.observing import Observer
+from flowtap.planning.plan import Outcome
+from flowtap.recording.format import Effect
+from flowtap.screen import Screen
+from flowtap.screen.changes import changes_between
+from flowtap.screen.naming import quoted
+from flowtap.screen.tree import Bounds
+
+if TYPE_CHECKING:
+    from flowtap.screen.pixels import BlockHashes
+
+
+class EffectWatch:
+    """Made just before an action. Trees are compared first, and pixels only where asked for."""
+
+    def __init__(self, observer: Observer, before: Screen, *, pixels: bool) -> None:
+        self._observer, self._before = observer, before
+        self._pixels = self._hashes() if pixels else None
+
+    def outcome(self, patience_s: float, expected: Effect | None = None) -> Outcome:
+        outcome = Outcome("nothing changed", futile=True)
+        for screen in self._observer.watch(patience_s):
+            if screen.fingerprint != self._before.fingerprint:
+                screen = self._observer.settle()
+            outcome = self._compare(screen) or outcome
+            # Where the recording went on to another screen, a spinner on this one is not yet the effect.
+            if outcome.effect == "screen" or (outcome.effect and expected != "screen"):
+                break
+        return outcome
+
+    def _compare(self, screen: Screen) -> Outcome | None:
+        if screen.fingerprint != self._before.fingerprint:
+            if screen.is_at(self._before.place()):
+                return Outcome(changes_between(self._before, screen) or "the content moved", "content")
+            return Outcome(f"now on {screen.place()}", "screen")
+        if messages := self._observer.scene(screen).messages:
+            return Outcome(f"a message showed: {quoted(messages[-1].label)}", "content")
+        if self._pixels and (region := self._pixels.changed_region(self._hashes())):
+            return Outcome(f"the picture changed {_where(region, screen)}", "pixels")
+        return None
+
+    def _hashes(self) -> "BlockHashes":
+        from flowtap.screen.pixels import BlockHashes
+
+        return BlockHashes.of(self._observer.screenshot(may_be_black=True))
+
+
+def _where(region: Bounds, screen: Screen) -> str:
+    (left, top, right, bottom), (width, height) = region, screen.size
+    return f"{left / width:.0%}-{right / width:.0%} across, {top / height:.0%}-{bottom / height:.0%} down"

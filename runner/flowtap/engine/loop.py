@@ -1,0 +1,113 @@
+"""Plan, carry out, replan. Recordings, rules and models all go through this one loop."""
+
+from collections.abc import Iterator, Sequence
+
+from flowtap.actions import Action, Launch, PressKey, Scroll, ScrollUntil, TypeText, Wait, aims
+from flowtap.engine.context import StepContext
+from flowtap.errors import FlowtapError, StepFailed
+from flowtap.planning.plan import Deed, History, Miss, Outcome, Plan, Planner
+from flowtap.planning.sight import Sight
+from flowtap.results import Round
+from flowtap.screen import Screen
+from flowtap.wording import say
+
+_MOST_REPEATS = 2
+
+
+def pursue(goal: str, planners: Sequence[Planner], context: StepContext) -> History:
+    """Each planner goes on until it is done or stuck. The next one carries on from the screen as it then is."""
+    history = History()
+    misses: list[Miss] = []
+    for planner in planners:
+        while True:
+            answer, sight = _consult(planner, goal, history, context)
+            if not isinstance(answer, Plan):
+                break
+            if _carry_out(answer, sight, history, context) and answer.done:
+                return history
+        if answer is None:
+            continue
+        if answer.final:
+            raise answer.error
+        misses.append(answer)
+        if answer.move and planner is planners[0]:
+            history.miss, history.missed_after = answer, len(history.deeds)
+    raise _explained(misses)
+
+
+def _consult(planner: Planner, goal: str, history: History, context: StepContext) -> tuple[Plan | Miss | None, Sight]:
+    if planner.costly:
+        context.observer.loaded()
+    for screen in _patiently(context):
+        sight = Sight(screen, context.observer.screenshot, context.recording.values.values())
+        answer = planner.plan(goal, sight, history)
+        if not (isinstance(answer, Miss) and answer.patient):
+            break
+    return answer, sight
+
+
+def _patiently(context: StepContext) -> Iterator[Screen]:
+    """Still screens, for as long as a missing target is waited for."""
+    observer, limits = context.observer, context.settings.limits
+    for _ in observer.watch(limits.find_ms / 1000):
+        yield (screen := observer.settle())
+    readings = observer.watch((limits.load_ms - limits.find_ms) / 1000)
+    while (screen.busy or screen.blank) and not screen.opaque and next(readings, None):
+        yield (screen := observer.settle())
+
+
+def _carry_out(plan: Plan, planned_on: Sight, history: History, context: StepContext) -> bool:
+    """False when the planner should see what happened before the step may end."""
+    told = Round(planner=plan.planner, view=plan.view, thought=plan.thought, plan=list(map(say, plan.actions)))
+    if plan.actions or plan.thought or not history.deeds:
+        context.result.rounds.append(told)
+        context.progress()
+    outcomes: list[Outcome] = []
+    history.remark = ""
+    for action in plan.actions:
+        screen = context.observer.look()
+        unchanged = not outcomes and screen.fingerprint == planned_on.screen.fingerprint
+        sight = planned_on if unchanged else Sight(screen, context.observer.screenshot)
+        located = sight.resolve(action) if unchanged or _still_fits(action, planned_on.screen, screen) else None
+        if located is None:
+            history.remark = f"not done, since the screen had changed: {say(action)}"
+            break
+        outcome = _repetition(action, plan, screen, history)
+        outcome = outcome or context.performer.perform(action, screen, located, plan.recorded)
+        history.deeds.append(Deed(plan, action, screen, located, outcome))
+        outcomes.append(outcome)
+        if outcome.error:
+            break
+    told.outcome = "; ".join(filter(None, [*(outcome.report for outcome in outcomes), history.remark]))
+    context.progress()
+    return not history.remark and not any(outcome.error or outcome.futile for outcome in outcomes)
+
+
+def _still_fits(action: Action, planned_on: Screen, now: Screen) -> bool:
+    if isinstance(action, Launch | Wait) or now.is_at(planned_on.place()):
+        return True
+    # Suggestions may cover a form while its field keeps the focus.
+    typing = isinstance(action, TypeText) or action == PressKey("enter")
+    return typing and not aims(action) and any(e.role == "field" and "focused" in e.states for e in now.elements)
+
+
+def _repetition(action: Action, plan: Plan, screen: Screen, history: History) -> Outcome | None:
+    """A model may not send again what changed nothing, since the app may only be slow, nor go round in circles."""
+    if plan.planner != "model" or isinstance(action, Wait):
+        return None
+    same = [deed for deed in history.deeds if deed.action == action and deed.plan is not plan]
+    here = [deed for deed in same if deed.screen.fingerprint == screen.fingerprint and deed.outcome.effect != "pixels"]
+    if len(here) >= _MOST_REPEATS:
+        raise StepFailed(f"going round in circles: {say(action)} was planned a third time on the same screen")
+    if here and here[-1].outcome.futile and not isinstance(action, Scroll | ScrollUntil):
+        refusal = StepFailed("it changed nothing the first time")
+        return Outcome(f"not sent again: {refusal}", futile=True, error=refusal)
+    return None
+
+
+def _explained(misses: Sequence[Miss]) -> FlowtapError:
+    """The first miss says what went wrong, and the last why nobody could put it right."""
+    first, last = misses[0].error, misses[-1].error
+    if last is not first:
+        first.args = (f"{first}; {last}",)
+    return first

@@ -1,0 +1,62 @@
+"""Crashes and hangs: that of the app under test fails the step, and another app's dialog is cleared away."""
+
+import re
+from collections.abc import Callable
+
+from flowtap.device.protocol import Device, Press
+from flowtap.errors import DeviceError, StepFailed
+from flowtap.screen import Screen
+from flowtap.stopping import Stop
+
+_SYSTEM = re.compile(r"^(android|system)?$|systemui|launcher|inputmethod|permissioncontroller")
+_BUTTONS = ("aerr_wait", "aerr_close")
+_MOST_DISMISSALS = 3  # in a row
+_CLOSING_READS = 10
+
+
+class Watchdog:
+    def __init__(self, device: Device, stop: Stop, note: Callable[[str], None]) -> None:
+        self._device, self._stop, self._note = device, stop, note
+        self._under_test: dict[str, None] = {}
+        self._dismissals = 0
+
+    @property
+    def app(self) -> str | None:
+        """The app that the flow used last."""
+        return next(reversed(self._under_test), None)
+
+    def watch(self, package: str) -> None:
+        if not _SYSTEM.search(package):
+            self._under_test.pop(package, None)
+            self._under_test[package] = None
+
+    def check(self) -> None:
+        for incident in self._device.take_incidents():
+            package = incident.package.partition(":")[0]
+            what = f"{package} {'crashed' if incident.kind == 'crash' else 'stopped responding'}"
+            if package in self._under_test:
+                raise StepFailed(what, log=incident.log)
+            self._note(f"{what}; it is not the app under test")
+
+    def intercept(self, screen: Screen) -> bool:
+        button = _dialog_button(screen)
+        if button is None:
+            self._dismissals = 0
+            self.watch(screen.package)
+            return False
+        self.check()
+        self._dismissals += 1
+        if self._dismissals > _MOST_DISMISSALS:
+            raise DeviceError("another app's error dialog keeps coming back; restart the device")
+        self._device.touch(Press(button))
+        self._note("dismissed another app's error dialog")
+        for _ in range(_CLOSING_READS):  # a second tap would land on what lies beneath
+            if _dialog_button(self._device.read()) is None:
+                break
+            self._stop.sleep(0.1)
+        return True
+
+
+def _dialog_button(screen: Screen) -> tuple[int, int] | None:
+    points = {element.id: element.point for element in screen.elements if element.id in _BUTTONS}
+    return next((points[name] for name in _BUTTONS if name in points), None)

@@ -1,0 +1,71 @@
+"""Conditional sentences as branches whose conditions are tested afresh on every run."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from flowtap.llm import BadReply, ModelSession
+from flowtap.llm.schemas import INTEGER, TEXT, listing, record
+from flowtap.planning.rules import branches_for, test_for
+from flowtap.recording.format import Branch
+from flowtap.recording.templates import template_of
+from flowtap.screen import Screen
+from flowtap.screen.checks import Scene, evaluate
+from flowtap.variables import Variables
+
+_BRANCHES = record(branches=listing(record(when=TEXT, then=TEXT)), holds=INTEGER)
+NOTHING = Branch()
+
+
+def taken(branches: Sequence[Branch], screen: Screen, variables: Variables) -> Branch | None:
+    """The first branch whose condition holds, or `NOTHING`. None when that cannot be told."""
+    for branch in branches:
+        truth = evaluate(variables.fill(branch.when), Scene(screen)).truth if branch.when else True
+        if truth is not False:
+            return branch if truth else None
+    return NOTHING
+
+
+def rule_branches(sentence: str, screen: Screen, variables: Variables) -> tuple[tuple[Branch, ...], bool] | None:
+    """The branches up to the first whose wording rules cannot place on this screen, and whether those are all."""
+    parsed = branches_for(sentence)
+    if parsed is None:
+        return None
+    branches: list[Branch] = []
+    for branch in parsed:
+        if branch.when and not branch.when.decides(screen, variables):
+            return tuple(branches), False
+        branches.append(Branch(branch.when.test if branch.when else None, branch.then))
+    return tuple(branches), True
+
+
+def model_branches(
+    goal: str, context: str, screen: Screen, models: ModelSession, values: Mapping[str, str], variables: Variables
+) -> tuple[Branch, ...] | None:
+    """A model restates the sentence in wording that rules read. None where that would not be exact."""
+    view = screen.whole_view()
+    known = f"{goal}\n{context}\n{view.text}".casefold()
+
+    def branch(when: str, then: str) -> Branch | None:
+        then = template_of(then.strip(), values)
+        if when.strip() == "otherwise":
+            return Branch(None, then)
+        rule = test_for(template_of(when, values))
+        if rule is None or not rule.decides(screen, variables):
+            raise BadReply(f"{when!r} is not in one of the given forms")
+        # A guessed label would never show, and its branch would be skipped for ever.
+        guessed = any(label.casefold() not in known for label in re.findall(r'"([^"]+)"', when))
+        return None if guessed else Branch(rule.test, then)
+
+    def accept(reply: Any) -> tuple[Branch, ...] | None:
+        stated = [branch(each["when"], each["then"]) for each in reply["branches"]]
+        branches = tuple(each for each in stated if each is not None)
+        if not branches or len(branches) < len(stated):
+            return None
+        if not 0 <= reply["holds"] <= len(branches):
+            raise BadReply("holds is the number of a branch, or 0")
+        believed = branches[int(reply["holds"]) - 1] if reply["holds"] else NOTHING
+        found = taken(branches, screen, variables)
+        return branches if found and found.then == believed.then else None
+
+    return models.ask("planning", models.prompt("branches", goal=goal, context=context, view=view), _BRANCHES, accept)

@@ -1,0 +1,66 @@
+"""The one signature that recordings, rules and models share. Planners never touch the device."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from flowtap.actions import Action
+from flowtap.errors import FlowtapError
+from flowtap.planning.sight import Located, Sight
+from flowtap.recording.format import Effect, Move
+from flowtap.results import Planner as PlannerName
+from flowtap.screen import Screen
+
+
+@dataclass(frozen=True)
+class Plan:
+    planner: PlannerName
+    actions: tuple[Action, ...] = ()
+    done: bool = False  # once its actions have been carried out
+    recorded: Move | None = None  # the move that its one action replays
+    thought: str | None = None
+    view: str | None = None
+
+
+@dataclass(frozen=True)
+class Miss:
+    """The planner knows what to do, but not on this screen. The error stands if no later planner does better."""
+
+    error: FlowtapError
+    patient: bool = True  # a slow screen may yet bring what it needs
+    final: bool = False  # no other planner may try
+    move: Move | None = None  # the recorded move that does not fit
+
+
+@dataclass(frozen=True)
+class Outcome:
+    report: str  # in a few words, for the next round and for the reader
+    effect: Effect | None = None
+    futile: bool = False  # it should have changed something, and did not
+    error: FlowtapError | None = None  # it could not be done; its planner decides what that means
+
+
+@dataclass(frozen=True)
+class Deed:
+    plan: Plan
+    action: Action
+    screen: Screen  # on which it was done
+    located: Mapping[str, Located]
+    outcome: Outcome
+
+
+@dataclass
+class History:
+    """What has happened so far in one step."""
+
+    deeds: list[Deed] = field(default_factory=list)
+    remark: str = ""  # why the last plan was not carried out to its end
+    miss: Miss | None = None  # where the step's own recording stopped fitting
+    missed_after: int = 0  # this many deeds
+
+
+class Planner(Protocol):
+    costly: bool  # so it is not shown a screen that is still loading
+
+    def plan(self, goal: str, sight: Sight, history: History) -> Plan | Miss | None:
+        """None passes to the next planner."""

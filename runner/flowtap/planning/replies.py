@@ -1,0 +1,109 @@
+"""A model's plan into actions. The vocabulary is closed, and nothing in it reaches a shell."""
+
+import re
+from typing import Any, cast
+
+from flowtap import actions
+from flowtap.actions import KEY_CODES, Action, Aim, Described, Direction
+from flowtap.llm import BadReply
+from flowtap.llm.schemas import INTEGER, TEXT, choice, listing, record
+from flowtap.planning.showing import Shown
+from flowtap.screen.target import Target
+from flowtap.variables import escaped
+
+_VERBS = "tap long_press double_tap on off type append key scroll seek swipe drag pinch open wait"
+PLAN = record(
+    thought=TEXT,
+    actions=listing(record(do=choice(*_VERBS.split()), on=INTEGER, arg=TEXT)),
+    note=TEXT,
+    status=choice("continue", "done", "impossible", "need_all", "need_screenshot"),
+)
+_MOST_ACTIONS = 12
+_LONGEST_WAIT_MS = 30_000
+_DIRECTED = re.compile(r"\s*(up|down|left|right)\b\s*(.*)", re.IGNORECASE | re.DOTALL)
+_POINTS = re.compile(r"\d+\s*,\s*\d+")
+
+
+def actions_in(reply: Any, shown: Shown) -> tuple[Action, ...]:
+    if len(reply["actions"]) > _MOST_ACTIONS:
+        raise BadReply(f"plan at most {_MOST_ACTIONS} actions at a time")
+    if reply["status"] == "continue" and not reply["actions"]:
+        raise BadReply('"continue" needs an action')
+    return tuple(_action(each["do"], int(each["on"]), each["arg"], shown) for each in reply["actions"])
+
+
+def _action(verb: str, number: int, arg: str, shown: Shown) -> Action:
+    target = shown.aim(number) if number else None
+    match verb:
+        case "tap":
+            return actions.Tap(target or shown.aim_at_point(arg))
+        case "long_press":
+            return actions.LongPress(target or shown.aim_at_point(arg))
+        case "double_tap":
+            return actions.DoubleTap(target or shown.aim_at_point(arg))
+        case "on" | "off":
+            element = shown.view.element(number)
+            if target is None or element is None or element.role not in ("switch", "checkbox", "radio"):
+                raise BadReply(f"{verb} needs a switch or a checkbox; tap anything else")
+            return actions.Toggle(target, verb == "on")
+        case "type":
+            return actions.TypeText(arg, target, "replace" if arg else "clear")
+        case "append":
+            return actions.TypeText(arg, target, "append")
+        case "key":
+            return _key(arg)
+        case "scroll":
+            return _scroll(arg, target)
+        case "seek":
+            return _seek(arg, number, shown)
+        case "swipe" | "drag":
+            return _swipe(arg, target, shown, hold=verb == "drag")
+        case "pinch" if arg in ("in", "out"):
+            return actions.Pinch("in" if arg == "in" else "out", target)
+        case "open" if arg.strip():
+            return actions.Launch(arg.strip())
+        case "wait" if arg.isdecimal() or not arg:
+            return actions.Wait(min(int(arg[:9] or 1000), _LONGEST_WAIT_MS))
+    raise BadReply(f"{verb} cannot take the arg {arg!r}")
+
+
+def _key(arg: str) -> Action:
+    key = arg.strip().lower().replace(" ", "_")
+    if key == "hide_keyboard":
+        return actions.HideKeyboard()
+    if key not in KEY_CODES:
+        raise BadReply(f"the keys are hide_keyboard, {', '.join(name for name in KEY_CODES if len(name) > 1)}")
+    return actions.PressKey(key)
+
+
+def _scroll(arg: str, target: Aim | None) -> Action:
+    direction, rest = _directed(arg)
+    distance = re.fullmatch(r"(\d{1,6})\s*(?:px)?", rest)
+    if rest and rest != "end" and not distance:
+        raise BadReply('scroll takes a direction, then pixels or "end"')
+    return actions.Scroll(direction, target, int(distance[1]) if distance else None, to_end=rest == "end")
+
+
+def _seek(arg: str, number: int, shown: Shown) -> Action:
+    direction, text = _directed(arg or "down")
+    target = shown.aim(number) if number else None
+    if text := text.strip("\"'“”"):
+        return actions.ScrollUntil(direction, Described(f"“{escaped(text)}”"), target)
+    if not isinstance(target, Target):
+        raise BadReply("seek takes a direction and the text to look for")
+    return actions.ScrollUntil(direction, target)
+
+
+def _swipe(arg: str, target: Aim | None, shown: Shown, *, hold: bool) -> Action:
+    if arg.strip().isdecimal():
+        return actions.Swipe(None, target, shown.aim(int(arg.strip()[:9])), hold=hold)
+    if points := [shown.aim_at_point(point) for point in _POINTS.findall(arg)]:
+        return actions.Swipe(None, points[0] if len(points) > 1 else target, points[-1], hold=hold)
+    return actions.Swipe(_directed(arg)[0], target, hold=hold)
+
+
+def _directed(arg: str) -> tuple[Direction, str]:
+    match = _DIRECTED.fullmatch(arg)
+    if match is None:
+        raise BadReply("the arg must begin with up, down, left or right")
+    return cast(Direction, match[1].lower()), match[2].strip()

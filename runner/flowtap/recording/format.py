@@ -1,0 +1,78 @@
+"""What a lock file holds. Every text in it is a template, so variables stay variables."""
+
+from typing import Literal
+
+import msgspec
+
+from flowtap.actions import Action
+from flowtap.screen.checks import Test
+from flowtap.screen.queries import Extractor
+from flowtap.screen.target import Place
+
+LOCK_VERSION = 1
+
+# What an action was seen to change: which screen shows, something on it, or only its pixels.
+Effect = Literal["screen", "content", "pixels"]
+
+
+class _Data(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Move(_Data, frozen=True):
+    action: Action
+    at: Place
+    changes: Effect | None = None
+
+
+class Branch(_Data, frozen=True):
+    when: Test | None = None  # None is "otherwise"
+    then: str = ""  # a sentence, which is carried out and recorded like a step of its own
+
+
+class _Variant(_Data, frozen=True, kw_only=True, tag_field="kind"):
+    """One way in which a step was worked out."""
+
+    device: str = ""  # language and screen size
+    row: int = 0  # of the flow's table
+    given: dict[str, str] = {}  # values that it depends on in some way other than naming them
+    branch: str = ""  # the part of a conditional step that it carries out
+
+
+class Acted(_Variant, frozen=True, tag="actions"):
+    moves: tuple[Move, ...] = ()
+    ends: Place | None = None
+    look: str = ""  # with no moves, the exact screen on which there was nothing to do
+
+    @property
+    def starts(self) -> Place | None:
+        return self.moves[0].at if self.moves else self.ends
+
+
+class Branched(_Variant, frozen=True, tag="conditions"):
+    branches: tuple[Branch, ...]
+
+
+class Tested(_Variant, frozen=True, tag="check"):
+    test: Test
+
+
+class Extracted(_Variant, frozen=True, tag="query"):
+    extractor: Extractor
+
+
+class Unrecordable(_Variant, frozen=True, tag="needs_model"):
+    reason: str
+
+
+Variant = Acted | Branched | Tested | Extracted | Unrecordable
+
+
+class Entry(_Data, frozen=True):
+    step: str
+    recordings: tuple[Variant, ...] = ()
+
+
+class Lock(_Data, frozen=True):
+    version: int
+    steps: tuple[Entry, ...] = ()

@@ -1,0 +1,87 @@
+"""One step's view of the recordings: what fits this run, and a place to put what it learns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+import msgspec
+
+from flowtap.recording.format import Acted, Unrecordable, Variant
+from flowtap.variables import texts_in
+
+V = TypeVar("V", bound=Variant)
+_MAX_VARIANTS = 40
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A change to one step's variants. It can be applied again to a file that another run has changed since."""
+
+    drop: tuple[Variant, ...] = ()
+    add: Variant | None = None
+
+    def applied(self, variants: Sequence[Variant]) -> tuple[Variant, ...]:
+        first = next((index for index, old in enumerate(variants) if old in self.drop), len(variants))
+        kept = [old for old in variants if old not in self.drop]
+        if self.add is not None and self.add not in kept:
+            kept.insert(first, self.add)  # in the old one's place, so that a repair is a small diff
+        return tuple(kept[-_MAX_VARIANTS:])
+
+
+@dataclass(frozen=True)
+class StepRecording:
+    """The default is that of a step that is neither replayed nor recorded."""
+
+    key: str = ""
+    variants: tuple[Variant, ...] = ()
+    values: dict[str, str] = field(default_factory=dict)  # of the step's placeholders
+    device: str = ""
+    row: int = 0
+    branch: str = ""
+    reused: bool = False  # other flows run this step too, perhaps from other screens
+    on_edit: Callable[[Edit], None] | None = None
+
+    @property
+    def writable(self) -> bool:
+        return self.on_edit is not None
+
+    def of(self, kind: type[V]) -> list[V]:
+        """The variants of one kind that can serve here, those from this row and this device first."""
+        fitting = [variant for variant in self.variants if isinstance(variant, kind) and self._fits(variant)]
+        return sorted(fitting, key=lambda variant: (variant.row != self.row, variant.device != self.device))
+
+    def borrowed(self, variant: Variant) -> bool:
+        """It comes from another row of the table, which may rightly have led to another screen."""
+        return variant.row != self.row
+
+    def for_branch(self, sentence: str) -> "StepRecording":
+        return replace(self, branch=sentence)
+
+    def keep(self, variant: Variant, replacing: Variant | None = None) -> None:
+        """Store it once a later check passes, or the flow does. It takes the place of its own earlier version."""
+        if self.on_edit is None:
+            return
+        new = msgspec.structs.replace(
+            variant, device=self.device, row=self.row, given=self._pinned(variant), branch=self.branch
+        )
+        outdated = [old for old in self.variants if self._outdates(new, old)]
+        if replacing is not None and not self.borrowed(replacing) and not isinstance(replacing, Acted):
+            outdated.append(replacing)
+        self.on_edit(Edit(tuple(outdated), new))
+
+    def _fits(self, variant: Variant) -> bool:
+        same_language = not variant.device or not self.device or variant.device.split()[0] == self.device.split()[0]
+        return same_language and variant.branch == self.branch and variant.given.items() <= self.values.items()
+
+    def _pinned(self, variant: Variant) -> dict[str, str]:
+        """With `select ${size}`, a tap on "L" is right only while the size is "large"."""
+        if isinstance(variant, Unrecordable):
+            return {}
+        used = "\n".join(texts_in([move.action for move in variant.moves] if isinstance(variant, Acted) else variant))
+        relevant = {name: value for name, value in self.values.items() if not self.branch or name in self.branch}
+        return {name: value for name, value in relevant.items() if name not in used}
+
+    def _outdates(self, new: Variant, old: Variant) -> bool:
+        if (old.device, old.row) != (new.device, new.row) or not self._fits(old):
+            return False
+        return not (self.reused and isinstance(old, Acted) and isinstance(new, Acted) and old.starts != new.starts)

@@ -1,0 +1,9 @@
+import pytest
+
+from support.flows import Bench
+
+
+@pytest.fixture
+def bench(tmp_path):
+    with Bench(tmp_path) as bench:
+        yield bench
