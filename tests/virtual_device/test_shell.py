@@ -47,7 +47,8 @@ FRAGMENTS = [
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=8).map("".join))
 def test_words_are_split_as_mksh_splits_them(mksh, line):
-    assume("\\$'" not in line and not line.endswith("\\"))
+    # mksh runs each line before it parses the next, so the two differ on a syntax error in a later line.
+    assume("\\\\\n" not in line)
     source = f"V=' one  two '; words {line}"
     out, _, status = run(source)
     assert (out, status) == mksh(source)

@@ -1,11 +1,12 @@
 """Trees and screenshots as a program on the device gets them: late, and sometimes not at all."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from flowtap.virtual.android import Android
 from flowtap.virtual.faults import Fault
 from flowtap.virtual.shell.process import Process
-from flowtap.virtual.ui.nodes import Window
+from flowtap.virtual.ui.nodes import ViewNode, Window
 
 PHYSICAL_DISPLAY_ID = 4619827259835644672
 
@@ -13,7 +14,10 @@ PHYSICAL_DISPLAY_ID = 4619827259835644672
 def read_windows(android: Android, reader: Process, seconds: float) -> tuple[Window, ...]:
     """Empty when there is no root."""
     reader.pause(None if android.faults.strikes(Fault.STALLED_READ) else seconds)
-    return () if android.faults.strikes(Fault.NULL_ROOT) or not android.booted else android.phone.windows()
+    if android.faults.strikes(Fault.NULL_ROOT) or not android.booted:
+        return ()
+    windows = android.phone.windows()
+    return tuple(replace(each, root=_without_bullets(each.root)) for each in windows) if android.api == 30 else windows
 
 
 def as_delivered(android: Android, dump: str) -> str:
@@ -24,4 +28,12 @@ def screenshot(android: Android, taker: Process, encode: Callable[[], bytes]) ->
     """It shows the start of the wait, since most of that goes on encoding."""
     image = encode()
     taker.pause(None if android.faults.strikes(Fault.STALLED_CAPTURE) else android.latencies.screenshot)
-    return image
+    return b"" if android.faults.strikes(Fault.EMPTY_CAPTURE) else image
+
+
+def _without_bullets(node: ViewNode) -> ViewNode:
+    """Older Android does not even tell how long a password is."""
+    if node.password and not node.showing_hint:
+        return replace(node, text="")
+    children = tuple(map(_without_bullets, node.children))
+    return node if children == node.children else replace(node, children=children)

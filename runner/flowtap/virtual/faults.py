@@ -15,8 +15,10 @@ class Fault(StrEnum):
     CUT_OFF_DUMP = auto()
     NO_IDLE = auto()
     STALLED_READ = auto()
+    KILLED_AFTER_DUMP = auto()
     # At each screenshot.
     STALLED_CAPTURE = auto()
+    EMPTY_CAPTURE = auto()
     DISPLAY_WARNING = auto()
     # At each call to the jar.
     JAR_DIES = auto()
@@ -28,6 +30,9 @@ class Fault(StrEnum):
     # At each touch or key.
     BLOCKED_INPUT = auto()
     DROP_AFTER_TAP = auto()
+    KEYS_OUT_OF_ORDER = auto()
+    # At each `pm clear` and `settings put`.
+    VENDOR_DENIES = auto()
     # At each request to the device.
     OFFLINE = auto()
     UNAUTHORIZED = auto()
@@ -43,6 +48,7 @@ PASSING_FAULTS = frozenset(
         Fault.NULL_ROOT,
         Fault.CUT_OFF_DUMP,
         Fault.NO_IDLE,
+        Fault.KILLED_AFTER_DUMP,
         Fault.DISPLAY_WARNING,
         Fault.JAR_DIES,
         Fault.JAR_DISCONNECTED,

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from flowtap.virtual.android import Android
 from flowtap.virtual.faults import Fault
-from flowtap.virtual.java import JavaException
+from flowtap.virtual.java import denial
 from flowtap.virtual.phone import Touch
 from flowtap.virtual.shell.process import HungUp, Process
 
@@ -14,7 +14,7 @@ Point = tuple[float, float]
 
 def inject(android: Android, sender: Process, event: Callable[[], object], lasts: float = 0) -> None:
     if android.faults.strikes(Fault.BLOCKED_INPUT):
-        raise JavaException("java.lang.SecurityException: Injecting input events requires INJECT_EVENTS permission")
+        raise denial("INJECT_EVENTS")
     sender.pause(max(android.latencies.tap, lasts * android.latencies.pace))
     event()
 

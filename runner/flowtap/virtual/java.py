@@ -11,3 +11,7 @@ class JavaException(Exception):
     def in_command(self, name: str) -> str:
         """As a system service reports it, with exit code 255."""
         return f"\nException occurred while executing '{name}':\n{self.trace}"
+
+
+def denial(permission: str) -> JavaException:
+    return JavaException(f"java.lang.SecurityException: Permission denial: requires android.permission.{permission}")

@@ -51,8 +51,9 @@ class JarMethods:
         dump = jar_dump(windows, self._phone.rotation, compressed=compressed, max_depth=max_depth)
         return as_delivered(self._android, dump)
 
-    def take_screenshot(self, _scale: float, quality: int) -> str:
-        return base64.encodebytes(screenshot(self._android, self._process, partial(self._phone.jpeg, quality))).decode()
+    def take_screenshot(self, _scale: float, quality: int) -> str | None:
+        image = screenshot(self._android, self._process, partial(self._phone.jpeg, quality))
+        return base64.encodebytes(image).decode() or None
 
     def device_info(self) -> dict[str, object]:
         phone = self._phone

@@ -59,7 +59,8 @@ def _dump(android: Android, process: Process) -> int:
     else:
         with suppress(OSError):  # Android only logs it, and still reports success
             android.files.write(path, data)
-    return process.print(f"UI hierchary dumped to: {path}")
+    process.print(f"UI hierchary dumped to: {path}")
+    return process.fail("Killed", status=_KILLED) if android.faults.strikes(Fault.KILLED_AFTER_DUMP) else 0
 
 
 def _crash(android: Android, process: Process, cause: str) -> int:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from flowtap.virtual.android import Android
+from flowtap.virtual.faults import Fault
 from flowtap.virtual.injection import inject, path_through, touch
 from flowtap.virtual.java import JavaException
 from flowtap.virtual.keycodes import KEYCODES, keycode
@@ -71,9 +72,7 @@ class Input:
                 event = _POINTER_ACTIONS[action.upper()], _number(x), _number(y)
                 inject(android, process, lambda: self._phone.pointer(*event))
             case ["text", text, *_]:
-                if not _TYPABLE.fullmatch(text):
-                    raise JavaException("java.lang.NullPointerException: Attempt to get length of null array")
-                inject(android, process, lambda: self._phone.type_text(text.replace("%s", " ")))
+                self._type(process, text.replace("%s", " "))
             case ["keyevent", _, *_]:
                 codes = [keycode(name) for name in args[1:] if name != "--longpress"]
                 inject(android, process, lambda: self._press(codes))
@@ -94,6 +93,13 @@ class Input:
             process.pause(max(0, last_time + _JAVA_START_S - time.monotonic()))
         touch(self._android, process, [Touch(x, y, 0), Touch(x, y, 0)])
         self._last_tap = (x, y), time.monotonic()
+
+    def _type(self, process: Process, text: str) -> None:
+        if not _TYPABLE.fullmatch(text):
+            raise JavaException("java.lang.NullPointerException: Attempt to get length of null array")
+        if self._android.faults.strikes(Fault.KEYS_OUT_OF_ORDER):
+            text = text[:-2] + text[-2:][::-1]
+        inject(self._android, process, lambda: self._phone.type_text(text))
 
     def _press(self, codes: list[int]) -> None:
         for code in codes:

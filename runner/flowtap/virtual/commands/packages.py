@@ -6,7 +6,8 @@ import zipfile
 
 from flowtap.virtual.android import Android
 from flowtap.virtual.commands.activities import Intent
-from flowtap.virtual.java import JavaException
+from flowtap.virtual.faults import Fault
+from flowtap.virtual.java import JavaException, denial
 from flowtap.virtual.shell.process import Process
 
 
@@ -27,6 +28,8 @@ def pm(android: Android, process: Process) -> int:
                 return process.print("No activity found")
             summary = "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false"
             return process.print(summary, f"{package}/{phone.app(package).activity}")
+        case "clear", _ if android.faults.strikes(Fault.VENDOR_DENIES):
+            return process.fail(denial("CLEAR_APP_USER_DATA").in_command(verb), status=255)
         case "clear", [package]:
             return process.print("Success") if phone.clear_data(package) else process.fail("Failed")
         case "grant" | "revoke", [package, permission]:

@@ -7,6 +7,7 @@ from flowtap.virtual.android import KEYBOARD, Android
 from flowtap.virtual.capture import PHYSICAL_DISPLAY_ID, screenshot
 from flowtap.virtual.commands.dumpsys import SERVICES
 from flowtap.virtual.faults import Fault
+from flowtap.virtual.java import denial
 from flowtap.virtual.log import SYSTEM_PID
 from flowtap.virtual.shell.process import Process
 
@@ -43,6 +44,8 @@ def settings(android: Android, process: Process) -> int:
             return process.fail(f"Invalid namespace '{table}'", status=255)
         case ("get", table, name):
             return process.print(tables[table].get(name, "null"))
+        case ("put", *_) if android.faults.strikes(Fault.VENDOR_DENIES):
+            return process.fail(denial("WRITE_SECURE_SETTINGS").in_command("put"), status=255)
         case ("put", table, name, value):
             tables[table][name] = value
             follow_rotation_settings(android)
@@ -97,7 +100,7 @@ def screencap(android: Android, process: Process) -> int:
     if display is None and android.faults.strikes(Fault.DISPLAY_WARNING):
         process.fail(*_DISPLAY_WARNING)
     data = screenshot(android, process, android.phone.png)
-    if "-p" not in args and not path.endswith(".png"):
+    if data and "-p" not in args and not path.endswith(".png"):
         data = _raw(data)
     if not path:
         process.stdout(data)

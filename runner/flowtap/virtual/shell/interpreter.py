@@ -155,7 +155,7 @@ class Shell:
                 return self._wait()
             case "export", args:
                 self.exported.update(arg.partition("=")[0] for arg in args)
-                self.variables.update(arg.split("=", 1) for arg in args if "=" in arg)
+                self.variables.update(arg.partition("=")[::2] for arg in args if "=" in arg)
                 return 0
             case "exec", [_, *_] as args:
                 raise _Exit(self._execute(args, process))
