@@ -6,6 +6,7 @@ from dataclasses import replace
 from flowtap.screen.geometry import encloses, same_line
 from flowtap.screen.roles import TOGGLES
 from flowtap.screen.tree import Element, Text
+from flowtap.screen.wording import is_name
 
 _REACH = 4  # elements, in reading order
 _LONGEST_CAPTION = 40
@@ -42,9 +43,10 @@ def _field_caption(field: Element, before: Element) -> Text | None:
     height = before.bounds[3] - before.bounds[1]
     above = -height < field.bounds[1] - before.bounds[3] <= height and abs(before.bounds[0] - field.bounds[0]) <= height
     # Over a field that has a hint of its own, a text may as well be a heading, or the previous field's error.
+    may_have_hint = bool(field.texts) or is_name(field.value or "")
     grouped = field.row is not None and field.row is before.row
-    named_so = any(word in before.id.lower() for word in ("label", "caption"))
-    return before.texts[0] if beside or (above and (not field.texts or grouped or named_so)) else None
+    named_so = any(word in before.id.lower() for word in ("label", "caption")) or before.label.endswith((":", "："))
+    return before.texts[0] if beside or (above and (not may_have_hint or grouped or named_so)) else None
 
 
 def _toggle_label(toggle: Element, nearby: Sequence[Element]) -> tuple[Text, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 from flowtap.screen.captions import with_captions
 from flowtap.screen.exposure import Shown, expose
@@ -133,15 +134,15 @@ def _without_backgrounds(drafts: list[_Draft]) -> list[_Draft]:
 
 
 def _distinct(texts: list[Text]) -> tuple[Text, ...]:
-    """A description often repeats the texts below it, one by one or joined."""
+    """A description often repeats the printed texts, one by one or joined."""
     if len(texts) < 2:
         return tuple(texts)
-    shown = [piece.text for piece in texts if piece.node.text]
-    repeats = {text.casefold() for text in (*shown, " ".join(shown), ", ".join(shown))}
+    is_printed = [not piece.node.editable and piece.text == cleaned(piece.node.text) for piece in texts]
+    printed = [piece.text for piece in compress(texts, is_printed)]
+    repeats = {text.casefold() for text in (*printed, " ".join(printed), ", ".join(printed))}
     kept = []
-    for piece in texts:
-        is_printed = bool(piece.node.text) and piece.text == cleaned(piece.node.text) and not piece.node.editable
-        if is_printed or piece.text.casefold() not in repeats or (piece.node.editable and not kept):
+    for piece, stays in zip(texts, is_printed, strict=True):
+        if stays or piece.text.casefold() not in repeats:
             kept.append(piece)
             repeats.add(piece.text.casefold())
     return tuple(kept)

@@ -25,13 +25,15 @@ class Candidate:
         return f"{name_of(self.element)}: {', '.join(self.differences) or 'alike, but too little sets it apart'}"
 
 
-def fitting(traits: Traits, target: Target, among: Iterable[Element] | None = None) -> list[Fit]:
-    fits = (Fit(traits, target, element) for element in (traits.elements if among is None else among))
-    return [fit for fit in fits if not fit.ruled_out and fit.weigh_surroundings().is_enough]
+def possible(traits: Traits, target: Target, among: Iterable[Element]) -> list[Fit]:
+    """Those that nothing rules out, however little speaks for them."""
+    fits = (Fit(traits, target, element) for element in among)
+    return [fit for fit in fits if not fit.ruled_out and not fit.weigh_surroundings().ruled_out]
 
 
 def find(traits: Traits, target: Target) -> Element | None:
-    fits = sorted(fitting(traits, target), key=lambda fit: -fit.identity)
+    fits = [fit for fit in possible(traits, target, traits.elements) if fit.is_enough]
+    fits.sort(key=lambda fit: -fit.identity)
     is_clear = len(fits) == 1 or (len(fits) > 1 and fits[0].identity - fits[1].identity >= _CLEAR_LEAD)
     return fits[0].element if is_clear else None
 

@@ -17,7 +17,7 @@ _LONG_LABEL, _NO_LABEL_EITHER, _OVERLAPPING_LABEL = 1.0, 1.0, 1.0
 _NOT_ITS_FIRST_TEXT, _EXACT_TEXT = -2.0, 2.0
 _OWN_ID, _ICON_ID, _SHARED_ID, _SIMILAR_ID, _OTHER_ICON_ID = 3.0, 2.0, 0.5, 0.5, -2.0
 _ROLE, _TITLE_FOR_CONTROL = 1.0, -2.0
-_ROW, _NEIGHBOUR, _AREA, _SAME_SLOT, _OTHER_LAYER = 2.0, 1.0, 0.5, 0.5, -2.0
+_ROW, _NEIGHBOUR, _AREA, _SAME_SLOT, _OTHER_CONTEXT = 2.0, 1.0, 0.5, 0.5, -2.0
 _OBFUSCATED_ID = 3  # characters at most
 _SHOWN_TEXT = 40
 
@@ -48,7 +48,7 @@ class Fit:
     @property
     def is_enough(self) -> bool:
         is_bare = not (self._target.texts or self._target.id or self._target.row)  # its slot is all there is
-        return not self.ruled_out and (is_bare or self.score >= _ENOUGH)
+        return is_bare or self.score >= _ENOUGH
 
     def weigh_surroundings(self) -> "Fit":
         """The costly half, which a candidate that is already ruled out can be spared."""
@@ -66,10 +66,19 @@ class Fit:
         self._setting += _AREA * (area == target.area) + _SAME_SLOT * is_same_slot
         if (self._needs_same_slot and not is_same_slot) or ("area" in target.exact and area != target.area):
             self._rule_out("in another place")
-        elif target.area and target.area.startswith("dialog") != self._traits.in_dialog:
-            self._setting += 0 if named or self._same_id else _OTHER_LAYER
-            self.differences.append("in a dialog" if self._traits.in_dialog else "not in a dialog")
+        elif context := self._other_context():
+            self._setting += 0 if named or self._own_id else _OTHER_CONTEXT
+            self.differences.append(context)
         return self
+
+    def _other_context(self) -> str | None:
+        """A toolbar's Delete is neither a dialog's nor a row's."""
+        target, traits = self._target, self._traits
+        if target.area and target.area.startswith("dialog") != traits.in_dialog and not self._same_id:
+            return "in a dialog" if traits.in_dialog else "not in a dialog"
+        if not (target.row or target.exact) and traits.is_item(self.element) and traits.item_name(self.element):
+            return "part of a list's row"
+        return None
 
     def _rule_out(self, difference: str) -> None:
         self.ruled_out = True
@@ -79,6 +88,8 @@ class Fit:
         roles = {self._target.role, self.element.role}
         if len(roles) == 1 or roles == {"button", "tab"} or roles <= set(TOGGLES):
             self.identity += _ROLE
+        elif "role" in self._target.exact:
+            self._rule_out("another role")
         elif roles <= {"button", "tab", *TOGGLES} or roles <= {"button", "tab", "text", "image"}:
             # The page that a button opens often has the button's label for its title.
             self.identity += _TITLE_FOR_CONTROL * (self.element is self._traits.title)
@@ -119,7 +130,7 @@ class Fit:
         if anywhere >= self._least:
             self.identity += _LABEL[anywhere] + _LONG_LABEL * (len(texts[0]) >= SELF_NAMING)
             self.identity += _EXACT_TEXT * (self._is_exact and self.element.role == self._target.role)
-            if lead < anywhere:  # it may be another row's subtitle
+            if lead < anywhere and self.element.role != "field":  # it may be another row's subtitle
                 self.identity += _NOT_ITS_FIRST_TEXT
             self.differences += ["reworded"] * (anywhere < Likeness.SAME)
         elif self._is_exact:

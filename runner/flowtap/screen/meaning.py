@@ -46,9 +46,9 @@ def id_likeness(old: str, new: str) -> Likeness:
 
 
 def id_vouches(id: str, old: str, new: str) -> bool:
-    """The id says what the control is for, and the new label has not merely swapped one item's name for another's."""
+    """Both labels say what the id says, and the new one has not merely swapped one item's name for another's."""
     purpose, before, after = set(_sense(_id_label(id))), set(_sense(old)), set(_sense(new))
-    return bool(purpose & before) and (before <= purpose or before - after <= purpose | _deeds())
+    return bool(purpose & before and purpose & after) and before - after <= purpose | _deeds()
 
 
 def _id_label(id: str) -> str:

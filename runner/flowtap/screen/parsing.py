@@ -21,7 +21,7 @@ _XML_ESCAPES = {ord(character): f"&#{ord(character)};" for character in '&<>"\n\
 def parse_windows(dump: str | bytes) -> tuple[Node, ...]:
     if len(dump) > MAX_DUMP_SIZE:
         raise UnreadableScreen(f"The screen's dump is larger than {MAX_DUMP_SIZE // 1_000_000} MB")
-    is_json = dump.lstrip()[:1] in ("{", b"{")
+    is_json = re.match("[^<]*{", dump) if isinstance(dump, str) else re.match(b"[^<]*{", dump)
     try:
         windows = _from_harmony(json.loads(dump)) if is_json else _from_xml(dump)
     except (expat.ExpatError, ValueError, LookupError, RecursionError) as error:

@@ -19,6 +19,7 @@ _STATUS_BAR = {"portrait": 0.045, "landscape": 0.07}  # of the height
 _LOOK_CELLS = 10
 _LOOK_REACHES = (0.1, 0.2, 0.4, 0.8)  # of the short side
 _LOOK_TOLERANCE = 18  # of 255, of which 8 is the rounding to one hex digit
+_ENOUGH_CONTRAST = 2 * _LOOK_TOLERANCE
 _LONGEST_SIDE_SENT = 1024
 _MARK_COLOUR = (230, 0, 120)
 
@@ -72,8 +73,8 @@ def describe_spot(image: bytes, point: Point) -> Spot:
     at = round((point[0] + 0.5) / picture.width, 4), round((point[1] + 0.5) / picture.height, 4)
     # A plain patch would match any plain screen, so the patch grows until something is in it.
     looks = [_levels(picture, at, reach) for reach in _LOOK_REACHES]
-    varied = (index for index, look in enumerate(looks) if max(look[3:]) - min(look[3:]) > 2 * _LOOK_TOLERANCE)
-    chosen = next(varied, len(looks) - 1)
+    contrasts = [min(max(look[3:]) - min(look[3:]), _ENOUGH_CONTRAST) for look in looks]
+    chosen = contrasts.index(max(contrasts))
     return Spot(at, f"{chosen}-" + "".join(f"{level // 16:x}" for level in looks[chosen]))
 
 

@@ -39,12 +39,10 @@ def group(nodes: Sequence[Shown]) -> dict[Shown, tuple[Node | None, Node | None]
         for child in parent.children:
             is_small = child.words <= _MOST_WORDS_IN_A_CARD and 2 * area(child.box) <= window
             repeats = shapes[_shape(child)] > 1
-            if holds_items(parent.node):
+            if holds_items(parent.node) or (is_list and _is_lazy_list(parent.node)):
                 is_row = is_small or repeats
             else:
-                is_card = repeats or child.node.clickable or child.node.kind.endswith("CardView")
-                is_row = is_small and child.words > 0 and _has_parts(child) and (is_card or _is_line(child))
-                is_row = is_row or (is_list and _is_lazy_list(parent.node) and is_small)
+                is_row = is_small and _has_parts(child) and (_is_card(child, repeats) or _is_line(child))
             groups[child] = (child.node if is_row else None, container)
     return groups
 
@@ -64,7 +62,14 @@ def _shape(shown: Shown) -> tuple[object, ...]:
 
 
 def _has_parts(shown: Shown) -> bool:
-    return shown.words + shown.controls > 1 and len(shown.children) > 0
+    return shown.words > 0 and shown.words + shown.controls > 1 and bool(shown.children)
+
+
+def _is_card(shown: Shown, repeats: bool) -> bool:
+    """A table of labels and values is no card: each of its lines is a row."""
+    is_table = not shown.controls and sum(map(_is_line, shown.children)) > 1
+    looks_so = repeats or shown.node.kind.endswith("CardView")
+    return shown.node.clickable or (looks_so and not is_table)
 
 
 def _is_line(shown: Shown) -> bool:

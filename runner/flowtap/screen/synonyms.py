@@ -9,13 +9,14 @@ DEEDS = (
     "cancel|close|dismiss|not now|later|no thanks|取消|关闭",
     "next|continue|proceed|forward|下一步|继续",
     "back|go back|navigate up|previous|prev|返回|上一步",
-    "add|new|create|put|添加|加入|新建|新增|创建",
+    "add|new|create|put|put in|添加|加入|新建|新增|创建",
     "delete|remove|trash|erase|删除|移除",
     "clear|reset|empty|清空|清除|重置",
     "edit|change|modify|update|编辑|修改",
     "search|find|look for|搜索|查找",
     "open|view|show|see|go to|查看|显示|打开",
-    "checkout|check out|pay|payment|buy|purchase|结算|结账|支付|付款|购买",
+    "checkout|check out|payment|结算|结账",
+    "pay|buy|purchase|place order|submit order|confirm order|支付|付款|购买|下单|提交订单",
     "start|begin|get started|play|resume|开始|播放",
     "retry|try again|refresh|reload|重试|刷新",
     "accept|agree|allow|approve|同意|允许|接受",
@@ -50,6 +51,7 @@ THINGS = (
 # One of these on one side only turns a label around, or changes how much it does.
 REVERSALS = (
     "not|no|never|don t|dont|without|off|on|out|in|all|up|down|more|less|left|right|first|last|only|already|sold"
+    "|ascending|descending|public|private|light|dark|high|low|newest|oldest|before|after"
     "|不|未|已|无|勿|非|全部|所有|ne|pas|nicht|kein|não|nie|non|не"
 )
 

@@ -7,7 +7,7 @@ import msgspec
 from flowtap.screen.naming import worded
 from flowtap.screen.tree import Role
 
-Signal = Literal["texts", "id", "neighbours", "area"]
+Signal = Literal["role", "texts", "id", "neighbours", "area"]
 
 
 class Target(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag="element"):
@@ -44,4 +44,7 @@ class Place(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     ids: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        return worded("dialog" if self.dialog else "screen", (self.title,) if self.title else self.landmarks[:2])
+        kind = "dialog" if self.dialog else "screen"
+        if self.title or self.tab:
+            return worded(kind, (self.title or self.tab,))
+        return worded(f"{kind} with", self.landmarks[:1]) if self.landmarks else f"untitled {kind}"

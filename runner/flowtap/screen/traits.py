@@ -37,9 +37,14 @@ class Traits:
                 self._rows[element.row].append(element)
 
     def names(self, element: Element) -> list[str]:
-        # Older Android reports an empty field's hint as its content, and nowhere else.
-        may_be_hint = element.role == "field" and not element.texts and "password" not in element.states
-        return [element.value] if may_be_hint and element.value else names_in(element.texts)
+        names = names_in(element.texts)
+        if element.role == "field" and not element.node.hint:
+            # Older Android reports an empty field's hint as its content, and nowhere else.
+            if element.value and "password" not in element.states:
+                names.append(element.value)
+            if not element.texts:
+                names += [caption.label for caption in self._captions_above(self._positions[element])[-1:]]
+        return names
 
     def is_item(self, element: Element) -> bool:
         """One of a list's rows, or part of one, so that its id and its place say little."""
@@ -49,6 +54,19 @@ class Traits:
 
     def has_own_id(self, element: Element) -> bool:
         return bool(element.id) and not self.is_item(element)
+
+    def item_name(self, element: Element) -> str | None:
+        """What names the item that it is a part of. None when it names itself, or its row is a line of a form."""
+        if not (element.row and (element.container or self.is_item(element))):
+            return None
+        if not element.actionable and len(element.label) >= SELF_NAMING:
+            return None
+        naming = (other for other in self._rows[element.row] if not other.actionable or other.depth < element.depth)
+        name = next(iter(names_in(piece for other in naming for piece in other.texts)), None)
+        if name is None or name in (piece.text for piece in element.texts):
+            return None
+        is_caption = name.endswith((":", "：")) or not is_name(name)
+        return None if is_caption and self.has_own_id(element) else name
 
     def row_names(self, element: Element) -> list[str]:
         """The wording of the item that it belongs to. A flat layout has no rows, so there it is what lies beside."""
