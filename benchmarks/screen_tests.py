@@ -22,6 +22,8 @@ from flowtap.screen.checks.proof import Case, refusal
 
 SAMPLE = 50
 SAME_LAYOUT = 0.7
+# Dumps whose layouts differ, but which show one screen: empty and filled, scrolled, or with a banner. Model-labelled.
+SAME = json.loads(Path(__file__).with_name("same_screens.json").read_text(encoding="utf-8"))
 
 
 @cache
@@ -74,17 +76,20 @@ def false_passes(corpus, show):
         runs[step["trajectory"]].append(path)
 
     tests = {path: test for path in sorted(earlier) if (test := proven_test(path, earlier[path]))}
-    wrong = set()
+    groups = [{corpus / SAME["folder"] / name for name in group} for group in SAME["groups"]]
+    by_layout, by_label = set(), set()
     for path, test in tests.items():
         for other in (each for each, app in app_of.items() if app == app_of[path]):
             if holds(test, other) and not is_same_screen(path, other, activities):
-                wrong.add(path)
-                if show:
-                    print(f"  {describe(test)}\n    {path}\n    also holds on {other}")
-    sample = random.Random(0).sample(sorted(tests), SAMPLE)
+                by_layout.add(path)
+                if not any({path, other} <= group for group in groups):
+                    by_label.add(path)
+                    if show:
+                        print(f"  {describe(test)}\n    {path}\n    also holds on {other}")
+    sample = set(random.Random(0).sample(sorted(tests), SAMPLE))
     print(f"screens with a proven test: {share(len(tests), len(earlier))}, in {len({app_of[p] for p in tests})} apps")
-    print(f"hold on another screen, {SAMPLE} drawn at random: {share(len(wrong.intersection(sample)), SAMPLE)}")
-    print(f"hold on another screen, all: {share(len(wrong), len(tests))}")
+    for name, wrong in (("another layout or activity", by_layout), ("another screen, as model-labelled", by_label)):
+        print(f"hold on {name}: {share(len(wrong & sample), SAMPLE)} drawn at random, {share(len(wrong), len(tests))}")
 
 
 def false_alarms(corpus, show):
@@ -96,7 +101,7 @@ def false_alarms(corpus, show):
             if show and pair["kind"] == "revisit" and not finding.truth:
                 print(f"  {finding.expected}\n    seen {finding.seen}")
     for kind, found in sorted(truths.items()):
-        print(f"do not hold on a {kind} pair: {share(sum(not truth for truth in found), len(found))}")
+        print(f"do not hold on {kind} pairs: {share(sum(not truth for truth in found), len(found))}")
 
 
 if __name__ == "__main__":

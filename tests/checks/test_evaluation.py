@@ -113,8 +113,9 @@ def test_amounts_are_read_in_both_conventions(amount):
     assert number_of(english.translate(str.maketrans(",.", ".,")) + " €") == amount
 
 
-def test_dates_are_not_numbers():
+def test_dates_and_rounded_figures_are_not_numbers():
     assert number_of("12.03.2026") is number_of("12/03/2026") is None
+    assert number_of("1.2k") is number_of("3万") is None
     assert number_of("2 × $4.50") == Decimal("4.5")
 
 
@@ -208,6 +209,10 @@ def test_an_unseen_branch_is_unsure_unless_something_else_is_false():
 @pytest.mark.parametrize(("value", "expected"), [(".*", False), ("#", False), ("", None), ("Pay", True)])
 def test_a_variables_value_is_never_a_pattern(value, expected):
     assert truth(Variables({"x": value}).fill(says("${x}")), cart()) is expected
+
+
+def test_an_empty_title_names_no_screen():
+    assert truth(Variables({"x": ""}).fill(ScreenIs("${x}")), cart()) is False
 
 
 def test_a_pattern_that_would_backtrack_for_ever_is_answered():

@@ -203,3 +203,15 @@ def test_alternatives_are_learnt_one_at_a_time():
     assert [evaluate(old, Scene(shown)).truth for shown in (paid, pending, lost)] == [True, None, None]
     both = with_branches_of(old, new)
     assert [evaluate(both, Scene(shown)).truth for shown in (paid, pending, lost)] == [True, True, False]
+
+
+@pytest.mark.parametrize(("test", "arg"), [("present", ""), ("value", "= Oak Lamp")])
+def test_a_claim_about_the_first_row_is_not_recorded_as_a_presence(test, arg):
+    claim = "the first item is Oak Lamp"
+    result, _ = judged(claim, cart(ids=False), [clause(claim, test, "Oak Lamp", arg=arg)])
+    assert "names a place" in result.unrecordable
+
+
+def test_a_title_is_not_any_text_that_says_the_same():
+    holds = recorded("the heading says Cart", cart(), "value", "Cart", arg="= Cart")
+    assert holds(screen(text("Shop"), button("Help"), button("Sale"), text("Cart"))) is False

@@ -82,6 +82,7 @@ def test_a_sound_test_is_proven(claim, test):
         ("the total is right", Pattern(TOTAL, r"\$30"), "today's data"),
         ("the total is ${sum}", Pattern(TOTAL, r"\$\d+"), "no test uses ${sum}"),
         ('"Pay" and "Help" show', Present(PAY), 'no test uses "Help"'),
+        ("the cart shows the Lamp", AT_CART, 'no test uses "Lamp"'),
         ("the total is $30", Present(Selector(text="$30")), "could stand anywhere"),
         ("there is a total", Pattern(TOTAL, ".*"), "does not fail when"),
         ("the total is right", Compare(Numbers((TOTAL,)), "=", Numbers((TOTAL,))), "does not fail when"),

@@ -12,7 +12,7 @@ from flowtap.recording.format import Tested, Unrecordable
 from flowtap.results import Planner
 from flowtap.screen.checks import Finding, Scene, Test, evaluate
 from flowtap.screen.checks.branches import with_branches_of
-from flowtap.screen.checks.proof import is_absence
+from flowtap.screen.checks.proof import is_absence, refusal
 from flowtap.screen.checks.vocabulary import parts
 from flowtap.screen.naming import name_of
 from flowtap.screen.tree import Element
@@ -55,6 +55,8 @@ class _Checking:
             return self._end_with_ruling(self._inquiry.ruling_on(scene))
         if not finding.truth and self._is_replaced_on_review(scene):
             return None
+        if finding.truth:
+            self._keep_exact_test(scene)
         return self._end_with_finding(finding)
 
     def _find(self, scene: Scene) -> Finding | None:
@@ -67,7 +69,7 @@ class _Checking:
         else:
             return None
         finding = evaluate(test, scene)
-        if finding.truth is None and finding.unread_list:
+        if finding.truth is None and finding.unread_list and not scene.screen.busy:
             scene = self._lists.read(scene, finding.unread_list)
             finding = evaluate(test, scene)
         if not finding.truth and self._step.wait_ms and scene.messages:
@@ -127,13 +129,17 @@ class _Checking:
         self._show("model", ruling.evidence, ruling.why)
         return True
 
+    def _keep_exact_test(self, scene: Scene) -> None:
+        """Where a later failure would otherwise go to a model: a rule that needs its subject, or another row's test."""
+        recording, rule = self._context.recording, self._rule
+        if self._recorded and recording.borrowed(self._recorded):
+            recording.keep(self._recorded)
+        elif rule and rule.premises and recording.writable and not refusal(rule.test, self._inquiry.judge.case(scene)):
+            recording.keep(Tested(test=rule.test))
+
     def _end_with_finding(self, finding: Finding) -> None:
-        recording, recorded = self._context.recording, self._recorded
-        self._show("recording" if recorded else "rules", finding.evidence, finding.seen)
-        borrowed = recorded is not None and recording.borrowed(recorded)
+        self._show("recording" if self._recorded else "rules", finding.evidence, finding.seen)
         if finding.truth:
-            if recorded and borrowed:
-                recording.keep(recorded)  # this row's own from now on, so that it is never judged again
             return
         error: type[FlowtapError] = StepFailed if finding.truth is False else CouldNotTell
         if finding.unseen_branch:

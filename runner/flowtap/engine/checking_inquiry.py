@@ -39,7 +39,7 @@ class Lists:
 class Inquiry:
     def __init__(self, step: Check, context: StepContext, lists: Lists, *, stating: bool) -> None:
         self._step, self._context, self._lists, self._stating = step, context, lists, stating
-        self._judge = Judge(step, context.variables, context.models, list(context.observer.earlier.values()))
+        self.judge = Judge(step, context.variables, context.models, list(context.observer.earlier.values()))
         self._last: tuple[object, BlockHashes | None, Ruling] | None = None
         self._rested_at = 0.0
         self._pixels_only = False  # the model has asked for a screenshot
@@ -70,16 +70,16 @@ class Inquiry:
 
     def _with_whole_list(self, scene: Scene, image: bytes | None, first: Ruling) -> Ruling:
         # A test that is proven on all the rows needs no second opinion.
-        if first.test and refusal(first.test, self._judge.case(scene)) is None:
+        if first.test and refusal(first.test, self.judge.case(scene)) is None:
             return replace(first, truth=True, unread_list=None)
         return self._ask(scene, image)
 
     def _ask(self, scene: Scene, image: bytes | None) -> Ruling:
-        by_eye = self._pixels_only or bool(self._step.images) or self._judge.is_about_colour
+        by_eye = self._pixels_only or bool(self._step.images) or self.judge.is_about_colour(scene)
         if scene.screen.blank and image is None:
             return Ruling(None, "the screen is blank, and no screenshot may be sent")
         try:
-            ruling = self._judge.rule_on(scene, image, stating=self._stating and not by_eye)
+            ruling = self.judge.rule_on(scene, image, stating=self._stating and not by_eye)
         except ImagesRefused:
             if image is None:
                 raise
@@ -93,7 +93,7 @@ class Inquiry:
 
     def _needs_pixels(self, scene: Scene) -> bool:
         drawn = any(element.role == "surface" for element in scene.elements)
-        return bool(scene.blind or drawn or self._pixels_only or self._step.images or self._judge.is_about_looks)
+        return bool(scene.blind or drawn or self._pixels_only or self._step.images or self.judge.is_about_looks(scene))
 
     def _screenshot(self) -> bytes | None:
         allowed = self._step.send_screenshot and self._context.models.sees("insight")

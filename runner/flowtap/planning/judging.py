@@ -14,8 +14,9 @@ from flowtap.planning.judging_clauses import CLAUSE, Clause, Statement
 from flowtap.planning.judging_selectors import Misstated
 from flowtap.screen import Screen
 from flowtap.screen.changes import changes_between
-from flowtap.screen.checks import Scene, Test, claims, evaluate
+from flowtap.screen.checks import Scene, Selector, Test, claims, evaluate
 from flowtap.screen.checks.proof import Case, refusal
+from flowtap.screen.checks.selecting import select
 from flowtap.screen.naming import quoted
 from flowtap.screen.rendering import whole_view
 from flowtap.screen.tree import Element
@@ -53,13 +54,11 @@ class Judge:
     models: ModelSession
     seen: Sequence[Screen]  # earlier in this run
 
-    @property
-    def is_about_looks(self) -> bool:
-        return self.is_about_colour or bool(_LOOKS.search(claims.unquoted(self.step.claim)))
+    def is_about_colour(self, scene: Scene) -> bool:
+        return self._speaks_of(_COLOUR, scene)
 
-    @property
-    def is_about_colour(self) -> bool:
-        return bool(_COLOUR.search(claims.unquoted(self.step.claim)))
+    def is_about_looks(self, scene: Scene) -> bool:
+        return self._speaks_of(_LOOKS, scene) or self.is_about_colour(scene)
 
     def case(self, scene: Scene) -> Case:
         return Case(self.step.claim, scene, self.seen, self.variables.fill)
@@ -88,6 +87,11 @@ class Judge:
         if half_blind and ruling.truth is not None and ruling.test is None:
             return replace(ruling, truth=None, why=f"the screen has {half_blind}, and no screenshot could be sent")
         return ruling
+
+    def _speaks_of(self, looks: re.Pattern[str], scene: Scene) -> bool:
+        """Where the screen itself says "Colour", the claim is about that wording."""
+        mentioned = (match[0] for match in looks.finditer(claims.unquoted(self.step.claim)))
+        return any(not select(Selector(text=word), scene.elements) for word in mentioned)
 
 
 class _ReplyReader:

@@ -121,7 +121,7 @@ class Statement:
             case "count":
                 op, constant = _comparison(arg)
                 number = v.Numbers((selectors.value(pointed[1]),)) if pointed[1:] else self._constant(constant)
-                return v.Count(selectors.column(pointed[0]), _ordering(op), number, scope)
+                return v.Count(selectors.column(pointed[0], any_part=True), _ordering(op), number, scope)
             case "order":
                 if arg in ("ascending", "descending", "a-z", "z-a"):
                     by: Any = arg
@@ -148,13 +148,16 @@ class Statement:
 
     def _present(self, pointed: Pointed) -> v.Test:
         if pointed.every_row:
-            return v.Present(self._selectors.column(pointed))
+            return v.Present(self._selectors.column(pointed, any_part=True))
         if self._selectors.is_data(pointed):
             raise Misstated(f"{quoted(pointed.match.text)} is today's data: refer to `all` of its kind")
         return v.Present(self._selectors.thing(pointed))
 
     def _value(self, pointed: list[Pointed], arg: str, scope: v.Scope) -> v.Test:
         op, text = _comparison(arg)
+        wanted, match = self._filled(text), pointed[0].match
+        if op == "=" and match.element is self._case.scene.title and folded(match.text) == folded(wanted):
+            return v.ScreenIs(title=wanted)
         subject, each, constant = self._place(pointed[0]), pointed[0].every_row, self._constant(text)
         numbers = v.Numbers((subject,), "each" if each else "one")
         if len(pointed) > 1:
@@ -168,7 +171,6 @@ class Statement:
             return v.Pattern(subject, text)
         if op == "has":
             return v.Value(subject, constant, "contains", each, scope)
-        wanted = self._filled(text)
         shown = next(iter(select(subject, self._case.scene.with_list))).text
         as_text = folded(shown) == folded(wanted) or same_amount(shown, wanted)
         if op not in ("=", "!=") or (is_bare_number(wanted) and number_of(shown) is not None and not as_text):

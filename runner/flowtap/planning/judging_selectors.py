@@ -87,24 +87,24 @@ class Selectors:
             raise Misstated(f"say which text of {name_of(match.element)} is meant, as number:text")
         row = self.row_name(match.element, besides=match.text)
         for place in self._places(match):
-            options = [place if place.beside == row else replace(place, row=row)]
-            options += self._at_named_place(place, match.element)
-            for selector in options:
+            by_row = place if place.beside == row else replace(place, row=row)
+            for selector in (*self._at_named_place(place, match.element), by_row):
                 found = distinct(select(selector, self._scene.with_list))
                 if len(found) == 1 and found[0].is_at(match):
                     return selector
         raise Misstated(f"{quoted(match.text)} has no label, id or row in the claim that tells it from the others")
 
-    def column(self, pointed: Pointed) -> Selector:
-        """The same place in every row of its list."""
+    def column(self, pointed: Pointed, *, any_part: bool = False) -> Selector:
+        """The same place in every row of its list. To count the rows, any part of them will do."""
         element = pointed.match.element
-        pieces = [pointed.match] if pointed.match.piece else [pointed.match, *pieces_of(element)]
+        whole = [Match(element, element.label), *pieces_of(element)]
+        pieces = [pointed.match, *(whole if any_part or not pointed.match.piece else ())]
         if element.row is None:
             raise Misstated(f"{name_of(element)} is not in a row of a list")
         alike = rows_like([element], self._scene.with_list)
         for match in pieces:
             options = [Selector(id=match.node.id)] if match.node.id else []
-            options += [Selector(like=format_of(match.text))] if match.piece else []
+            options += [Selector(like=format_of(match.text)) if match.piece else Selector(role=element.role)]
             for selector in (each for option in options for each in (option, replace(option, in_list=True))):
                 found = distinct(select(selector, self._scene.with_list))
                 rows = [each.element.row for each in found]
@@ -144,14 +144,19 @@ class Selectors:
             has_words = bool(words(format_of(match.text)))
             if has_words or element.row:
                 yield Selector(like=format_of(match.text), in_list=True if element.container and element.row else None)
-        elif element is self._scene.title or (match.piece and self._is_named(match.text)):
+        elif match.piece and self._is_named(match.text):
             yield Selector(role=element.role, label=match.text)
 
     def _at_named_place(self, selector: Selector, element: Element) -> Iterator[Selector]:
-        for place in claims.places_named(self._claim) if element.row else ():
+        # The first of those that say "Lamp" is not the first row.
+        says_itself = selector.label or selector.text or selector.beside
+        if not (element.row and element.container) or (
+            says_itself and len(select(selector, self._scene.with_list)) < 2
+        ):
+            return
+        for place in claims.places_named(self._claim):
             placed = replace(selector, nth=place)
-            is_one_of_several = len(select(selector, self._scene.with_list)) > 1
-            if is_one_of_several and [match.element for match in select(placed, self._scene.with_list)] == [element]:
+            if [match.element for match in select(placed, self._scene.with_list)] == [element]:
                 yield placed
 
     def _is_named(self, text: str) -> bool:

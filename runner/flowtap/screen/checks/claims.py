@@ -21,12 +21,12 @@ _NUMBER_WORDS = {
     **{"both": 2, "twice": 2, "两": 2},
 }
 _ORDINALS = {
-    1: r"\b(first|1st|top(most)?)\b|第[一1]|首[个条项位]|最[上前]",
+    1: r"\b(first|1st|topmost)\b|第[一1]|首[个条项位]|最[上前]",
     2: r"\b(second|2nd)\b|第[二2]",
     3: r"\b(third|3rd)\b|第[三3]",
     4: r"\b(fourth|4th)\b|第[四4]",
     5: r"\b(fifth|5th)\b|第[五5]",
-    -1: r"\b(last|bottom)\b|最[后下]",
+    -1: r"\blast\b|最[后下]",
 }
 _ANY_ORDINAL = re.compile(r"\d+(st|nd|rd|th)\b|第\d+")
 # Words that only hold a sentence together.

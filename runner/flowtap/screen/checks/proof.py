@@ -12,9 +12,11 @@ from flowtap.screen.checks.mutations import mutations
 from flowtap.screen.checks.patterns import literal_digits
 from flowtap.screen.checks.scene import Scene
 from flowtap.screen.checks.selecting import select
-from flowtap.screen.checks.wording import is_bare_number
+from flowtap.screen.checks.wording import contains, is_bare_number
 from flowtap.screen.naming import quoted
+from flowtap.screen.rows import holds_items
 from flowtap.screen.screen import Screen
+from flowtap.screen.tree import Element
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ def _objections(test: v.Test, case: Case) -> Iterator[str]:
     if evaluate(filled, Scene(Screen([]), case.scene.before)).truth:
         yield "it holds on a blank screen"
     yield from _about_constants(test, case)
+    yield from _about_places(test, case, here.evidence)
+    yield from _about_names(filled, case, here.evidence)
     yield from _about_part(filled, case, anchored=False)
 
 
@@ -92,17 +96,33 @@ def _about_simple(test: v.Simple, case: Case, *, negated: bool) -> Iterator[str]
             if evaluate(test, Scene(other)).truth:
                 yield f"{describe(test)} also holds on {other.place()}"
     if isinstance(test, v.Present) and not negated and not (test.what.beside or test.what.row or test.what.id):
-        for match in evidence:
-            if is_bare_number(test.what.label or test.what.text or test.what.like or ""):
-                yield f"{quoted(match.text)} could stand anywhere: test it as the value of its label or row"
+        wording = test.what.label or test.what.text or test.what.like or ""
+        if is_bare_number(wording) and not test.what.in_list:
+            yield f"{quoted(wording)} could stand anywhere: test it as the value of its label or row"
     for mutation in mutations(test, negated, evidence, case.scene):
-        if not any(evaluate(whole, copy).truth is False or _emptied(copy, whole) for copy in mutation.copies):
+        if all(evaluate(whole, copy).truth for copy in mutation.copies):
             yield f"{describe(whole)} does not fail {mutation.what}"
 
 
-def _emptied(copy: Scene, test: v.Test) -> bool:
-    """Beside an opaque surface, a thing that has gone gives "could not tell", which is no pass either."""
-    return bool(copy.blind) and evaluate(test, copy).seen == copy.blind
+def _about_places(test: v.Test, case: Case, evidence: Sequence[Element]) -> Iterator[str]:
+    """That "the first item is X" needs more than an X somewhere in the list."""
+    parts = v.parts(test)
+    constants = [constant for part in parts for constant in _constants_of(part)]
+    is_placed = any(isinstance(part, v.Order) or any(each.nth for each in v.selectors(part)) for part in parts)
+    # In "First name", the word belongs to a label.
+    named = set(claims.places_named(case.claim)).difference(*map(claims.places_named, constants))
+    if named and not is_placed and any(e.row and e.container and holds_items(e.container) for e in evidence):
+        yield "the claim names a place in a list: test the value at that place"
+
+
+def _about_names(test: v.Test, case: Case, evidence: Sequence[Element]) -> Iterator[str]:
+    """A test of "the page of the Oak Lamp" that never looks for that name would pass on any product's page."""
+    used = [*(text for part in v.parts(test) for text in _constants_of(part)), *(e.label for e in evidence)]
+    used += [words for part in v.parts(test) if isinstance(part, v.AnyOf) for words in part.unseen]
+    for name in (piece.text for element in case.scene.elements for piece in element.texts):
+        is_named = name[0].isupper() and name in case.claim and contains(case.claim, name)
+        if is_named and not any(contains(text, name) for text in used):
+            yield f"no test uses {quoted(name)} from the claim"
 
 
 def _about_constants(test: v.Test, case: Case) -> Iterator[str]:

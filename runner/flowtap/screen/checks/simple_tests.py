@@ -92,11 +92,11 @@ def _none(reader: Reader) -> bool:
 def _screen(test: v.ScreenIs, reader: Reader) -> Outcome:
     title = reader.scene.title
     missing = []
-    if test.title:
+    if test.title is not None:
         named = [match for match in (pieces_of(title) if title else []) if folded(match.text) == folded(test.title)]
         reader.read += named
         missing += [] if named else [f"the title {quoted(test.title)}"]
-    if test.tab:
+    if test.tab is not None:
         tabs = [m for m in select(v.Selector(label=test.tab), reader.elements) if "selected" in m.element.states]
         reader.read += tabs
         missing += [] if tabs else [f"{quoted(test.tab)} selected"]

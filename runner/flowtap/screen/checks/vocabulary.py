@@ -76,7 +76,7 @@ class ScreenIs(_Test, tag="screen", frozen=True):
     tab: Words | None = None  # the label of a tab that is selected
 
     def __post_init__(self) -> None:
-        if not self.title and not self.controls:
+        if self.title is None and not self.controls:
             raise ValueError("a screen test needs a title or controls")
 
 

@@ -10,6 +10,7 @@ _SIGN = r"(?<![0-9A-Za-z])[-−]"
 _DIGITS = r"\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*"
 _NUMBER = re.compile(rf"(?P<sign>{_SIGN})?(?P<before>[{_CURRENCY}] ?)?(?P<inner>{_SIGN})?(?P<digits>{_DIGITS})")
 _CURRENCY_AFTER = re.compile(rf" ?([{_CURRENCY}])(?! ?\d)")
+_ROUNDED = re.compile(r"[kKM](?![A-Za-z])|[万亿]")  # "1.2k" is neither 1.2 nor exactly 1200
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts in which words run on
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _WORD = re.compile(rf"{_LETTER}+|[{_UNSPACED}]")
@@ -68,7 +69,7 @@ def number_of(text: str) -> Decimal | None:
     found = list(_NUMBER.finditer(text))
     if len(found) > 1:
         found = [match for match in found if _currency(match)]
-    return _parsed(found[0]) if len(found) == 1 else None
+    return _parsed(found[0]) if len(found) == 1 and not _ROUNDED.match(text, found[0].end()) else None
 
 
 def currencies(text: str) -> set[str]:
