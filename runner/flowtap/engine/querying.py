@@ -41,7 +41,7 @@ class _Querying:
         self._demand = context.variables.fill(extracting.demand_of(step))
         self._recorded = next(iter(context.recording.of(Extracted)), None)
         self._unrecordable = next(iter(context.recording.of(Unrecordable)), None)
-        self._extractor = self._recorded and context.variables.fill(self._recorded.extractor)
+        self._extractor = context.variables.fill(self._recorded.extractor) if self._recorded else None
         self._walked: Page | None = None
 
     def run(self) -> None:
@@ -94,14 +94,13 @@ class _Querying:
         self._require_model()
         screen = self._context.observer.loaded()
         page = self._walked or Page(screen)
-        if not page.listing and asks_for_all(self._demand) and sum(e.node.scrollable for e in screen.elements) == 1:
+        if asks_for_all(self._demand) and not page.listing:
             page = self._whole(page, None)
         needs_pixels = screen.blank or any(element.role == "surface" for element in screen.elements)
         answer = self._ask(page, with_image=needs_pixels)
-        if answer.whole_list and not page.listing:
-            whole = self._whole(page, next((e.container or e.node for e in answer.cited), None))
-            if whole.listing:
-                page, answer = whole, self._ask(whole, with_image=needs_pixels)
+        source = next((e.node if e.role == "list" else e.container or e.node for e in answer.cited), None)
+        if answer.whole_list and (whole := self._whole(page, source)) is not page:
+            page, answer = whole, self._ask(whole, with_image=needs_pixels)
         looked = answer.how == extracting.NEEDS_PIXELS
         if looked and not needs_pixels and self._sees():
             answer = self._ask(page, with_image=True)
@@ -150,7 +149,9 @@ class _Querying:
             recording.keep(Extracted(extractor=_templated(extractor, recording.values)), replacing=self._recorded)
 
     def _whole(self, page: Page, around: Node | None) -> Page:
-        if list_area := area_to_walk(page.screen, around):
+        """The page with the list around this node read from end to end, if there is more of it to read."""
+        list_area = area_to_walk(page.screen, around)
+        if list_area and not (page.listing and page.listing.area is list_area):
             page = self._walked = Page(page.screen, read_list(self._context, list_area))
         return page
 

@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, get_args
 
-import msgspec
-
 from flowtap.flow.model import Query
 from flowtap.llm import BadReply
 from flowtap.llm.schemas import BOOLEAN, INTEGER, TEXT, choice, listing, nullable, record
 from flowtap.planning.extracting_demands import asks_for_all, choosing_words, schema_of
 from flowtap.screen import Screen
+from flowtap.screen.checks import ScreenIs
 from flowtap.screen.checks.wording import contains, numbers_in
-from flowtap.screen.queries.extractor import Extractor, Miss, Operator, Ordinal
+from flowtap.screen.queries.extractor import TESTED, Extractor, Miss, Operator, Ordinal, Record, Source, Table, Where
 from flowtap.screen.queries.formats import STATES
 from flowtap.screen.queries.learning import Answer, learn
 from flowtap.screen.queries.learning_tables import Rule
 from flowtap.screen.queries.page import Page
+from flowtap.screen.wording import id_words
+from flowtap.variables import texts_in
 
 if TYPE_CHECKING:
     from flowtap.llm import ModelSession
@@ -56,12 +57,24 @@ def extractor_for(
         if rule.op not in (*get_args(Ordinal), "min", "max", "has") and not _is_from(demand, rule.value):
             raise Miss("rows are chosen by a value that the query does not give")
     extractor = learn(demand, answer, page, old, others)
-    if answer.data != [] or answer.rules:
-        stated = msgspec.json.encode([extractor.source, extractor.screen]).decode().casefold()
-        for word in choosing_words(demand):
-            if word not in stated and not (answer.rules and not word.isdigit()):
-                raise Miss(f'"{word}" may choose among rows in a way that cannot be recorded')
+    stated = _wording_of(extractor.source) + _wording_of(extractor.screen)
+    for word in () if answer.finds_no_rows else choosing_words(demand):
+        is_stated = word in id_words(" ".join(stated)) or any(contains(text, word) for text in stated)
+        if not is_stated and (word.isdigit() or not answer.rules):
+            raise Miss(f'"{word}" may choose among rows in a way that cannot be recorded')
     return extractor
+
+
+def _wording_of(part: Source | ScreenIs | None) -> list[str]:
+    """The captions, field names and constants in it, as in "Last name" or `price < 50`."""
+    match part:
+        case Record():
+            return [text for name, inner in part.fields.items() for text in (name, *_wording_of(inner))]
+        case Table():
+            constants = [rule.value if isinstance(rule, Where) else str(rule.n) for rule in part.keep]
+            return [*(name for name in part.fields if not name.startswith(TESTED)), *constants]
+        case _:
+            return texts_in(part)
 
 
 def _is_from(demand: str, value: str) -> bool:

@@ -45,7 +45,8 @@ def choosing_words(demand: str) -> list[str]:
 
 def _shape_in(text: str) -> Schema:
     """The type that the text begins with, or else one in braces further on. Prose alone allows any answer."""
-    for start in dict.fromkeys((0, max(text.find("{"), 0))):
+    brace = re.search(r"(?<!\$)\{", text)
+    for start in (0, brace.start()) if brace else (0,):
         tokens = deque(token for token in _TOKEN.findall(text[start:].strip()) if not token.startswith("//"))
         first = _peek(tokens)
         try:
@@ -53,11 +54,8 @@ def _shape_in(text: str) -> Schema:
         except _NoShape:
             continue
         # "number of items" is prose, and so is a demand that opens with a quotation.
-        if (
-            first in ("{", "[")
-            or shape.get("type") == "array"
-            or (_peek(tokens) in _ENDS_A_SHAPE and shape != choice(first[1:-1]))
-        ):
+        stands_alone = _peek(tokens) in _ENDS_A_SHAPE and shape != choice(first[1:-1])
+        if first == "{" or shape.get("type") == "array" or stands_alone:
             return shape
     return _ANYTHING
 

@@ -7,6 +7,7 @@ import msgspec
 from flowtap.screen.checks import ScreenIs, Selector
 
 ITEM = "."  # the field of a list whose items are plain values
+TESTED = "keep "  # starts the name of a field that rows are chosen by, and that is no part of the answer
 
 Formats = Annotated[tuple[str, ...], msgspec.Meta(max_length=64)]
 Gives = Literal["list", "one", "count", "any"]
@@ -22,12 +23,12 @@ class _Data(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     pass
 
 
-class Field(_Data):
+class Field(_Data, frozen=True):
     formats: Formats = ()
     missing: Literal[""] | None = None  # its value in a row whose shape has no place for it
 
 
-class Shape(_Data):
+class Shape(_Data, frozen=True):
     """One way in which an item's row is built. Where a field has several places, they must agree."""
 
     cells: tuple[str, ...]
@@ -38,18 +39,18 @@ class Shape(_Data):
             raise ValueError("a field's place must be one of the row's cells")
 
 
-class Where(_Data, tag="where", tag_field="keep"):
-    field: str  # read for this alone, and no part of the answer
+class Where(_Data, frozen=True, tag="where", tag_field="keep"):
+    field: str
     op: Operator
     value: str = ""
 
 
-class Position(_Data, tag="position", tag_field="keep"):
+class Position(_Data, frozen=True, tag="position", tag_field="keep"):
     op: Ordinal
     n: Annotated[int, msgspec.Meta(ge=1)]
 
 
-class Table(_Data, tag="rows", tag_field="read"):
+class Table(_Data, frozen=True, tag="rows", tag_field="read"):
     container: str  # empty for rows that lie in no list
     fields: dict[str, Field]
     shapes: tuple[Shape, ...]
@@ -62,25 +63,26 @@ class Table(_Data, tag="rows", tag_field="read"):
             raise ValueError("rows can be kept only by one of their fields")
 
 
-class Single(_Data, tag="value", tag_field="read"):
+class Single(_Data, frozen=True, tag="value", tag_field="read"):
     """One value. Where it has several places, they must agree."""
 
     at: Annotated[tuple[Selector | Literal["title"], ...], msgspec.Meta(min_length=1)]
     formats: Formats
 
 
-class Record(_Data, tag="record", tag_field="read"):
+class Record(_Data, frozen=True, tag="record", tag_field="read"):
     fields: dict[str, Single | Table]
 
 
 Source = Single | Table | Record
 
 
-class Extractor(_Data):
+class Extractor(_Data, frozen=True):
     screen: ScreenIs | None = None  # both are None while only an empty list has been seen
     source: Source | None = None
     whole_list: bool = False
     empty: tuple[tuple[str, ...], ...] = ()  # all that the screen says, for each empty state seen
+    empty_gives: Gives = "list"
 
 
 def tables_in(source: Source | None) -> list[Table]:

@@ -17,6 +17,7 @@ from flowtap.screen.queries.learning_tables import Rule, learn_table, merged
 from flowtap.screen.queries.page import Page
 from flowtap.screen.queries.reading import container_of, read
 from flowtap.screen.roles import TOGGLES
+from flowtap.screen.rows import holds_items
 from flowtap.screen.tree import Element, Node
 from flowtap.screen.wording import is_name
 
@@ -33,16 +34,26 @@ class Answer:
     cited: tuple[Element, ...] = ()
     whole_list: bool = False
 
+    @property
+    def gives(self) -> Gives:
+        return "count" if self.how == "count" else "any" if self.how == "any" else "list"
+
+    @property
+    def finds_no_rows(self) -> bool:
+        is_nothing = self.data == [] if self.gives == "list" else not self.data
+        return is_nothing and not any(rule.column for rule in self.rules)
+
 
 def learn(demand: str, answer: Answer, page: Page, old: Extractor | None, others: Sequence[Screen] = ()) -> Extractor:
     """What `old` knew of other rows and states is kept. `others` are screens on which it must not apply."""
     if answer.how == "other":
         raise Miss("the answer takes judgement or calculation")
-    if answer.data == [] and not answer.rules:
+    if answer.finds_no_rows:
         return _with_empty_state(answer, page, old or Extractor(whole_list=answer.whole_list))
     learner = _Learner(demand, answer, page)
     source = learner.source()
-    new = Extractor(learner.screen_test(source, others), source, answer.whole_list, old.empty if old else ())
+    test = learner.screen_test(source, others)
+    new = Extractor(test, source, answer.whole_list, old.empty if old else (), answer.gives)
     for extractor in (_merged(old, new), new):
         try:
             if read(extractor, page) == answer.data:
@@ -56,7 +67,8 @@ def _with_empty_state(answer: Answer, page: Page, extractor: Extractor) -> Extra
     messages = [e for e in answer.cited if e.role == "text" and e is not page.screen.title and is_name(e.label)]
     if not messages or page.screen.busy or page.screen.opaque:
         raise Miss("nothing on the screen tells an empty list from one that has not loaded")
-    return msgspec.structs.replace(extractor, empty=tuple(dict.fromkeys((*extractor.empty, page.wording))))
+    states = tuple(dict.fromkeys((*extractor.empty, page.wording)))
+    return msgspec.structs.replace(extractor, empty=states, empty_gives=answer.gives)
 
 
 def _merged(old: Extractor | None, new: Extractor) -> Extractor:
@@ -67,7 +79,11 @@ def _merged(old: Extractor | None, new: Extractor) -> Extractor:
             return Single(now.at, tuple(sorted({*before.formats, *now.formats})))
         return merged(before, now) if isinstance(before, Table) and isinstance(now, Table) else now
 
-    return msgspec.structs.replace(new, source=both(old and old.source, new.source))
+    return msgspec.structs.replace(new, source=both(old.source if old else None, new.source))
+
+
+def _without_words(screen: Screen, nodes: set[Node]) -> Screen:
+    return screen.edited(lambda node: replace(node, text="", description="") if node in nodes else node)
 
 
 class _Learner:
@@ -76,11 +92,11 @@ class _Learner:
         self._values: set[Node] = set()
 
     def source(self) -> Source:
-        data, how, rules = self._answer.data, self._answer.how, self._answer.rules
-        if how in ("count", "any"):
+        data, gives, rules = self._answer.data, self._answer.gives, self._answer.rules
+        if gives != "list":
             if not any(rule.column for rule in rules):
                 raise Miss("it is unclear which rows are counted")
-            return self._table([], "count" if how == "count" else "any")
+            return self._table([], gives)
         if isinstance(data, dict) and not (rules and not any(isinstance(part, list) for part in data.values())):
             if rules and len(data) > 1:
                 raise Miss("it is unclear to which part of the answer the choice of rows applies")
@@ -95,8 +111,9 @@ class _Learner:
             container = container_of(table, page)
             rows = (row.node for row in page.lists[container] if row.shape not in table.skipped)
             data.update(node for root in ([container] if container else rows) for node in root.walk())
-        bare = page.screen.edited(lambda node: replace(node, text="", description="") if node in data else node)
-        test = screen_test(bare, others)
+        other_lists = {node for each in page.lists if each and holds_items(each) for node in each.walk()}
+        test = screen_test(_without_words(page.screen, data | other_lists), others)
+        test = test or screen_test(_without_words(page.screen, data), others)
         if test and test.controls and not evaluate(test, Scene(page.screen)).truth:
             test = ScreenIs(controls=test.controls)  # the title is the answer, so another text took its place
         if test is None:

@@ -5,7 +5,19 @@ from dataclasses import dataclass
 from typing import Any, cast, get_args
 
 from flowtap.screen.checks.wording import is_bare_number, number_of
-from flowtap.screen.queries.extractor import ITEM, Field, Gives, Miss, Operator, Ordinal, Position, Shape, Table, Where
+from flowtap.screen.queries.extractor import (
+    ITEM,
+    TESTED,
+    Field,
+    Gives,
+    Miss,
+    Operator,
+    Ordinal,
+    Position,
+    Shape,
+    Table,
+    Where,
+)
 from flowtap.screen.queries.formats import TEXT, formats_of, is_whole
 from flowtap.screen.queries.rows import ADVERT, Row, name_of_node
 from flowtap.screen.wording import id_words
@@ -39,7 +51,7 @@ def learn_table(rows: Sequence[Row], answers: Sequence[Any], rules: Sequence[Rul
         if rule.op in get_args(Ordinal):
             keep.append(Position(cast(Ordinal, rule.op), _count(rule.value)))
             continue
-        name = f"keep {number}"
+        name = f"{TESTED}{number}"
         row, index = _column(rule, rows, shapes)
         fields[name], tested[name] = _tested_field(rule, row.cells[index].text), (row.shape, index)
         keep.append(Where(name, cast(Operator, rule.op), rule.value))

@@ -4,7 +4,6 @@ from functools import cached_property
 
 from flowtap.screen import Screen, rendering
 from flowtap.screen.checks.scene import Listing, Scene
-from flowtap.screen.checks.wording import format_of
 from flowtap.screen.geometry import area
 from flowtap.screen.queries.rows import cut_rows, lists_of, runs_sideways
 from flowtap.screen.tree import Element, Node
@@ -31,8 +30,8 @@ class Page:
 
     @property
     def wording(self) -> tuple[str, ...]:
-        """All that it says, without its numbers and what was typed."""
-        return tuple(format_of(e.label) for e in self.elements if e.texts and e.role != "field")
+        """All that it says, apart from what was typed."""
+        return tuple(e.label for e in self.elements if e.texts and e.role != "field")
 
 
 def area_to_walk(screen: Screen, around: Node | None) -> Element | None:

@@ -12,7 +12,7 @@ from flowtap.screen.naming import quoted
 from flowtap.screen.queries.extractor import ITEM, Extractor, Miss, Position, Record, Single, Source, Table, Where
 from flowtap.screen.queries.formats import SWITCH, value_in
 from flowtap.screen.queries.page import Page
-from flowtap.screen.queries.rows import Row, name_of_node
+from flowtap.screen.queries.rows import Row, is_part_of, name_of_node
 from flowtap.screen.roles import TOGGLES
 from flowtap.screen.tree import Node
 
@@ -29,7 +29,7 @@ _COMPARE = {
 
 def read(extractor: Extractor, page: Page) -> Any:
     if page.wording in extractor.empty and not (page.screen.busy or page.screen.opaque):
-        return []
+        return {"count": 0, "any": False}.get(extractor.empty_gives, [])
     if extractor.screen is None or extractor.source is None:
         raise Miss("the query was recorded on an empty list, and the screen now says something else")
     finding = evaluate(extractor.screen, Scene(page.screen))
@@ -83,7 +83,7 @@ def _read(source: Source, page: Page, whole_list: bool) -> Any:
 def _item(table: Table, row: Row) -> _Item | None:
     shape = next((shape for shape in table.shapes if shape.cells == row.shape), None)
     if shape is None:
-        if row.shape in table.skipped:
+        if row.shape in table.skipped or _is_cut_non_item(table, row):
             return None
         said = " ".join(quoted(cell.text, 40) for cell in row.cells) or "with no text"
         raise Miss(f"the row {said} is built like none that was recorded")
@@ -93,6 +93,11 @@ def _item(table: Table, row: Row) -> _Item | None:
         else field.missing
         for name, field in table.fields.items()
     }
+
+
+def _is_cut_non_item(table: Table, row: Row) -> bool:
+    may_be_item = any(is_part_of(row.shape, shape.cells) for shape in table.shapes)
+    return row.edge is not None and not may_be_item and any(is_part_of(row.shape, cells) for cells in table.skipped)
 
 
 def _by_position(rule: Position, items: list[_Item]) -> list[_Item]:

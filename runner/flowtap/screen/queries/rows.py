@@ -42,6 +42,17 @@ class Row:
         return tuple(cell.name for cell in self.cells)
 
     @cached_property
+    def edge(self) -> int | None:
+        """The index, within bounds, of the side on which it may go on beyond its list."""
+        if self.container is None or not self.container.scrollable:
+            return None
+        box, frame = self.node.bounds, self.container.bounds
+        axis = 0 if runs_sideways(self.container) else 1
+        if box[axis + 2] >= frame[axis + 2] - _EDGE_SLACK:
+            return axis + 2
+        return axis if box[axis] <= frame[axis] + _EDGE_SLACK else None
+
+    @cached_property
     def _depths(self) -> dict[Node, int]:
         depths = {self.node: 0}
         for node in self.node.walk():
@@ -98,24 +109,20 @@ def cut_rows(elements: Sequence[Element]) -> list[Row]:
     for container, rows in lists_of(elements).items():
         if container is None or not container.scrollable:
             continue
-        axis = 0 if runs_sideways(container) else 1
-        edges = {row: _edge_touched(row, container, axis) for row in rows}
-        whole = [row for row in rows if edges[row] is None and not _hides_words(row)]
+        whole = [row for row in rows if row.edge is None and not _hides_words(row)]
         for row in rows:
-            edge = edges[row]
-            if any(other.shape == row.shape and _length(other, axis) <= _length(row, axis) for other in whole):
+            fuller = [other for other in rows if is_part_of(row.shape, other.shape)]
+            if not fuller or any(element.role == "list" for element in row.elements):
                 continue
-            if _hides_words(row) or (edge is not None and any(_is_end_of(row, other, edge) for other in rows)):
+            if any(other.shape == row.shape and area(other.node.bounds) <= area(row.node.bounds) for other in whole):
+                continue
+            if _hides_words(row) or any(_is_end_of(row, other) for other in fuller):
                 cut.append(row)
     return cut
 
 
-def _edge_touched(row: Row, container: Node, axis: int) -> int | None:
-    """The index, within bounds, of the side on which the row may go on beyond its list."""
-    box, frame = row.node.bounds, container.bounds
-    if box[axis + 2] >= frame[axis + 2] - _EDGE_SLACK:
-        return axis + 2
-    return axis if box[axis] <= frame[axis] + _EDGE_SLACK else None
+def is_part_of(shape: Sequence[str], other: Sequence[str]) -> bool:
+    return len(shape) < len(other) and Counter(shape) < Counter(other)
 
 
 def _hides_words(row: Row) -> bool:
@@ -124,14 +131,10 @@ def _hides_words(row: Row) -> bool:
     return any(node.visible and cleaned(node.text) and node not in shown for node in row.node.walk())
 
 
-def _is_end_of(row: Row, other: Row, edge: int) -> bool:
-    """Whether it is what would be left of the other row if that were cut on this side."""
-    if _length(row, edge % 2) >= _length(other, edge % 2) or not Counter(row.shape) < Counter(other.shape):
+def _is_end_of(row: Row, other: Row) -> bool:
+    """Whether it is what would be left of the other row at this edge: smaller, and with that row's far end."""
+    if row.edge is None or area(row.node.bounds) >= area(other.node.bounds):
         return False
-    far_side = (edge + 2) % 4
+    far_side = (row.edge + 2) % 4
     farthest = (max if far_side > 1 else min)(cell.node.bounds[far_side] for cell in other.cells)
     return not row.cells or any(c.name in row.shape for c in other.cells if c.node.bounds[far_side] == farthest)
-
-
-def _length(row: Row, axis: int) -> int:
-    return row.node.bounds[axis + 2] - row.node.bounds[axis]

@@ -1,16 +1,17 @@
 """Joining the pages of a scrolled list into one, so that each row is there once."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from flowtap.screen import Screen
 from flowtap.screen.checks.scene import Listing
-from flowtap.screen.geometry import area, encloses, intersection
+from flowtap.screen.geometry import area, intersection
 from flowtap.screen.queries.rows import Row, name_of_node, rows_of, runs_sideways
 from flowtap.screen.tree import Bounds, Element, Node
 
-_LEAST_AGREEMENT = 0.75  # of the texts that two pages share; the rest may be live data
+_LEAST_AGREEMENT = 0.7  # of the texts that two pages share; the rest may be live data
 
-_Mark = tuple[str, Bounds]
+_Marks = set[tuple[tuple[str, int, int], int]]  # which side of which text in which column, and where that side is
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Stitcher:
     def add(self, screen: Screen, list_area: Element) -> int | None:
         """Take in the next page. Gives how far the list has moved, or None if the pages cannot be lined up."""
         rows = _rows_in(screen, list_area)
-        shift = self._shift(_marks(rows))
+        shift = self._shift(self._marks_of(rows, list_area))
         if shift is not None:
             self.offset += shift
             self._take(list_area, rows)
@@ -53,28 +54,38 @@ class Stitcher:
         return Listing(list_area, tuple(elements))
 
     def _take(self, list_area: Element, rows: list[Row]) -> None:
-        self._frame, self._marks = list_area.bounds, _marks(rows)
+        self._marks = self._marks_of(rows, list_area)
         self._pages += 1
         self._placed += [_Placed(row, self._moved(row.node.bounds, self.offset), self._pages) for row in rows]
 
-    def _shift(self, marks: set[_Mark]) -> int | None:
+    def _marks_of(self, rows: list[Row], list_area: Element) -> _Marks:
+        """A side that lies on the list's edge is only where the text was clipped."""
+        start, end = list_area.bounds[self.axis], list_area.bounds[self.axis + 2]
+        return {
+            ((cell.text, side, cell.node.bounds[1 - self.axis]), cell.node.bounds[side])
+            for row in rows
+            for cell in row.cells
+            for side in (self.axis, self.axis + 2)
+            if start < cell.node.bounds[side] < end
+        }
+
+    def _shift(self, marks: _Marks) -> int | None:
         if marks == self._marks:
             return 0
-        shifts = {old[self.axis] - new[self.axis] for was, old in self._marks for text, new in marks if was == text}
+        shifts = {old - new for was, old in self._marks for mark, new in marks if was == mark}
         ranked = sorted(((self._fit(marks, shift), shift) for shift in shifts), reverse=True)
-        if not ranked or ranked[0][0][0] < _LEAST_AGREEMENT or (len(ranked) > 1 and ranked[1][0] == ranked[0][0]):
+        if not ranked or ranked[0][0][1] < _LEAST_AGREEMENT or (len(ranked) > 1 and ranked[1][0] == ranked[0][0]):
             return None
         return ranked[0][1]
 
-    def _fit(self, marks: set[_Mark], shift: int) -> tuple[float, int]:
-        """The share of texts that line up with the last page, and how many of those occur only once."""
-        moved = {(text, self._moved(box, shift)) for text, box in marks}
-        shared = {mark for mark in moved if encloses(self._frame, mark[1])}
-        # A text that an edge clips has one side in common with its whole self.
-        sides = {(text, side, box[side]) for text, box in self._marks for side in (self.axis, self.axis + 2)}
-        agreed = [text for text, box in shared if {(text, s, box[s]) for s in (self.axis, self.axis + 2)} & sides]
-        texts = [text for text, _ in marks]
-        return len(agreed) / max(len(shared), 1), sum(texts.count(text) == 1 for text in agreed)
+    def _fit(self, marks: _Marks, shift: int) -> tuple[int, float]:
+        """How many texts that occur only once line up with the last page, and what share of all texts."""
+        start, end = min(at for _, at in self._marks), max(at for _, at in self._marks)
+        shared = {(mark, at + shift) for mark, at in marks if start <= at + shift <= end}
+        agreed = shared & self._marks
+        share = len(agreed) / len(shared)
+        repeats = Counter(mark for mark, _ in marks)
+        return sum(repeats[mark] == 1 for mark, _ in agreed) if share >= _LEAST_AGREEMENT else 0, share
 
     def _moved(self, box: Bounds, by: int) -> Bounds:
         dx, dy = (0, by) if self.axis else (by, 0)
@@ -84,10 +95,6 @@ class Stitcher:
 def _rows_in(screen: Screen, list_area: Element) -> list[Row]:
     inside = set(list_area.node.walk())
     return rows_of(element for element in screen.elements if element.node in inside and element.role != "list")
-
-
-def _marks(rows: list[Row]) -> set[_Mark]:
-    return {(cell.text, cell.node.bounds) for row in rows for cell in row.cells}
 
 
 def _coincide(one: Bounds, other: Bounds) -> bool:
