@@ -10,30 +10,25 @@ from enum import StrEnum, auto
 
 
 class Fault(StrEnum):
-    # These have a chance at each read of the tree.
+    """docs/virtual-device.md says when each has a chance to strike, and what it does."""
+
     NULL_ROOT = auto()
     CUT_OFF_DUMP = auto()
     NO_IDLE = auto()
     STALLED_READ = auto()
     KILLED_AFTER_DUMP = auto()
-    # At each screenshot.
     STALLED_CAPTURE = auto()
     EMPTY_CAPTURE = auto()
     DISPLAY_WARNING = auto()
-    # At each call to the jar.
     JAR_DIES = auto()
     JAR_DISCONNECTED = auto()
     CLIPBOARD_REFUSED = auto()
-    # At each start of a UiAutomation client.
     JAR_CANNOT_START = auto()
     LOCK_HELD = auto()
-    # At each touch or key.
     BLOCKED_INPUT = auto()
     DROP_AFTER_TAP = auto()
     KEYS_OUT_OF_ORDER = auto()
-    # At each `pm clear` and `settings put`.
     VENDOR_DENIES = auto()
-    # At each request to the device.
     OFFLINE = auto()
     UNAUTHORIZED = auto()
     GONE = auto()

@@ -152,9 +152,9 @@ class _Parser:
         while True:
             if plain := self._take(rf"""[^{enders}'"\\$`]+"""):
                 parts.append(Text(plain, quoted=False))
-            elif self._take(r"\\\n"):
+            elif self._take(r"\\(?:\n|\Z)"):
                 continue
-            elif escaped := self._take(r"\\.?"):
+            elif escaped := self._take(r"\\."):
                 parts.append(Text(escaped[-1], quoted=True))
             elif self._take("'"):
                 parts.append(Text(self._through("[^']*", "'"), quoted=True))
@@ -193,7 +193,7 @@ class _Parser:
         if self._take(r"\("):
             return Substitution(self._script_until(r"\)"), quoted)
         braced = self._take(r"\{")
-        name = self._take(rf"{_NAME}|[0-9]{'+' if braced else ''}|[?$#!@*-]")
+        name = (self._take(r"[A-Za-z_](?:[A-Za-z0-9_]|\\\n)*|[0-9?$#!@*-]") or "").replace("\\\n", "")
         if not braced:
             return Parameter(name, quoted) if name else Text("$", quoted)
         default = self._word(enders="}") if self._take(":-") else ()
