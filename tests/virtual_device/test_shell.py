@@ -1,4 +1,5 @@
 import io
+import re
 import shlex
 import subprocess
 
@@ -47,8 +48,8 @@ FRAGMENTS = [
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=8).map("".join))
 def test_words_are_split_as_mksh_splits_them(mksh, line):
-    # mksh runs each line before it parses the next, so the two differ on a syntax error in a later line.
-    assume("\\\\\n" not in line)
+    # One line only: a comment or an escaped backslash would leave its newline to start a second command.
+    assume(not re.search(r"#.*\n|\\\\\n", line))
     source = f"V=' one  two '; words {line}"
     out, _, status = run(source)
     assert (out, status) == mksh(source)
