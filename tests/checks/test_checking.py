@@ -3,7 +3,7 @@
 import pytest
 
 from flowtap.virtual import Fault, Phone
-from support.flows import Bench, failure, passed, script
+from support.flows import failure, passed, script
 from support.judges import clause, ruling
 
 FILL_CART = """
@@ -12,12 +12,6 @@ FILL_CART = """
 - launch: shop://cart
 """
 ADDS_UP = "the total is the subtotal plus shipping"
-
-
-@pytest.fixture
-def bench(tmp_path):
-    with Bench(tmp_path) as bench:
-        yield bench
 
 
 def true(claim, test, *of, **options):

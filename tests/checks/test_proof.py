@@ -109,3 +109,8 @@ def test_anchors_are_the_title_and_controls_that_other_screens_lack():
 
 def test_an_anchor_holds_no_number():
     assert screen_test(screen(button("Pay $12.50"))) == ScreenIs(None, (Selector("button", like="Pay $#"),))
+
+
+def test_chosen_anchors_are_not_topped_up_with_data():
+    shown = screen(text("Details"), text("Oak Lamp"), button("Pay"))
+    assert screen_test(shown, chosen=[shown.title, shown.elements[-1]]) == ScreenIs("Details", (PAY,))

@@ -111,8 +111,8 @@ class _Checking:
         result = self._context.result
         result.needs_model = self._unrecordable.reason if self._unrecordable else "it has no recording"
         if self._context.settings.mode != "replay":
-            advice = "pass --model PROVIDER:NAME, with its key in the environment"
-        elif self._unrecordable or not self._step.cacheable:
+            self._context.models.require("insight")
+        if self._unrecordable or not self._step.cacheable:
             advice = "let a model answer it with --judge and --model PROVIDER:NAME"
         else:
             advice = "record it with --mode auto and --model PROVIDER:NAME"

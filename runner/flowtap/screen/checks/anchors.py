@@ -41,19 +41,24 @@ def screen_test(screen: "Screen", others: Sequence["Screen"] = (), chosen: Seque
     elsewhere = {e: sum(bool(select(selector, other.elements)) for other in others) for e, selector in named.items()}
     picked = {named[element]: element for element in chosen if element in named}
 
+    def may_be_data(element: Element) -> bool:
+        selector = named[element]
+        return _is_in_list(element) or repeats[selector] > 1 or not element.actionable or selector.like is not None
+
     def rank(element: Element) -> tuple[int, ...]:
         selector = named[element]
-        may_be_data = (
-            _is_in_list(element) or repeats[selector] > 1 or not (element.actionable and selector.like is None)
-        )
         commonplace = (selector.label or "").casefold() in _COMMONPLACE
         # Screens share whole bars, so a second control from the same bar adds little.
         same_bar = any(same_line(element.bounds, other.bounds) for other in picked.values())
-        weakness = 2 * (elsewhere[element] > 0) + 2 * commonplace + 2 * may_be_data + same_bar + bool(selector.id)
-        return element is not screen.title, weakness, may_be_data, elsewhere[element]
+        weakness = (
+            2 * (elsewhere[element] > 0) + 2 * commonplace + 2 * may_be_data(element) + same_bar + bool(selector.id)
+        )
+        return element is not screen.title, weakness, may_be_data(element), elsewhere[element]
 
     # A title that was passed over on purpose is data, such as a product's name.
     spare = [element for element in named if not (chosen and element is screen.title)]
+    if len(picked) > 1:
+        spare = [element for element in spare if not may_be_data(element)]
     while len(picked) < _ANCHORS and (spare := [element for element in spare if named[element] not in picked]):
         best = min(spare, key=rank)
         picked[named[best]] = best
