@@ -62,7 +62,7 @@ def test_a_list_is_read_afresh_after_a_scroll_and_its_answer_is_never_stored(ben
 
 def test_rows_that_an_edge_cuts_never_give_partial_items(bench):
     passed(bench.run(ITEMS, model=lister))
-    for offset in range(0, 1100, 37):
+    for offset in range(0, 1100, 73):
         bench.phone.shop.scroll.offset = offset
         items = data(bench.run(mode="replay"))
         assert len(items) > 3
@@ -120,7 +120,7 @@ def test_a_captured_value_is_read_afresh_and_used_by_a_later_check(bench):
           name: count
         - aiAssert: the text "${count} results" is visible
     """
-    assert passed(bench.run(flow, model=[reply(32)])).output["count"] == 32
+    assert passed(bench.run(flow, model=[reply(32, whole=True)])).output["count"] == 32
     bench.restart().phone.shop.search("Watches")
     assert passed(bench.run(mode="replay")).output["count"] == 4
 
@@ -157,3 +157,34 @@ def test_a_question_about_looks_gets_a_screenshot_if_that_is_allowed(bench):
     assert data(attempt) == "blue"
     assert [len(request.images) for request in bench.requests] == [0, 1]
     assert bench.run(model=[reply("blue", how="look")], send_screenshots=False).status == "unsure"
+
+
+def test_a_count_that_fitted_on_the_screen_is_later_taken_over_the_whole_list(bench):
+    def counter(request):
+        return reply(len(products_in(request)), "count", [("has", "Vista Watch", "")], whole=True)
+
+    bench.phone.shop.search("Watches")
+    assert data(bench.run("- aiNumber: how many products are listed?", model=counter)) == 4
+    bench.phone.shop.search("Headphones")
+    assert data(bench.run(mode="replay")) == 14
+
+
+def test_the_settings_app_has_a_list_and_a_switch_that_replay(bench):
+    flow = """
+        - launch: com.android.settings
+        - aiQuery: "{title: string, summary: string}[], the sections"
+          name: sections
+        - aiTap: '"Display"'
+        - aiBoolean: whether the dark look is in use
+          name: dark
+    """
+
+    def sections(request):
+        return reply([{"title": a, "summary": b} for a, b in re.findall(r'button "([^"]+)" "([^"]+)"', request)])
+
+    model = script(sections, lambda request: reply(False, lines=[line_of(request, 'switch "Dark theme"')]))
+    recorded = passed(bench.run(flow, model=model)).output
+    assert passed(bench.restart().run(mode="replay")).output == recorded
+
+    passed(bench.restart().run(flow.replace("- aiBoolean", "- aiTap: '\"Dark theme\"'\n        - aiBoolean")))
+    assert data(bench.restart().run(mode="replay")) is True

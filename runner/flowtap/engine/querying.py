@@ -1,6 +1,7 @@
 """One query: by its recorded extractor, else by rules, else by a model."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import msgspec
@@ -37,7 +38,7 @@ def run_query(step: Query, context: StepContext) -> None:
 
 class _Querying:
     def __init__(self, step: Query, context: StepContext) -> None:
-        self._step, self._context = step, context
+        self._step, self._context = replace(step, images=context.variables.fill(step.images)), context
         self._demand = context.variables.fill(extracting.demand_of(step))
         self._recorded = next(iter(context.recording.of(Extracted)), None)
         self._unrecordable = next(iter(context.recording.of(Unrecordable)), None)

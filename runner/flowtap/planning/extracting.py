@@ -43,7 +43,9 @@ def ask(models: "ModelSession", query: Query, demand: str, context: str, page: P
         if None in cited:
             raise BadReply("`lines` has a number that is not on the screen")
         rules = tuple(Rule(**rule) for rule in reply["keep"])
-        whole_list = reply["all"] or asks_for_all(demand)
+        # A total that the screen states, such as "32 results", takes no scrolling.
+        is_stated = reply["how"] == "copied" and not rules and isinstance(reply["answer"], str | int | float)
+        whole_list = bool(page.listing) or (not is_stated and (reply["all"] or asks_for_all(demand)))
         return Answer(reply["answer"], reply["how"], rules, tuple(filter(None, cited)), whole_list)
 
     return models.ask("insight", prompt, schema, accept)

@@ -1,6 +1,5 @@
 """Joining the pages of a scrolled list into one, so that each row is there once."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 
 from flowtap.screen import Screen
@@ -10,6 +9,7 @@ from flowtap.screen.queries.rows import Row, name_of_node, rows_of, runs_sideway
 from flowtap.screen.tree import Bounds, Element, Node
 
 _LEAST_AGREEMENT = 0.7  # of the texts that two pages share; the rest may be live data
+_ROUNDING = 1  # pixels
 
 _Marks = set[tuple[tuple[str, int, int], int]]  # which side of which text in which column, and where that side is
 
@@ -74,18 +74,21 @@ class Stitcher:
             return 0
         shifts = {old - new for was, old in self._marks for mark, new in marks if was == mark}
         ranked = sorted(((self._fit(marks, shift), shift) for shift in shifts), reverse=True)
-        if not ranked or ranked[0][0][1] < _LEAST_AGREEMENT or (len(ranked) > 1 and ranked[1][0] == ranked[0][0]):
+        if not ranked or ranked[0][0][1] < _LEAST_AGREEMENT:
             return None
-        return ranked[0][1]
+        fit, best = ranked[0]
+        if any(other == fit and abs(shift - best) > 2 * _ROUNDING for other, shift in ranked):
+            return None
+        return 0 if abs(best) <= 2 * _ROUNDING else best
 
     def _fit(self, marks: _Marks, shift: int) -> tuple[int, float]:
-        """How many texts that occur only once line up with the last page, and what share of all texts."""
+        """How many different texts line up with the last page, and what share of all texts."""
         start, end = min(at for _, at in self._marks), max(at for _, at in self._marks)
         shared = {(mark, at + shift) for mark, at in marks if start <= at + shift <= end}
-        agreed = shared & self._marks
+        slack = range(-_ROUNDING, _ROUNDING + 1)
+        agreed = [mark for mark, at in shared if any((mark, at + off) in self._marks for off in slack)]
         share = len(agreed) / len(shared)
-        repeats = Counter(mark for mark, _ in marks)
-        return sum(repeats[mark] == 1 for mark, _ in agreed) if share >= _LEAST_AGREEMENT else 0, share
+        return len(set(agreed)) if share >= _LEAST_AGREEMENT else 0, share
 
     def _moved(self, box: Bounds, by: int) -> Bounds:
         dx, dy = (0, by) if self.axis else (by, 0)
