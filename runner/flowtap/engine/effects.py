@@ -34,7 +34,8 @@ class EffectWatch:
 
     def _compare(self, screen: Screen) -> Outcome | None:
         if screen.fingerprint != self._before.fingerprint:
-            if screen.is_at(self._before.place()):
+            was = self._before.place()
+            if screen.is_at(was) and screen.place().title == was.title:
                 return Outcome(changes_between(self._before, screen) or "the content moved", "content")
             return Outcome(f"now on {screen.place()}", "screen")
         if messages := self._observer.scene(screen).messages:

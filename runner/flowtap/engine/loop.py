@@ -1,6 +1,7 @@
 """Plan, carry out, replan. Recordings, rules and models all go through this one loop."""
 
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Sequence
 
 from flowtap.actions import Action, Launch, PressKey, Scroll, ScrollUntil, TypeText, Wait, aims
 from flowtap.engine.context import StepContext
@@ -36,24 +37,23 @@ def pursue(goal: str, planners: Sequence[Planner], context: StepContext) -> Hist
 
 
 def _consult(planner: Planner, goal: str, history: History, context: StepContext) -> tuple[Plan | Miss | None, Sight]:
+    """A missing target is waited for: briefly, or for longer while the screen is plainly still loading."""
+    observer, limits = context.observer, context.settings.limits
     if planner.costly:
-        context.observer.loaded()
-    for screen in _patiently(context):
-        sight = Sight(screen, context.observer.screenshot, context.recording.values.values())
+        observer.loaded()
+    brief_until = time.monotonic() + limits.find_ms / 1000
+    for _ in observer.watch(max(limits.find_ms, limits.load_ms) / 1000):
+        last_chance = time.monotonic() > brief_until
+        screen = observer.settle()
+        sight = Sight(screen, observer.screenshot, context.recording.values.values())
         answer = planner.plan(goal, sight, history)
         if not (isinstance(answer, Miss) and answer.patient):
             break
+        # Only a recording knows that an opaque surface is going to show more.
+        loading = answer.move is not None if screen.opaque else screen.busy or screen.blank
+        if last_chance and not loading:
+            break
     return answer, sight
-
-
-def _patiently(context: StepContext) -> Iterator[Screen]:
-    """Still screens, for as long as a missing target is waited for."""
-    observer, limits = context.observer, context.settings.limits
-    for _ in observer.watch(limits.find_ms / 1000):
-        yield (screen := observer.settle())
-    readings = observer.watch((limits.load_ms - limits.find_ms) / 1000)
-    while (screen.busy or screen.blank) and not screen.opaque and next(readings, None):
-        yield (screen := observer.settle())
 
 
 def _carry_out(plan: Plan, planned_on: Sight, history: History, context: StepContext) -> bool:

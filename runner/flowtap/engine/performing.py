@@ -1,5 +1,6 @@
 """Actions into device tasks. Each is sent once, and then its effect is waited for."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -27,6 +28,7 @@ from flowtap.variables import Variables
 from flowtap.wording import name_aim
 
 _BRIEF_S = 0.3  # a stroke or a minor key shows its effect at once, or has none
+_SLOP_DP = 8  # Android ignores this much of a stroke before the list follows the finger
 _SLOW_KEYS = ("enter", "back", "search")
 _Located = Mapping[str, Located]
 
@@ -163,8 +165,8 @@ class Performer:
         moved = False
         while action.to_end or left > 0:
             # Equal strokes, since a short last one would be taken for a tap.
-            length = most if action.to_end else -(-left // -(-left // most))
-            if not self._stroke(box, action.direction, length):
+            length = most if action.to_end else math.ceil(left / math.ceil(left / most))
+            if not self._stroke(box, action.direction, length + self._pixels(_SLOP_DP)):
                 return Outcome("reached the end" if moved else "already at the end", "content" if moved else None)
             left, moved = left - length, True
             if time.monotonic() > deadline:
@@ -194,7 +196,7 @@ class Performer:
         screen = self._observer.look()
         watch = EffectWatch(self._observer, screen, pixels=is_drawn(screen))
         with self._sending():
-            self._device.touch(scroll_stroke(screen, box, direction, max(distance, self._pixels(16) or 0)))
+            self._device.touch(scroll_stroke(screen, box, direction, max(distance, self._pixels(_SLOP_DP + 2))))
         return not watch.outcome(self._limits.find_ms / 1000 if screen.busy else _BRIEF_S).futile
 
     def _manage(self, action: AppAction, screen: Screen) -> Outcome:
@@ -211,8 +213,8 @@ class Performer:
         outcome = watch.outcome(0 if in_front else self._limits.effect_ms / 1000)
         return Outcome(outcome.report if outcome.effect else "it is open")
 
-    def _pixels(self, dp: int | None) -> int | None:
-        return dp and dp * self._device.info().density // 160
+    def _pixels(self, dp: int | None) -> int:
+        return (dp or 0) * self._device.info().density // 160
 
     @contextmanager
     def _sending(self) -> Iterator[None]:

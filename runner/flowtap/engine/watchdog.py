@@ -18,6 +18,7 @@ class Watchdog:
     def __init__(self, device: Device, stop: Stop, note: Callable[[str], None]) -> None:
         self._device, self._stop, self._note = device, stop, note
         self._under_test: dict[str, None] = {}
+        self._early_hangs: dict[str, StepFailed] = {}  # from before it was known which app is under test
         self._dismissals = 0
 
     @property
@@ -29,14 +30,17 @@ class Watchdog:
         if not _SYSTEM.search(package):
             self._under_test.pop(package, None)
             self._under_test[package] = None
+            if hang := self._early_hangs.pop(package, None):
+                raise hang
 
     def check(self) -> None:
         for incident in self._device.take_incidents():
-            package = incident.package.partition(":")[0]
-            what = f"{package} {'crashed' if incident.kind == 'crash' else 'stopped responding'}"
-            if package in self._under_test:
+            what = f"{incident.package} {'crashed' if incident.kind == 'crash' else 'stopped responding'}"
+            if incident.package in self._under_test:
                 raise StepFailed(what, log=incident.log)
-            self._note(f"{what}; it is not the app under test")
+            if incident.kind == "hang" and not self._under_test:
+                self._early_hangs[incident.package] = StepFailed(what, log=incident.log)
+            self._note(what)
 
     def intercept(self, screen: Screen) -> bool:
         button = _dialog_button(screen)

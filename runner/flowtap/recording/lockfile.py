@@ -19,11 +19,20 @@ _ADVICE = "Restore it from version control, or record it again with --mode recor
 _MAX_BYTES = 16 << 20
 _MAX_DEPTH = 40
 _WRITE_WAIT_S = 20
+_ON_ONE_LINE = ("target", "to", "shows", "at", "ends")
 
 
 class _Dumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
+
+    def represent_mapping(self, tag: str, mapping: Any, flow_style: bool | None = None) -> yaml.MappingNode:
+        """Each element and screen takes one line, so that a repair is a diff of one line."""
+        node = super().represent_mapping(tag, mapping, flow_style)
+        for key, value in node.value:
+            if key.value in _ON_ONE_LINE and isinstance(value, yaml.MappingNode):
+                value.flow_style = True
+        return node
 
 
 def lock_path(flow: Path) -> Path:
@@ -75,7 +84,7 @@ def update_lock(path: Path, change: Callable[[Lock], Lock], *, replace_damaged: 
 
 def dump_lock(lock: Lock) -> str:
     data = msgspec.to_builtins(lock)
-    text = yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None, width=200)
+    text = yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None, width=9999)
     return _HEADER + text
 
 

@@ -1,0 +1,114 @@
+"""Conditional steps and pop-up handlers."""
+
+import pytest
+
+from flowtap.virtual import Phone
+from support.flows import failure, passed, pick, plan, script
+
+VAGUE = "- aiAction: should a promotion get in the way, decline it if you can\n- aiTap: Cart"
+
+
+def branches(*pairs, holds):
+    return {"branches": [{"when": when, "then": then} for when, then in pairs], "holds": holds}
+
+
+def promoted():
+    phone = Phone()
+    phone.shop.show_promotion()
+    return phone
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ['if "Spring sale" shows, tap "No thanks", otherwise do nothing', "如果出现「Spring sale」，点击「No thanks」"],
+)
+def test_a_condition_is_tested_on_every_run_whichever_way_it_was_recorded(bench, sentence):
+    passed(bench.run(f"- aiAction: {sentence}\n- aiTap: Cart"))
+    assert "No thanks" in bench.lock.read_text()
+    for phone, taps in ((promoted(), 2), (Phone(), 1)):
+        passed(bench.restart(phone).run(mode="replay"))
+        assert (phone.shop.screen, len(phone.taps)) == ("cart", taps)
+
+
+def test_a_branch_that_was_never_seen_is_a_miss_until_auto_adds_it(bench):
+    passed(bench.run(VAGUE, model=[branches(("a dialog is showing", "decline the promotion"), holds=0)]))
+    passed(bench.restart().run(mode="replay"))
+    assert bench.restart(promoted()).run(mode="replay").status == "unsure"
+    assert not bench.phone.taps
+
+    passed(bench.run(model=script(plan(("tap", "No thanks")))))
+    for phone in (promoted(), Phone()):
+        passed(bench.restart(phone).run(mode="replay"))
+        assert phone.shop.screen == "cart"
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        branches(holds=0),
+        branches(('"Limited offer" is visible', 'tap "Close"'), holds=0),  # wording that nobody has seen
+        branches(('"Aurora Headphones" is visible', 'tap "Account"'), holds=0),  # the test and the model disagree
+    ],
+)
+def test_a_condition_that_cannot_be_stated_exactly_stays_with_the_model(bench, statement):
+    attempt = passed(bench.run(VAGUE, model=script(statement, plan())))
+    assert "condition" in attempt.steps[0].needs_model
+    assert bench.restart(promoted()).run(mode="replay").status == "unsure"
+    passed(bench.run(model=script(plan(("tap", "No thanks")))))
+
+
+HANDLED = """
+    android:
+    handlers:
+      promotion: if "Spring sale" is visible, tap "No thanks"
+    tasks:
+      - flow:
+          - aiTap: something for my wrist
+          - aiTap: Add to cart
+"""
+
+
+@pytest.mark.parametrize(("recorded_on", "replayed_on"), [(promoted, Phone), (Phone, promoted)])
+def test_a_handler_stays_out_of_recordings_and_is_counted(bench, recorded_on, replayed_on):
+    first = passed(bench.restart(recorded_on()).run(HANDLED, model=script(pick("Vista Watch"))))
+    assert "No thanks" not in bench.lock.read_text()
+    second = passed(bench.restart(replayed_on()).run(mode="replay"))
+    assert bench.phone.shop.cart == {"Vista Watch": 1}
+    assert first.steps[0].handled + second.steps[0].handled == ["promotion"]
+
+
+def test_a_pop_up_in_answer_to_a_tap_does_not_hide_a_dead_button(bench):
+    flow = (
+        HANDLED.replace("something for my wrist", "Vista Watch")
+        + "          - aiTap: Cart\n          - aiTap: Checkout"
+    )
+    passed(bench.run(flow))
+    phone = bench.restart(Phone(bugs=["dead-checkout-button"])).phone
+
+    def pop_up(step):
+        if step.title == "tap Checkout" and step.rounds and not step.rounds[0].outcome:
+            phone.shop.after(0.1, phone.shop.show_promotion)
+
+    attempt = bench.run(mode="replay", rig={"on_progress": pop_up})
+    assert "changes nothing" in failure(attempt).message
+    assert attempt.steps[-1].handled == ["promotion"]
+
+
+def test_a_handler_cannot_loop(bench):
+    flow = 'android:\nhandlers:\n  greedy: if "Aurora Headphones" is visible, tap "Headphones"\ntasks:\n- flow:\n  - aiTap: Cart'
+    attempt = bench.run(flow)
+    assert (attempt.status, len(bench.phone.taps)) == ("unsure", 3)
+    assert "greedy" in failure(attempt).message
+
+
+SLEEPY = '- aiTap: Pebble Speaker\n- sleep: 900\n- aiTap: Add to cart\n- sleep: 300\n- aiAction: if "Offer" is visible, tap it\n- sleep: 300\n- aiAssert: \'"Error" is not visible\'\n- sleep: 300\n- runAdbShell: echo'
+
+
+def test_sleeps_end_early_only_when_asked_and_only_before_a_recorded_target(bench):
+    def shortened(**settings):
+        return [
+            bool(step.notes) for step in passed(bench.restart().run(SLEEPY, **settings)).steps if step.kind == "sleep"
+        ]
+
+    assert shortened() == [False] * 4
+    assert shortened(shorten_sleeps=True) == [True, False, False, False]
