@@ -1,6 +1,6 @@
 from itertools import permutations
 
-from support.screens import button, dialog, field, group, icon, row, screen, scrolling, text
+from support.screens import button, dialog, field, group, icon, node, row, screen, scrolling, text
 
 
 def listing(title, *items, sort=("Sort", "sort"), package="com.example.app"):
@@ -22,6 +22,10 @@ def tabbed(selected):
     return screen(text("Feed"), row(*tabs))
 
 
+def long_page(*lines):
+    return screen(icon("Back"), node("ScrollView", group(*map(text, lines)), scrollable=True))
+
+
 def asking(question):
     return screen(over=[dialog(text(question), button("No", id="button2"), button("Yes", id="button1"))])
 
@@ -32,6 +36,10 @@ def test_data_scrolling_and_restyling_leave_it_the_same_place():
     assert listing("Inbox").is_at(place)
     assert listing("Inbox", "Lamp", sort=("Order by", "sort")).is_at(place)
     assert listing("Inbox", "Lamp", sort=("Sort", "a1")).is_at(place)
+
+
+def test_a_page_whose_heading_scrolls_away_is_one_place():
+    assert long_page("Law", "Refunds", "Contact").is_at(long_page("Terms", "Use", "Law").place())
 
 
 def test_a_page_titled_by_its_subject_is_one_place():
@@ -51,6 +59,8 @@ def test_other_screens_are_other_places():
         asking("Discard changes?"),
         screen(icon("Back"), button("Camera")),
         screen(icon("Back"), button("Gallery")),
+        long_page("Terms", "Use", "Law"),
+        long_page("Privacy", "Cookies", "Rights"),
         screen(),
     ]
     assert all(shown.is_at(shown.place()) for shown in screens)

@@ -72,7 +72,9 @@ def _from_harmony(layout: Any) -> tuple[Node, ...]:
         given, children = entry["attributes"], entry.get("children", [])
         if not (isinstance(given, dict) and isinstance(children, list) and all(type(c) is dict for c in children)):
             raise ValueError("a node is not made of attributes and children")
-        named = {_HARMONY_NAMES.get(name, name): value for name, value in given.items() if isinstance(value, str)}
+        named: dict[str, str] = {
+            _HARMONY_NAMES.get(name) or name: value for name, value in given.items() if isinstance(value, str)
+        }
         named["package"] = named.get("bundleName") or package
         named["resource-id"] = named.get("id") or named.get("key", "")
         attributes.append(named)

@@ -23,7 +23,8 @@ class Layout:
         self, package: str, elements: Sequence[Element], title: Element | None, frame: Bounds, is_dialog: bool
     ) -> None:
         self._package, self._is_dialog = package, is_dialog
-        self._title = title.label if title and _stays(title) else ""
+        self._heading = title.label if title else ""
+        self._title = self._heading if title and _stays(title) else ""
         selected = [e for e in elements if e.role == "tab" and "selected" in e.states and _stays_or_slides(e)]
         self._tab = " / ".join(_names(selected))
         # Tabs are left out, since every screen under them has them all.
@@ -33,7 +34,8 @@ class Layout:
         self._body = _names(element for element in controls if not in_header(element, frame))
         is_menu = is_dialog and not controls
         self._landmarks = _names(content if is_menu else controls) or ([] if self._title else _names(fixed))
-        self._names = _names(content)
+        self._names = _names(element for element in elements if element.role != "tab")
+        self._scrolled = _names(e for e in elements if e.container and not (_stays(e) or holds_items(e.container)))
         lists = [element for element in content if element.role == "list"]
         items = [element for element in content if element.container and holds_items(element.container)]
         self._ids = list(dict.fromkeys(e.id for e in (*lists, *items[:1], *fixed) if e.id))
@@ -43,7 +45,10 @@ class Layout:
 
     def place(self) -> Place:
         landmarks, ids = tuple(self._landmarks[:_MOST_LANDMARKS]), tuple(self._ids[:_MOST_IDS])
-        return Place(self._package, self._title, landmarks, self._is_dialog, self._tab, ids)
+        # From the top, the middle and the bottom, so that one of them still shows after a scroll.
+        spread = [self._scrolled[(len(self._scrolled) - 1) * half // 2] for half in range(3)] if self._scrolled else []
+        content = () if self._title or self._tab else tuple(dict.fromkeys(spread))
+        return Place(self._package, self._title, landmarks, self._is_dialog, self._tab, ids, content)
 
     def fits(self, place: Place) -> bool:
         if (place.package, place.dialog) != (self._package, self._is_dialog) or not _alike(place.tab, self._tab):
@@ -51,17 +56,23 @@ class Layout:
         here = self.place()
         if here == place:
             return True
-        by_label = _share([any(_alike(mark, name) for name in self._names) for mark in place.landmarks])
-        by_id = _share([id in self._all_ids for id in place.ids])
-        if not _alike(place.title, self._title):
+        if place.content and not any(map(self._shows, place.content)):
+            return False
+        # A page that fits one display scrolls on a smaller one, and its heading with it.
+        if not (place.content or any(_alike(place.title, title) for title in (self._title, self._heading))):
             return self._is_retitled(place, here)
-        evidence = [share for share in (by_label, by_id) if share is not None]
+        marks = (list(map(self._shows, place.landmarks)), [id in self._all_ids for id in place.ids])
+        shares = [_share(found) for found in marks if found]
         if place.title or place.tab:
             # Either kind of mark will do: a restyling changes ids or labels, and another screen changes both.
-            return not evidence or max(evidence) >= (_HALF if place.title else _MOST)
+            return max(shares, default=1) >= (_HALF if place.title else _MOST)
         # With no title, a toolbar that many screens share must not decide it, so every kind of mark has a say.
-        known_here = _share([any(_alike(mark, name) for mark in place.landmarks) for name in here.landmarks])
-        return bool(evidence) and min(evidence) >= _MOST and (known_here is None or known_here >= _MOST)
+        if here.landmarks and not place.content:
+            shares.append(_share([any(_alike(mark, name) for mark in place.landmarks) for name in here.landmarks]))
+        return min(shares, default=bool(place.content)) >= _MOST
+
+    def _shows(self, mark: str) -> bool:
+        return any(_alike(mark, name) for name in self._names)
 
     def _is_retitled(self, place: Place, here: Place) -> bool:
         """A page about one thing often has that thing's name for a title. Everything else must then agree."""
@@ -94,5 +105,5 @@ def _alike(old: str, new: str) -> bool:
     return likeness(old, new) >= Likeness.EQUIVALENT
 
 
-def _share(found: Sequence[bool]) -> float | None:
-    return sum(found) / len(found) if found else None
+def _share(found: Sequence[bool]) -> float:
+    return sum(found) / len(found)

@@ -65,7 +65,7 @@ class _Lines:
         self._labels = Counter((e.role, e.label) for e in elements)
         self._looks = Counter((e.role, e.label, e.id) for e in elements)
         self._looks_in_row = Counter((e.role, e.label, e.id, e.row) for e in elements)
-        self._row_sizes = Counter(e.row for e in elements if e.row)
+        self._row_sizes = Counter[Node | None](e.row for e in elements if e.row)
 
     def all(self, limit: int | None) -> dict[Element, str]:
         return {element: self._line(element, limit) for element in self._elements}
@@ -73,7 +73,7 @@ class _Lines:
     def _line(self, element: Element, limit: int | None) -> str:
         role, label, id = element.role, element.label, element.id
         texts = [piece.text for piece in element.texts]
-        parts = [role] if role != "text" else []
+        parts: list[str] = [role] if role != "text" else []
         parts += [quoted(text, limit) for text in texts]
         if element.value:
             parts.append("=" + quoted(element.value, limit))

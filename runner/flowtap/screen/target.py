@@ -42,6 +42,7 @@ class Place(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     dialog: bool = False
     tab: str = ""  # the selected one
     ids: tuple[str, ...] = ()
+    content: tuple[str, ...] = ()  # some of what scrolls, when neither a title nor a tab names the screen
 
     def __str__(self) -> str:
         kind = "dialog" if self.dialog else "screen"
