@@ -145,6 +145,14 @@ class FlowResult(_Result):
         earlier = self.attempts[:-1]
         return self.status == "passed" and any(not attempt.device_lost for attempt in earlier)
 
+    @property
+    def duration_ms(self) -> int:
+        return sum(attempt.duration_ms for attempt in self.attempts)
+
+    @property
+    def usage(self) -> Usage:
+        return sum((step.usage for attempt in self.attempts for step in attempt.steps), Usage())
+
 
 class RunResult(_Result):
     version: int
@@ -153,7 +161,10 @@ class RunResult(_Result):
     started_at: str = ""
     duration_ms: int = 0
     shard: tuple[int, int] | None = None
+    merged_shards: list[tuple[int, int]] = []  # in a report that was put together from several
+    unfinished: bool = False  # still going, or killed
     interrupted: bool = False
+    signal: int | None = None  # what interrupted it
     failure: Failure | None = None  # trouble outside any flow
     notes: list[str] = []
     flows: list[FlowResult] = []

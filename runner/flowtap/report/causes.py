@@ -1,0 +1,134 @@
+"""Failures grouped by cause, so that forty red flows read as three things to mend.
+
+Two failures share a cause when they say the same thing, numbers aside, or when they come from the same line of the
+same file and differ only in what they quote, as the rows of a table do.
+"""
+
+import re
+from collections.abc import Hashable, Iterable
+
+import msgspec
+
+from flowtap.errors import Blame
+from flowtap.report.text import clipped
+from flowtap.results import Attempt, Failure, FlowResult, Status, StepResult, worst
+
+# Who must act, and what they can do. Groups are listed in this order.
+ACTORS: dict[Blame, tuple[str, str]] = {
+    "app": ("The app", "It did not do what the flow says."),
+    "changed": ("The app changed: a bug or a redesign", "What the flow needs is gone, and nothing like it is there."),
+    "recording": ("A stale recording", "Run the flow with a model in --mode auto, and review the lock file."),
+    "flow": ("The flow", "Mend the flow or its settings."),
+    "device": ("The device", "Mend the device and run again. This says nothing about the app."),
+    "model": ("The model", "Set or mend the model and run again. This says nothing about the app."),
+}
+
+_NUMBER = re.compile(r"\w*\d(?:[\w.,:-]*\w)?", re.ASCII)  # also ids, times and serials
+_QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|「[^」]*」|(?<!\w)'[^']*'(?!\w)")
+_THROWN = re.compile(r"([\w$]+(?:Exception|Error))\b.*\n.*?\bat ([\w.$<>]+)")
+
+
+class Problem(msgspec.Struct, frozen=True):
+    """One failure of one flow, cut down to what a list of them shows."""
+
+    flow: str  # its id
+    status: Status
+    blame: Blame
+    message: str
+    expected: str | None
+    seen: str | None
+    file: str
+    line: int
+    attempt: int  # from 1
+    step: int | None  # from 1; None outside any step
+    picture: str | None
+    signs: tuple[str, ...]  # problems with any sign in common have one cause
+
+
+class Cause(msgspec.Struct, frozen=True):
+    status: Status
+    actor: str
+    advice: str
+    problems: list[Problem]
+
+    @property
+    def flows(self) -> list[str]:
+        return list(dict.fromkeys(problem.flow for problem in self.problems))
+
+
+def problems_of(flow: FlowResult, number: int) -> list[Problem]:
+    """Those of one attempt, counted from 1. Being interrupted is nobody's fault."""
+    attempt = flow.attempts[number - 1]
+    found = [
+        _problem(flow, number, step.failure, step, position)
+        for position, step in enumerate(attempt.steps, 1)
+        if step.failure
+    ]
+    if attempt.failure:
+        found.append(_problem(flow, number, attempt.failure, None, None))
+    return [problem for problem in found if problem.status != "interrupted"]
+
+
+def grouped(problems: Iterable[Problem]) -> list[Cause]:
+    """The app's failures come first, and then the largest groups."""
+    problems = list(problems)
+    leaders: dict[Hashable, Hashable] = {}
+
+    def leader(sign: Hashable) -> Hashable:
+        while (above := leaders.setdefault(sign, sign)) != sign:
+            leaders[sign] = sign = leaders[above]
+        return sign
+
+    for problem in problems:
+        for sign in problem.signs[1:]:
+            leaders[leader(sign)] = leader(problem.signs[0])
+    groups: dict[Hashable, list[Problem]] = {}
+    for problem in problems:
+        groups.setdefault(leader(problem.signs[0]), []).append(problem)
+    causes = [Cause(worst(p.status for p in group), *ACTORS[group[0].blame], group) for group in groups.values()]
+    order = list(ACTORS)
+    return sorted(causes, key=lambda c: (c.status != "failed", -len(c.flows), order.index(c.problems[0].blame)))
+
+
+def _problem(flow: FlowResult, number: int, failure: Failure, step: StepResult | None, position: int | None) -> Problem:
+    attempt = flow.attempts[number - 1]
+    return Problem(
+        flow=flow.id,
+        status=step.status if step else attempt.status,
+        blame=failure.blame,
+        message=clipped(failure.message, 500),
+        expected=failure.expected and clipped(failure.expected),
+        seen=failure.seen and clipped(failure.seen),
+        file=step.file if step else flow.file,
+        line=step.line if step else 1,
+        attempt=number,
+        step=position,
+        picture=step.after.file if step and step.after else None,
+        signs=_signs(flow, attempt, failure, step),
+    )
+
+
+def _signs(flow: FlowResult, attempt: Attempt, failure: Failure, step: StepResult | None) -> tuple[str, ...]:
+    said = _symptom(failure, step)
+    if attempt.device:
+        said = said.replace(attempt.device.serial, "0")
+    # Quoted text is the app's, even where a flow happens to be named after it.
+    own_names = "|".join(re.escape(name) for name in (flow.file, flow.id, flow.name) if name)
+    nameless = re.sub(rf"({_QUOTED.pattern})|(?<!\w)(?:{own_names})(?!\w)", lambda found: found[1] or "*", said)
+    signs = [_NUMBER.sub("0", text).casefold() for text in (said, nameless)]
+    if step:
+        shape = _NUMBER.sub("0", _QUOTED.sub('""', said.replace(step.title, "*")))
+        signs.append(f"{step.file}:{step.line} {shape}")
+    return tuple(dict.fromkeys(f"{failure.blame} {sign}" for sign in signs))
+
+
+def _symptom(failure: Failure, step: StepResult | None) -> str:
+    """What went wrong, without the parts that differ between flows with the same trouble."""
+    if step and step.kind in ("assert", "wait") and failure.expected:
+        # The message is the flow's own wording of the claim, and a model words what it saw anew each time.
+        said = f"{failure.expected}\n{'' if step.planner == 'model' else failure.seen}"
+    elif failure.message.endswith(" crashed") and (thrown := _THROWN.search(failure.log or "")):
+        said = f"{failure.message}\n{thrown[1]} in {thrown[2]}"
+    else:
+        said = failure.message
+    return clipped(said, 1000)

@@ -1,0 +1,50 @@
+"""report.html: the page's own files, the summary, and then each flow as JSON that is parsed only when opened."""
+
+from collections.abc import Iterable, Iterator
+from importlib import resources
+
+import msgspec
+
+from flowtap.report.causes import ACTORS
+from flowtap.report.stored import encode
+from flowtap.report.summary import Summary
+from flowtap.report.text import STATUS_WORDS
+
+_STYLES = ("base.css", "overview.css", "flow.css", "step.css")
+_SCRIPTS = ("dom.js", "parts.js", "flow-list.js", "overview.js", "screens.js", "step.js", "flow.js", "main.js")
+
+
+def report_html(summary: Summary, flows: Iterable[bytes]) -> Iterator[bytes]:
+    def joined(names: Iterable[str]) -> bytes:
+        return b"\n".join((resources.files("flowtap.report") / "page" / name).read_bytes() for name in names)
+
+    yield joined(["head.html"]).replace(b"VERDICT", str(summary.verdict).encode())
+    yield b"<style>\n" + joined(_STYLES) + b"</style>\n<body>\n"
+    yield _data("summary", encode(_first_screen(summary)))
+    # Ahead of the flows, so that the first screen does not wait for them.
+    yield b'<script>\n"use strict";\n' + joined(_SCRIPTS) + b"</script>\n"
+    for number, flow in enumerate(flows):
+        yield _data(f"flow-{number}", flow)
+
+
+def _first_screen(summary: Summary) -> dict[str, object]:
+    lists = ("flaky", "healed", "needs_model")
+    replace = msgspec.structs.replace
+    return {
+        "run": summary.run,
+        "verdict": summary.verdict,
+        "usage": summary.usage,
+        "causes": [replace(c, problems=[replace(p, signs=()) for p in c.problems]) for c in summary.causes],
+        "remarks": summary.remarks,
+        "flows": [
+            {**msgspec.structs.asdict(flow), "problems": None, **{name: bool(getattr(flow, name)) for name in lists}}
+            for flow in summary.flows
+        ],
+        "words": STATUS_WORDS,
+        "actors": ACTORS,
+    }
+
+
+def _data(name: str, content: bytes) -> bytes:
+    """With no "<" left in it, no text can end the element."""
+    return b'<script type="application/json" id="%s">%s</script>\n' % (name.encode(), content.replace(b"<", rb"\u003c"))

@@ -1,0 +1,105 @@
+"""Results as lines of text. A line is made of styled pieces; the styles are dropped off a terminal."""
+
+from collections.abc import Iterator
+
+from flowtap.report.causes import Cause
+from flowtap.report.summary import Summary
+from flowtap.report.text import STATUS_WORDS, clipped, counted, duration, printable, relative, spending
+from flowtap.results import Failure, FlowResult, Status, StepResult
+
+Line = list[tuple[str, str]]  # text, and a style in rich's notation
+
+_MARKS: dict[Status, tuple[str, str]] = {
+    "passed": ("ok", "green"),
+    "failed": ("FAIL", "bold red"),
+    "unsure": ("??", "bold yellow"),
+    "interrupted": ("STOP", "bold yellow"),
+    "skipped": ("--", "dim"),
+}
+_UNDER_MARK = " " * 7
+_MOST_PLACES, _MOST_REMARKS = 5, 10
+
+
+def plain(line: Line) -> str:
+    return "".join(printable(text) for text, _ in line)
+
+
+def step_line(step: StepResult) -> str:
+    return plain(_step(step)).strip()
+
+
+def failure_lines(failure: Failure) -> list[str]:
+    details = [("expected", failure.expected), ("seen", failure.seen)]
+    details += [("closest", candidate) for candidate in failure.candidates]
+    lines = [failure.message, *(f"{label + ':':<9} {text}" for label, text in details if text)]
+    return [printable(clipped(line, 1000)) for line in lines]
+
+
+def step_lines(step: StepResult) -> Iterator[Line]:
+    yield _step(step)
+    if step.failure:
+        first, *rest = failure_lines(step.failure)
+        yield [(f"{_UNDER_MARK}{relative(step.file)}:{step.line}: {first}", _MARKS[step.status][1])]
+        yield from ([(_UNDER_MARK + line, "")] for line in rest)
+    for repair in step.repairs:
+        yield [(f"{_UNDER_MARK}healed: {repair.before} is now {repair.after}", "cyan")]
+    for note in [*(f"handled: {name}" for name in step.handled), *(f"note: {note}" for note in step.notes)]:
+        yield [(_UNDER_MARK + clipped(note), "dim")]
+
+
+def attempt_line(flow: FlowResult, number: int, serial: str) -> Line:
+    again = f", attempt {number}" if number > 1 else ""
+    return [(flow.name, "bold"), (f"  {relative(flow.file)} on {serial}{again}", "dim")]
+
+
+def flow_lines(flow: FlowResult, progress: str) -> Iterator[Line]:
+    for attempt in flow.attempts[-1:]:
+        if attempt.failure:
+            yield from ([(_UNDER_MARK + line, _MARKS[attempt.status][1])] for line in failure_lines(attempt.failure))
+        yield from ([(f"{_UNDER_MARK}note: {note}", "dim")] for note in attempt.notes)
+    outcome = STATUS_WORDS[flow.status] + (", but flaky" if flow.flaky else "")
+    cost = ", ".join([duration(flow.duration_ms), *([spending(flow.usage)] if flow.usage.calls else [])])
+    yield [(f"{progress} {flow.name}: ", ""), (outcome, _MARKS[flow.status][1]), (f" ({cost})", "dim")]
+    yield []
+
+
+def summary_lines(summary: Summary) -> Iterator[Line]:
+    for number, cause in enumerate(summary.causes, 1):
+        yield from _cause(cause, f"Cause {number} of {len(summary.causes)}")
+    for heading, remarks in summary.remarks.items():
+        yield [(f"{heading} ({len(remarks)})", "bold")]
+        yield from ([(f"  {remark.file}:{remark.line}: {remark.text}", "")] for remark in remarks[:_MOST_REMARKS])
+        yield from _more(len(remarks) - _MOST_REMARKS)
+        yield []
+    yield from ([(f"note: {note}", "yellow")] for note in summary.run.notes)
+    verdict = summary.verdict
+    yield from ([(f"error: {gap.message}", _MARKS[gap.status][1])] for gap in verdict.gaps)
+    cost = f" in {duration(summary.run.duration_ms)}; {spending(summary.usage)}"
+    yield [(str(verdict), f"bold {_MARKS[verdict.status][1]}"), (cost, "")]
+    if summary.report:
+        yield [(f"Report: {relative(summary.report)}", "")]
+
+
+def _step(step: StepResult) -> Line:
+    mark, style = _MARKS[step.status]
+    kind = "" if step.kind == "action" else f"{step.kind}: "
+    facts = [step.planner, duration(step.duration_ms), step.usage.calls and counted(step.usage.tokens, "token")]
+    cost = "" if step.status == "skipped" else f"  ({', '.join(str(fact) for fact in facts if fact)})"
+    return [(f"  {mark:<5}", style), (kind + clipped(" ".join(step.title.split()), 200), ""), (cost, "dim")]
+
+
+def _cause(cause: Cause, heading: str) -> Iterator[Line]:
+    first = cause.problems[0]
+    yield [(f"{heading}: {cause.actor}", _MARKS[cause.status][1]), (f" ({counted(len(cause.flows), 'flow')})", "")]
+    told = Failure(blame=first.blame, message=first.message, expected=first.expected, seen=first.seen)
+    yield from ([(f"  {line}", "")] for line in failure_lines(told))
+    for problem in cause.problems[:_MOST_PLACES]:
+        within = "" if problem.flow == problem.file else f" in {problem.flow}"
+        yield [(f"  at {problem.file}:{problem.line}{within}", "dim")]
+    yield from _more(len(cause.problems) - _MOST_PLACES)
+    yield []
+
+
+def _more(left_out: int) -> Iterator[Line]:
+    if left_out > 0:
+        yield [(f"  and {left_out:,} more, in the report", "dim")]

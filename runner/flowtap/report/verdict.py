@@ -1,0 +1,55 @@
+"""The one place that says how a run went. The exit code and every output take it from here."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import msgspec
+
+from flowtap.report.text import STATUS_WORDS, counted
+from flowtap.results import RunResult, Status, worst
+
+
+class Gap(msgspec.Struct, frozen=True):
+    """Something wrong with the run as a whole, which keeps it from passing whatever its flows did."""
+
+    status: Status
+    message: str
+
+
+class Verdict(msgspec.Struct, frozen=True):
+    status: Status
+    exit_code: int
+    counts: dict[Status, int]  # of flows
+    gaps: list[Gap]
+
+    def __str__(self) -> str:
+        counts = ", ".join(f"{number:,} {STATUS_WORDS[status]}" for status, number in self.counts.items() if number)
+        total = counted(sum(self.counts.values()), "flow")
+        return f"{STATUS_WORDS[self.status].capitalize()}: {total}" + (f" ({counts})" if counts else "")
+
+
+def verdict_of(run: RunResult, flow_statuses: Iterable[Status]) -> Verdict:
+    seen = Counter(flow_statuses)
+    gaps = _gaps(run, seen.total())
+    status = worst([*seen, *(gap.status for gap in gaps)])
+    if status not in ("passed", "failed"):
+        status = "interrupted" if run.interrupted else "unsure"
+    exit_code = 128 + run.signal if run.signal else {"passed": 0, "failed": 1}.get(status, 3)
+    return Verdict(status, exit_code, {each: seen[each] for each in STATUS_WORDS}, gaps)
+
+
+def _gaps(run: RunResult, flows: int) -> list[Gap]:
+    gaps = []
+    if run.failure:
+        gaps.append(Gap("failed" if run.failure.blame in ("app", "changed") else "unsure", run.failure.message))
+    if run.interrupted or run.signal:
+        gaps.append(Gap("interrupted", "the run was interrupted"))
+    if run.unfinished:
+        gaps.append(Gap("unsure", "the run did not finish: it was killed, or is still going"))
+    if run.merged_shards:
+        total = run.merged_shards[0][1]
+        missing = [number for number in range(1, total + 1) if (number, total) not in run.merged_shards]
+        gaps += [Gap("unsure", f"shard {number}/{total} is missing") for number in missing]
+    if not (flows or gaps or run.shard):  # a shard may be empty when there are fewer flows than shards
+        gaps.append(Gap("unsure", "no flow was run"))
+    return gaps
