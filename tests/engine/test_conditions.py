@@ -86,7 +86,7 @@ def test_a_pop_up_in_answer_to_a_tap_does_not_hide_a_dead_button(bench):
     phone = bench.restart(Phone(bugs=["dead-checkout-button"])).phone
 
     def pop_up(step):
-        if step.title == "tap Checkout" and step.rounds and not step.rounds[0].outcome:
+        if step.title == "tap Checkout" and step.rounds and not step.handled:
             phone.shop.after(0.1, phone.shop.show_promotion)
 
     attempt = bench.run(mode="replay", rig={"on_progress": pop_up})
@@ -95,13 +95,24 @@ def test_a_pop_up_in_answer_to_a_tap_does_not_hide_a_dead_button(bench):
 
 
 def test_a_handler_cannot_loop(bench):
-    flow = 'android:\nhandlers:\n  greedy: if "Aurora Headphones" is visible, tap "Headphones"\ntasks:\n- flow:\n  - aiTap: Cart'
+    greedy = 'greedy: if "Aurora Headphones" is visible, tap "Headphones"'
+    flow = f"android:\nhandlers:\n  {greedy}\ntasks:\n- flow:\n  - aiTap: Cart"
     attempt = bench.run(flow)
     assert (attempt.status, len(bench.phone.taps)) == ("unsure", 3)
     assert "greedy" in failure(attempt).message
 
 
-SLEEPY = '- aiTap: Pebble Speaker\n- sleep: 900\n- aiTap: Add to cart\n- sleep: 300\n- aiAction: if "Offer" is visible, tap it\n- sleep: 300\n- aiAssert: \'"Error" is not visible\'\n- sleep: 300\n- runAdbShell: echo'
+SLEEPY = """
+    - aiTap: Pebble Speaker
+    - sleep: 900
+    - aiTap: Add to cart
+    - sleep: 300
+    - aiAction: if "Offer" is visible, tap it
+    - sleep: 300
+    - aiAssert: '"Error" is not visible'
+    - sleep: 300
+    - runAdbShell: echo
+"""
 
 
 def test_sleeps_end_early_only_when_asked_and_only_before_a_recorded_target(bench):

@@ -52,7 +52,13 @@ def test_a_field_that_will_not_hold_the_text_fails_with_both_values(bench):
 
 
 def test_the_cursor_moves(bench):
-    steps = "- launch: lab://typing\n- aiInput: Message\n  value: abc\n- CursorMove: {direction: left, times: 2}\n- aiKeyboardPress: Backspace"
+    steps = """
+        - launch: lab://typing
+        - aiInput: Message
+          value: abc
+        - CursorMove: {direction: left, times: 2}
+        - aiKeyboardPress: Backspace
+    """
     passed(bench.run(steps))
     assert bench.phone.lab.fields["message"].text == "bc"
 

@@ -68,7 +68,14 @@ def test_a_dead_button_fails_and_is_neither_repeated_nor_healed(bench):
 
 
 def test_an_action_that_no_longer_leads_on_fails(bench):
-    steps = "- launch: shop://account\n- aiInput: Email\n  value: a@shop.example\n- aiInput: Password\n  value: ${WORD}\n- aiTap: the Sign in button"
+    steps = """
+        - launch: shop://account
+        - aiInput: Email
+          value: a@shop.example
+        - aiInput: Password
+          value: ${WORD}
+        - aiTap: the Sign in button
+    """
     passed(bench.run(steps, env={"WORD": "right"}))
     attempt = bench.restart().run(env={"WORD": "wrong"}, mode="replay")
     assert (attempt.status, bench.phone.shop.user) == ("failed", None)

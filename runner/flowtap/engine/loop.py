@@ -47,6 +47,8 @@ def _consult(planner: Planner, goal: str, history: History, context: StepContext
         screen = observer.settle()
         sight = Sight(screen, observer.screenshot, context.recording.values.values())
         answer = planner.plan(goal, sight, history)
+        if planner.costly:
+            observer.expire()
         if not (isinstance(answer, Miss) and answer.patient):
             break
         # Only a recording knows that an opaque surface is going to show more.

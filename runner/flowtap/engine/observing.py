@@ -62,7 +62,7 @@ class Observer:
         return self.settle()
 
     def settle(self) -> Screen:
-        deadline = self._read_at + _SETTLE_S
+        deadline = time.monotonic() + _SETTLE_S
         while self.last is None or not (self._still or time.monotonic() > deadline):
             self._stop.sleep(_GAP_S - self.read_s)
             self.read()
@@ -93,6 +93,10 @@ class Observer:
             self._stop.sleep(_LONGEST_GAP_S)
             self.read()
         self._stop.sleep(deadline - time.monotonic())
+        self.expire()
+
+    def expire(self) -> None:
+        """Time has passed, so the next look reads again."""
         self._read_at = -math.inf
 
     def scene(self, screen: Screen) -> Scene:
