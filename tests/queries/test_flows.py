@@ -5,17 +5,11 @@ import re
 import pytest
 
 from flowtap.virtual import Phone
-from support.flows import Bench, failure, passed, script
+from support.flows import failure, number_of, passed, script
 
 ITEMS = '- aiQuery: "{name: string, price: number, subTitle: string}[], the items on show"\n  name: items'
 ALL_ITEMS = '- aiQuery: "{name: string, price: number, subTitle: string}[], all products"\n  name: items'
 PRODUCT = re.compile(r'(\d+) button "([^"]+)" "([^"]+)" "\$([\d.]+)"')
-
-
-@pytest.fixture
-def bench(tmp_path):
-    with Bench(tmp_path) as bench:
-        yield bench
 
 
 def reply(answer, how="copied", keep=(), lines=(), whole=False):
@@ -29,10 +23,6 @@ def products_in(request):
 
 def lister(request):
     return reply(products_in(request))
-
-
-def line_of(request, words):
-    return int(re.search(rf"^ ?(\d+) .*{re.escape(words)}", request, re.MULTILINE)[1])
 
 
 def in_shop(bench):
@@ -109,7 +99,7 @@ def test_an_empty_state_is_a_miss_until_a_model_has_seen_it(bench):
     missed = bench.run(mode="replay")
     assert (missed.status, failure(missed).blame) == ("unsure", "recording")
 
-    assert data(bench.run(model=lambda request: reply([], lines=[line_of(request, "No results")]))) == []
+    assert data(bench.run(model=lambda request: reply([], lines=[number_of(request, "No results")]))) == []
     assert data(bench.run(mode="replay")) == []
     assert len(data(bench.restart().run(mode="replay"))) > 3
 
@@ -182,7 +172,7 @@ def test_the_settings_app_has_a_list_and_a_switch_that_replay(bench):
     def sections(request):
         return reply([{"title": a, "summary": b} for a, b in re.findall(r'button "([^"]+)" "([^"]+)"', request)])
 
-    model = script(sections, lambda request: reply(False, lines=[line_of(request, 'switch "Dark theme"')]))
+    model = script(sections, lambda request: reply(False, lines=[number_of(request, 'switch "Dark theme"')]))
     recorded = passed(bench.run(flow, model=model)).output
     assert passed(bench.restart().run(mode="replay")).output == recorded
 

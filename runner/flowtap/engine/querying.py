@@ -14,6 +14,7 @@ from flowtap.llm import ImagesRefused
 from flowtap.planning import extracting
 from flowtap.planning.extracting_demands import asks_for_all
 from flowtap.planning.rules import test_for
+from flowtap.planning.sight import is_drawn
 from flowtap.recording.format import Extracted, Unrecordable
 from flowtap.recording.templates import template_of
 from flowtap.results import Planner, Round
@@ -97,7 +98,7 @@ class _Querying:
         page = self._walked or Page(screen)
         if asks_for_all(self._demand) and not page.listing:
             page = self._whole(page, None)
-        needs_pixels = screen.blank or any(element.role == "surface" for element in screen.elements)
+        needs_pixels = is_drawn(screen) or bool(self._step.images)
         answer = self._ask(page, with_image=needs_pixels)
         source = next((e.node if e.role == "list" else e.container or e.node for e in answer.cited), None)
         if answer.whole_list and (whole := self._whole(page, source)) is not page:
@@ -180,9 +181,8 @@ class _Querying:
         reason = self._why_not_replayed()
         self._context.result.needs_model = reason or "it has no recording"
         if self._context.settings.mode != "replay":
-            advice = "pass --model PROVIDER:NAME, with its key in the environment"
-        else:
-            advice = ("let a model answer it with --judge" if reason else "record it with --mode auto") + " and --model"
+            self._context.models.require("insight")
+        advice = ("let a model answer it with --judge" if reason else "record it with --mode auto") + " and --model"
         raise NeedsModel(f"this query needs a model, since {self._context.result.needs_model}: {advice}")
 
 

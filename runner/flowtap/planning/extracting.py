@@ -13,7 +13,7 @@ from flowtap.screen.checks.wording import contains, numbers_in
 from flowtap.screen.queries.extractor import TESTED, Extractor, Miss, Operator, Ordinal, Record, Source, Table, Where
 from flowtap.screen.queries.formats import STATES
 from flowtap.screen.queries.learning import Answer, learn
-from flowtap.screen.queries.learning_tables import Rule
+from flowtap.screen.queries.learning_tables import NO_VALUE, Rule
 from flowtap.screen.queries.page import Page
 from flowtap.screen.wording import id_words
 from flowtap.variables import texts_in
@@ -56,7 +56,7 @@ def extractor_for(
 ) -> Extractor:
     """Giving today's answer is not enough: a filter that is left out may exclude nothing until tomorrow."""
     for rule in answer.rules:
-        if rule.op not in (*get_args(Ordinal), "min", "max", "has") and not _is_from(demand, rule.value):
+        if rule.op not in (*get_args(Ordinal), *NO_VALUE) and not _is_from(demand, rule.value):
             raise Miss("rows are chosen by a value that the query does not give")
     extractor = learn(demand, answer, page, old, others)
     stated = _wording_of(extractor.source) + _wording_of(extractor.screen)

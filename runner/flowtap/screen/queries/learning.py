@@ -1,7 +1,7 @@
 """From a model's answer to an extractor that gives the same answer. `Miss` says why there is none."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import msgspec
@@ -82,8 +82,13 @@ def _merged(old: Extractor | None, new: Extractor) -> Extractor:
     return msgspec.structs.replace(new, source=both(old.source if old else None, new.source))
 
 
-def _without_words(screen: Screen, nodes: set[Node]) -> Screen:
-    return screen.edited(lambda node: replace(node, text="", description="") if node in nodes else node)
+def _test_without(data: set[Node], screen: Screen, others: Sequence[Screen]) -> ScreenIs | None:
+    """With the data gone, another text may pass for the title, so only what also holds with it is kept."""
+    test = screen_test(screen.edited(lambda node: None if node in data else node), others)
+    if test is None or evaluate(test, Scene(screen)).truth:
+        return test
+    controls = tuple(control for control in test.controls if select(control, screen.elements))
+    return ScreenIs(controls=controls, tab=test.tab) if controls else None
 
 
 class _Learner:
@@ -112,10 +117,7 @@ class _Learner:
             rows = (row.node for row in page.lists[container] if row.shape not in table.skipped)
             data.update(node for root in ([container] if container else rows) for node in root.walk())
         other_lists = {node for each in page.lists if each and holds_items(each) for node in each.walk()}
-        test = screen_test(_without_words(page.screen, data | other_lists), others)
-        test = test or screen_test(_without_words(page.screen, data), others)
-        if test and test.controls and not evaluate(test, Scene(page.screen)).truth:
-            test = ScreenIs(controls=test.controls)  # the title is the answer, so another text took its place
+        test = _test_without(data | other_lists, page.screen, others) or _test_without(data, page.screen, others)
         if test is None:
             raise Miss("nothing but the answer tells this screen from others")
         return test

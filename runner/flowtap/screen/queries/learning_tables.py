@@ -22,6 +22,7 @@ from flowtap.screen.queries.formats import TEXT, formats_of, is_whole
 from flowtap.screen.queries.rows import ADVERT, Row, name_of_node
 from flowtap.screen.wording import id_words
 
+NO_VALUE = ("min", "max", "has")
 _MOST_FORMATS = 4  # with more, what surrounds the value is data and not a unit
 
 _Cells = tuple[str, ...]
@@ -54,7 +55,7 @@ def learn_table(rows: Sequence[Row], answers: Sequence[Any], rules: Sequence[Rul
         name = f"{TESTED}{number}"
         row, index = _column(rule, rows, shapes)
         fields[name], tested[name] = _tested_field(rule, row.cells[index].text), (row.shape, index)
-        keep.append(Where(name, cast(Operator, rule.op), rule.value))
+        keep.append(Where(name, cast(Operator, rule.op), "" if rule.op in NO_VALUE else rule.value))
     if not items:
         shapes = {cells: {} for cells, _ in tested.values()}
     for cells, places in shapes.items():
