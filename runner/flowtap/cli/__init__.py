@@ -1,1 +1,53 @@
-"""The command line."""
+"""The command line. Each command is the `command` of one module, which is imported only when it is used."""
+
+import signal
+from importlib import import_module
+from typing import Any
+
+import click
+
+from flowtap.errors import FlowError, FlowtapError, Interrupted, StepFailed
+
+_COMMANDS = (
+    "run",
+    "validate",
+    "review",
+    "report",
+    "demo",
+    "virtual",
+)
+_EXIT_CODES = {StepFailed: 1, FlowError: 2, Interrupted: 128 + signal.SIGINT, FlowtapError: 3}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"flowtap.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(_EXIT_CODES[Interrupted])
+        except FlowtapError as error:
+            say(str(error), err=True)
+            ctx.exit(next(code for kind, code in _EXIT_CODES.items() if isinstance(error, kind)))
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="flowtap", message="flowtap %(version)s")
+def main() -> None:
+    """Plain-language Android test flows that a model works out once, and that replay without one."""
+
+
+def say(text: str, *, err: bool = False) -> None:
+    """Print text that may come from a file or an app, so that it cannot act on the terminal."""
+    from flowtap.report.text import printable
+
+    for line in text.split("\n"):
+        click.echo(printable(line), err=err)

@@ -1,0 +1,3 @@
+from flowtap.cli import main
+
+main(prog_name="flowtap")

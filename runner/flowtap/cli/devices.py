@@ -1,0 +1,85 @@
+"""What --device names: attached devices, and virtual ones that last as long as the command."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from flowtap.cli import say
+from flowtap.device import attached_serials
+from flowtap.errors import DeviceError, FlowError
+from flowtap.settings import DeviceSettings
+from flowtap.stopping import Stop
+from flowtap.suite.connections import Address, Connection
+
+if TYPE_CHECKING:
+    from flowtap.virtual import VirtualDevice
+
+_MOST_VIRTUAL = 64
+_FIRST_PORT = 5554  # in the serial, as for emulators
+_VIRTUAL = re.compile(r"virtual(?::(?P<count>\d{1,9}))?(?P<variations>(?:,realistic|,(?:bug|change|seed)=[^,]*)*)")
+
+
+@contextmanager
+def open_devices(named: Sequence[str], settings: DeviceSettings) -> Iterator[list[Address]]:
+    """In the order named, each once."""
+    addresses: list[Address] = []
+    virtual: list[VirtualDevice] = []
+    with ExitStack() as running:
+        for name in named:
+            if is_virtual(name):
+                virtual += (started := virtual_devices(name, len(virtual)))
+                for device in map(running.enter_context, started):
+                    addresses.append(Address(device.serial, "127.0.0.1", device.adb_port, private=True))
+            else:
+                serials = _all_attached(settings) if name == "all" else [name]
+                addresses += [replace(Address.of(settings), serial=serial) for serial in serials]
+        yield list(dict.fromkeys(addresses))
+
+
+@contextmanager
+def one_device(named: Sequence[str], settings: DeviceSettings, stop: Stop) -> Iterator[Connection]:
+    """For commands that work on one device. It is reserved, and `.device(settings)` connects."""
+    with open_devices(named, settings) as addresses:
+        if len(addresses) > 1:
+            raise FlowError("--device: this command works on one device")
+        address = addresses[0] if addresses else Address.of(settings)
+        with closing(Connection(address.resolved(settings, stop), stop)) as connection:
+            connection.claim(lambda text: say(text, err=True))
+            yield connection
+
+
+def is_virtual(name: str) -> bool:
+    return re.match(r"virtual($|[:,])", name) is not None
+
+
+def virtual_devices(name: str, earlier: int = 0) -> list["VirtualDevice"]:
+    """Not yet started. `name` is virtual[:N][,realistic][,bug=NAME][,change=NAME][,seed=N]."""
+    from flowtap.virtual import INSTANT, REALISTIC, Phone, VirtualDevice
+
+    match = _VIRTUAL.fullmatch(name)
+    if not match or not 1 <= (count := int(match["count"] or 1)) <= _MOST_VIRTUAL:
+        raise FlowError(
+            f"{name}: a virtual device is virtual[:N][,realistic][,bug=NAME][,change=NAME][,seed=N], "
+            f"with N from 1 to {_MOST_VIRTUAL}"
+        )
+    words = match["variations"].split(",")
+    changes, bugs, seeds = (
+        [word.removeprefix(key) for word in words if word.startswith(key)] for key in ("change=", "bug=", "seed=")
+    )
+    try:
+        phones = [Phone(changes, bugs, int(seeds[-1]) if seeds else 0) for _ in range(count)]
+    except ValueError as error:
+        raise FlowError(f"{name}: {error}") from None
+    latencies = REALISTIC if "realistic" in words else INSTANT
+    return [
+        VirtualDevice(latencies=latencies, phone=phone, serial=f"emulator-{_FIRST_PORT + 2 * number}")
+        for number, phone in enumerate(phones, earlier)
+    ]
+
+
+def _all_attached(settings: DeviceSettings) -> list[str]:
+    if serials := attached_serials(settings):
+        return serials
+    raise DeviceError("--device all: no device is ready. See `adb devices`, or try --device virtual")

@@ -1,0 +1,122 @@
+"""The options of every command that drives a device or asks a model."""
+
+import os
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from flowtap.flow import PROJECT_FILE, Batch, Flags, Project, load_project
+from flowtap.flow.environment import with_dotenv
+from flowtap.settings import Mode, ModelRole
+
+_SECTIONS = ("android", "agent", "limits", "ui_state")
+_OTHER_PLATFORMS = ("web", "ios")
+_DEVICE_FLAGS = ("android.deviceId", "android.device-id")
+
+_OPTIONS = (
+    click.option(
+        "--device",
+        "devices",
+        multiple=True,
+        metavar="SERIAL",
+        help="An adb serial, all, virtual or virtual:N. May be repeated. Overrides deviceId.",
+    ),
+    click.option("--model", metavar="PROVIDER:NAME", help="The main model, such as openai:NAME or anthropic:NAME."),
+    click.option("--base-url", metavar="URL", help="The model's server."),
+    click.option("--planning-model", metavar="PROVIDER:NAME", help="The model that plans actions."),
+    click.option("--insight-model", metavar="PROVIDER:NAME", help="The model that judges checks and reads data."),
+    click.option("--manager-model", metavar="PROVIDER:NAME", help="The model that splits a request into steps."),
+    click.option("--max-model-calls", type=click.IntRange(0), metavar="N", help="The most model calls in the run."),
+    click.option("--dotenv-override", is_flag=True, help="Let .env beat the environment."),
+)
+mode_option = click.option("--mode", type=click.Choice(get_args(Mode)), help="How recordings are used. [default: auto]")
+out_option = click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="flowtap-out",
+    show_default=True,
+    help="The folder for report.html, results.json and junit.xml.",
+)
+open_option = click.option("--open", "show", is_flag=True, help="Show the report in a browser.")
+
+
+@dataclass(frozen=True)
+class Choices:
+    flags: Flags = field(default_factory=Flags)
+    devices: tuple[str, ...] = ()
+
+    def with_options(self, options: dict[str, str | None]) -> "Choices":
+        """By their path in the project file, such as "mode". None leaves one as it is."""
+        given = {name: value for name, value in options.items() if value is not None}
+        return replace(self, flags=replace(self.flags, options={**self.flags.options, **given}))
+
+    def project(self, near: Sequence[str | Path] = (), batch: Batch | None = None) -> Project:
+        """The working directory's project, or else that of the first path in `near`."""
+        flags = self.with_options({"android.deviceId": self.devices[0] if self.devices else None}).flags
+        folders = (Path(os.path.abspath(place)) for place in (".", *near[:1]))  # noqa: PTH100 - links stay as they are
+        folder = next((above for place in folders for above in (place, *place.parents) if _is_project(above)), None)
+        override = flags.dotenv_override or bool(batch and batch.dotenv_override)
+        if folder is None or Path.cwd().is_relative_to(folder):
+            return load_project(flags, batch=batch)
+        environment = with_dotenv(os.environ, [Path.cwd()], override=override)
+        return load_project(flags, folder=folder, environment=environment, batch=batch)
+
+    def as_arguments(self) -> str:
+        """For the command that reruns a flow. The server's URL is left out, since it may hold a password."""
+        flags = self.flags
+        named = {"model": flags.model, **{f"{role}-model": name for role, name in flags.role_models.items()}}
+        words = [word for device in self.devices for word in ("--device", device)]
+        for name, value in {**named, **flags.options}.items():
+            words += [] if value is None else ["--judge"] if name == "judge" else [f"--{name}", value]
+        return shlex.join(words)
+
+
+class OptionCommand(click.Command):
+    """Also takes any option of the project file as a flag, such as --android.deviceId or --limits.flow-ms."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = ctx.meta["options"] = {}
+        rest, pending = [], list(args)
+        while pending and pending[0] != "--":
+            flag, equals, value = (word := pending.pop(0)).partition("=")
+            section, dot, _ = flag.removeprefix("--").partition(".")
+            if not (flag.startswith("--") and dot and section in _SECTIONS + _OTHER_PLATFORMS):
+                rest.append(word)
+                continue
+            if not equals:
+                value = pending.pop(0) if pending and not pending[0].startswith("--") else "true"
+            if section in _SECTIONS:
+                options[flag.removeprefix("--")] = value
+        return super().parse_args(ctx, rest + pending)
+
+
+def shared_options(function: Callable[..., None]) -> Callable[..., None]:
+    """The function gets these options as one argument, `choices`. Its command's class must be OptionCommand."""
+
+    @wraps(function)
+    def collect(**given: Any) -> None:
+        options = dict(click.get_current_context().meta["options"])
+        devices = given.pop("devices") + tuple(options.pop(name) for name in _DEVICE_FLAGS if name in options)
+        if (calls := given.pop("max_model_calls")) is not None:
+            options["limits.modelCalls"] = str(calls)
+        flags = Flags(
+            model=given.pop("model"),
+            base_url=given.pop("base_url"),
+            role_models={role: name for role in get_args(ModelRole) if (name := given.pop(f"{role}_model"))},
+            options=options,
+            dotenv_override=given.pop("dotenv_override"),
+        )
+        function(choices=Choices(flags, devices), **given)
+
+    for option in reversed(_OPTIONS):
+        option(collect)
+    return collect
+
+
+def _is_project(folder: Path) -> bool:
+    return os.path.isfile(folder / PROJECT_FILE)  # noqa: PTH113 - Path.is_file raises on a name that is too long

@@ -1,0 +1,102 @@
+"""flowtap run"""
+
+import os
+import re
+from pathlib import Path
+
+import click
+
+from flowtap.cli import say
+from flowtap.cli.options import Choices, OptionCommand, mode_option, open_option, out_option, shared_options
+from flowtap.flow import load_batch
+from flowtap.flow.environment import with_dotenv
+
+
+def _shard(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise click.BadParameter("it is I/N with I from 1 to N, such as 2/4")
+    return int(match[1]), int(match[2])
+
+
+def _tags(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    return [tag.strip() for text in given for tag in text.split(",")]
+
+
+@click.command(cls=OptionCommand, epilog="Any option can be a flag: --android.deviceId ID, --limits.flowMs 60000.")
+@click.argument("paths", nargs=-1, metavar="PATH...")
+@shared_options
+@mode_option
+@click.option("--judge", is_flag=True, help="In replay, let a model answer the checks that cannot be recorded.")
+@out_option
+@open_option
+@click.option("--tag", "tags", multiple=True, callback=_tags, help="Only flows with any of these tags.")
+@click.option("--exclude-tag", "excluded", multiple=True, callback=_tags, help="No flow with any of these tags.")
+@click.option("--last-failed", is_flag=True, help="Only flows that did not pass in the output folder's last run.")
+@click.option("--shard", callback=_shard, metavar="I/N", help="Run part I of N.")
+@click.option("--retry", type=click.IntRange(0), metavar="N", help="Further attempts for a flow that does not pass.")
+@click.option("--fail-fast/--continue-on-error", default=None, help="Stop after a failed flow, or go on (default).")
+@click.option("--concurrent", type=click.IntRange(1), metavar="N", help="The most flows at once.")
+@click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="A Midscene batch file.")
+@click.option("--files", is_flag=True, help="The paths that follow are relative to the batch file, if there is one.")
+@click.option("--summary", metavar="FILE", help="Also write a summary in Midscene's form.")
+@click.option("--setup", metavar="FILE", help="A flow to run before the others.")
+@click.option(
+    *("--dotenv-debug", "--headed", "--keep-window", "--share-browser-context"),
+    is_flag=True,
+    hidden=True,
+    expose_value=False,
+)
+def command(
+    *,
+    paths: tuple[str, ...],
+    choices: Choices,
+    mode: str | None,
+    judge: bool,
+    out: Path,
+    show: bool,
+    tags: list[str],
+    excluded: list[str],
+    last_failed: bool,
+    shard: tuple[int, int] | None,
+    retry: int | None,
+    fail_fast: bool | None,
+    concurrent: int | None,
+    config: Path | None,
+    files: bool,
+    summary: str | None,
+    setup: str | None,
+) -> None:
+    """Run flow files, folders and globs."""
+    from flowtap.cli.suites import Launch, checked_suite, conclude, failed_last_time
+    from flowtap.report.stored import read_results
+    from flowtap.suite.midscene import summary_path, write_summary
+    from flowtap.suite.running import Policy
+    from flowtap.suite.selection import Selection, select
+
+    batch, base = None, Path()
+    if config:
+        environment = with_dotenv(os.environ, [Path()], override=choices.flags.dotenv_override)
+        batch = load_batch(config, environment)
+        base = config.parent if files or not paths else base
+        paths, summary = paths or batch.patterns, summary or batch.summary
+        retry, concurrent = batch.retry if retry is None else retry, concurrent or batch.concurrent
+        fail_fast = not batch.continue_on_error if fail_fast is None else fail_fast
+    if not paths:
+        raise click.UsageError("name a flow file, a folder or a glob, or give --config")
+
+    choices = choices.with_options({"mode": mode, "judge": "true" if judge else None})
+    project = choices.project([base / paths[0]], batch)
+    suite = checked_suite(project, (setup, *paths) if setup else paths, base, batch)
+    ids = failed_last_time(out) if last_failed else None
+    chains = select(suite, Selection(tags=tags, excluded_tags=excluded, ids=ids, shard=shard))
+    policy = Policy(retries=retry or 0, fail_fast=bool(fail_fast), at_once=concurrent)
+    ended = Launch(suite, chains, choices, out, policy, shard).run()
+    if summary:
+        outputs = {case.id: case.output for case in suite.cases if case.output and case.output.exists()}
+        path = summary_path(summary, project.environment)
+        for note in write_summary(path, read_results(out).flows(), outputs, ended.report):
+            say(note, err=True)
+    conclude(ended, show=show)

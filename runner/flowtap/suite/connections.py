@@ -1,0 +1,96 @@
+"""Having a device to oneself, across threads and processes."""
+
+import hashlib
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from flowtap.device import Device, connect
+from flowtap.errors import DeviceError
+from flowtap.settings import DeviceSettings
+from flowtap.stopping import Stop
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+_LOCAL_HOSTS = ("127.0.0.1", "localhost", "::1")
+_POLL_S = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    serial: str | None = None  # None is the only device there is
+    host: str | None = None  # of the adb server
+    port: int | None = None
+    private: bool = False  # it lives in this process, where no other run can want it
+
+    @classmethod
+    def of(cls, settings: DeviceSettings) -> "Address":
+        return cls(settings.serial, settings.adb_host, settings.adb_port)
+
+    def applied(self, settings: DeviceSettings) -> DeviceSettings:
+        return replace(settings, serial=self.serial, adb_host=self.host, adb_port=self.port)
+
+    def resolved(self, settings: DeviceSettings, stop: Stop) -> "Address":
+        """With nothing left to defaults, so that two addresses of one device are equal."""
+        from flowtap.device.server import AdbServer
+
+        server = AdbServer(self.applied(settings), stop)
+        host = _LOCAL_HOSTS[0] if server.host == "localhost" else server.host
+        return replace(self, serial=self.serial or server.choose(None), host=host, port=server.port)
+
+
+class Connection:
+    """One device, at a resolved address."""
+
+    def __init__(self, address: Address, stop: Stop) -> None:
+        self.address, self.serial, self._stop = address, address.serial or "", stop
+        self._lock: BaseFileLock | None = None
+        self._open: tuple[DeviceSettings, Device] | None = None
+
+    def claim(self, tell: Callable[[str], None], still_wanted: Callable[[], bool] = lambda: True) -> bool:
+        """Waits until no other run holds the device. The system frees the claim of a run that was killed."""
+        if self.address.private or self._lock or self._try_claim():
+            return True
+        tell(f"waiting for {self.serial}, which another flowtap run is using")
+        while still_wanted():
+            self._stop.sleep(_POLL_S)
+            if self._try_claim():
+                return True
+        return False
+
+    def device(self, settings: DeviceSettings) -> Device:
+        """Connects again only for other settings, or after `drop`."""
+        settings = self.address.applied(settings)
+        if self._open is None or self._open[0] != settings:
+            self.drop()
+            self._open = settings, connect(settings, self._stop)
+        return self._open[1]
+
+    def drop(self) -> None:
+        opened, self._open = self._open, None
+        if opened:
+            opened[1].close()
+
+    def close(self) -> None:
+        self.drop()
+        if self._lock:
+            self._lock.release()
+            self._lock = None
+
+    def _try_claim(self) -> bool:
+        from filelock import FileLock, Timeout
+
+        host = "" if self.address.host in _LOCAL_HOSTS else self.address.host
+        name = hashlib.sha256(f"{host}:{self.address.port}/{self.serial}".encode()).hexdigest()[:24]
+        lock = FileLock(Path(tempfile.gettempdir(), f"flowtap-device-{name}.lock"), mode=0o666, thread_local=False)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            return False
+        except OSError as error:
+            raise DeviceError(f"cannot reserve {self.serial}: {error}") from None
+        self._lock = lock
+        return True

@@ -1,0 +1,168 @@
+"""Many flows on many devices. Each result is handed on as it comes, and not kept."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+from flowtap.engine.outcomes import failure_of
+from flowtap.errors import FlowtapError, Interrupted
+from flowtap.results import Failure, FlowResult
+from flowtap.suite.cases import Case, Suite
+from flowtap.suite.connections import Address, Connection
+from flowtap.suite.jobs import Job, Jobs
+from flowtap.suite.rigging import Rigging
+from flowtap.suite.selection import Chain
+from flowtap.suite.station import Station, Watch, own_failure
+
+_MOST_REQUEUES = 2  # a flow that itself brings devices down must not get them all
+
+
+class Progress(Protocol):
+    def attempt(self, flow: FlowResult, serial: str, /) -> AbstractContextManager[Watch]: ...
+
+    def flow_ended(self, flow: FlowResult, /) -> None: ...
+
+    def note(self, text: str, /) -> None: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Policy:
+    retries: int = 0
+    fail_fast: bool = False
+    at_once: int | None = None
+
+
+class SuiteRun:
+    def __init__(
+        self,
+        suite: Suite,
+        rigging: Rigging,
+        policy: Policy,
+        progress: Progress,
+        blank: Callable[[Case], FlowResult],
+        keep: Callable[[FlowResult], None],
+    ) -> None:
+        """`blank` makes a case's result, with no attempts. `keep` may be given the same flow again, with more."""
+        self._suite, self._rigging, self._policy, self._stop = suite, rigging, policy, rigging.stop
+        self._progress, self._blank, self._keep = progress, blank, keep
+        self._troubles: list[Failure] = []
+        self._jobs: Jobs
+        self.notes: list[str] = []
+        self.failure: Failure | None = None  # why flows were left undone
+
+    def run(self, chains: Sequence[Chain], devices: Sequence[Address] = ()) -> None:
+        """With no `devices`, each flow runs on the one that it asks for, and by default one flow at a time."""
+        resolved = self._resolved(devices or [chain[0].address for chain in chains])
+        addresses = sorted(set(resolved.values()), key=str)
+        if devices:
+            jobs = [Job(chain, None) for chain in chains]
+        else:
+            jobs = [Job(chain, resolved[chain[0].address]) for chain in chains if chain[0].address in resolved]
+        self._jobs = Jobs(jobs, self._policy.at_once or len(devices) or 1, self._stop)
+        stations = [Station(Connection(address, self._stop), self._rigging) for address in addresses]
+        for station in [] if devices else stations:
+            # This run needs them all. Claimed in one order, they cannot leave two runs waiting for each other.
+            with suppress(FlowtapError):
+                station.connection.claim(self._progress.note)
+        workers = [threading.Thread(target=self._work, args=[station], daemon=True) for station in stations]
+        for worker in workers:
+            worker.start()
+        for worker in workers:
+            worker.join()
+        self._account(undone=bool(self._jobs.undone) or len(jobs) < len(chains))
+
+    def _resolved(self, addresses: Sequence[Address]) -> dict[Address, Address]:
+        resolved = {}
+        for address in dict.fromkeys(addresses):
+            with self._noting_trouble():
+                resolved[address] = address.resolved(self._rigging.settings.device, self._stop)
+        return resolved
+
+    def _work(self, station: Station) -> None:
+        connection = station.connection
+        with self._noting_trouble():
+            try:
+                if connection.claim(self._progress.note, partial(self._jobs.may_need, connection.address)):
+                    self._serve(station)
+            finally:
+                self._jobs.abandon(connection.address)
+                connection.close()
+
+    def _serve(self, station: Station) -> None:
+        project = self._suite.project
+        station.connect()
+        ready = not station.trouble and (not project.before_all or self._is_fine(station.hook(project.before_all)))
+        while ready and not station.trouble and (job := self._jobs.take(station.connection.address)):
+            again = False
+            try:
+                again = self._run_job(job, station)
+            finally:
+                self._jobs.end(job, again=again)
+        if project.after_all and not station.trouble and not self._stop.requested:
+            self._is_fine(station.hook(project.after_all, teardown=True))
+        if station.trouble:
+            raise station.trouble
+
+    def _is_fine(self, hook: FlowResult) -> bool:
+        """The suite's set-up and tear-down are no flows, so they are in the results only when they go wrong."""
+        if hook.status != "passed" and not hook.attempts[-1].device_lost:
+            self._keep(hook)
+            self._progress.flow_ended(hook)
+        return hook.status == "passed"
+
+    def _run_job(self, job: Job, station: Station) -> bool:
+        """Whether the job must be queued again. A group then starts over, since its state went with the device."""
+        for case in job.chain:
+            result = job.results.setdefault(case.id, self._blank(case))
+            self._attempts(case, result, station)
+            if result.attempts[-1].device_lost and job.losses < _MOST_REQUEUES:
+                self._requeue(job, result, station)
+                return True
+            self._keep(result)
+            self._progress.flow_ended(result)
+            if self._policy.fail_fast and result.status != "passed":
+                self._jobs.close()
+            if self._jobs.closed:
+                break
+        return False
+
+    def _attempts(self, case: Case, result: FlowResult, station: Station) -> None:
+        while True:
+            with self._progress.attempt(result, station.serial) as watch:
+                attempt = station.attempt(partial(self._suite.flow, case), case.row, watch)
+            result.attempts.append(attempt)
+            tries = sum(not each.device_lost for each in result.attempts)
+            settled = attempt.status == "passed" or attempt.device_lost or self._stop.requested
+            if settled or tries > self._policy.retries:
+                return
+
+    def _requeue(self, job: Job, lost: FlowResult, station: Station) -> None:
+        job.losses += 1
+        self._progress.note(f"{station.serial} was lost during {lost.id}, which is queued again")
+        for result in job.results.values():
+            attempt = result.attempts[-1]
+            if result is lost or attempt.status == "passed":
+                attempt.device_lost = True
+                attempt.notes.append(f"queued again, since {station.serial} was lost during {lost.id}")
+            self._keep(result)
+
+    @contextmanager
+    def _noting_trouble(self) -> Iterator[None]:
+        try:
+            yield
+        except Interrupted:
+            pass
+        except FlowtapError as error:
+            self._troubles.append(failure_of(error, self._rigging.secrets()))
+        except Exception as error:
+            self._troubles.append(own_failure(error, self._rigging.secrets()))
+
+    def _account(self, *, undone: bool) -> None:
+        """A device that dropped out spoils the verdict only if flows were left undone."""
+        troubles = list({trouble.message: trouble for trouble in self._troubles}.values())
+        if troubles and undone:
+            self.failure = troubles.pop(0)
+        self.notes += [trouble.message for trouble in troubles]

@@ -1,0 +1,83 @@
+"""One device at work: the suite's set-up, attempts at flows, and the suite's tear-down."""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Protocol
+
+from flowtap.engine.outcomes import failure_of, status_of
+from flowtap.engine.running import run_flow
+from flowtap.errors import CouldNotTell, DeviceError, DeviceLost, FlowtapError
+from flowtap.flow import Flow, output_path
+from flowtap.redaction import Secrets
+from flowtap.results import Attempt, Failure, FlowResult, StepResult
+from flowtap.suite.connections import Connection
+from flowtap.suite.midscene import write_output
+from flowtap.suite.rigging import Rigging
+
+
+class Watch(Protocol):
+    def on_progress(self, step: StepResult, /) -> None: ...
+
+    def on_step(self, step: StepResult, /) -> None: ...
+
+
+class Station:
+    def __init__(self, connection: Connection, rigging: Rigging) -> None:
+        self.connection, self.serial, self._rigging = connection, connection.serial, rigging
+        self.trouble: DeviceError | None = None  # why the device can no longer be used
+
+    def connect(self) -> None:
+        try:
+            self.connection.device(self._rigging.settings.device)
+        except DeviceError as error:
+            self.trouble = error
+
+    def hook(self, flow: Flow, *, teardown: bool = False) -> FlowResult:
+        """The result of `beforeAll` or `afterAll` on this device."""
+        name, steps = f"{flow.tasks[0].name} on {self.serial}", flow.tasks[0].steps
+        flow = replace(flow, handlers=self._rigging.project.handlers)
+        if teardown:
+            flow = replace(flow, tasks=(), teardown=steps)
+        return FlowResult(id=name, name=name, file=str(flow.path), attempts=[self.attempt(lambda: flow)])
+
+    def attempt(self, load: Callable[[], Flow], row: int = 0, watch: Watch | None = None) -> Attempt:
+        """Never raises. After trouble with the device it connects again, and sets `trouble` if it cannot."""
+        attempt = self._guarded(load, row, watch)
+        failures = filter(None, [attempt.failure, *(step.failure for step in attempt.steps)])
+        if any(failure.blame == "device" for failure in failures) and not self._rigging.stop.requested:
+            self.connection.drop()
+            try:
+                self.connect()
+            except FlowtapError:
+                return attempt
+        # Running it again on another device must not hide what the app did wrong on this one.
+        attempt.device_lost = (attempt.device_lost or self.trouble is not None) and attempt.status == "unsure"
+        return attempt
+
+    def _guarded(self, load: Callable[[], Flow], row: int, watch: Watch | None) -> Attempt:
+        secrets, started = self._rigging.secrets(), datetime.now(UTC).isoformat(timespec="seconds")
+        try:
+            flow = load()
+            rig = self._rigging.rig(flow, self.connection, row)
+            secrets = rig.variables.secrets
+            output = output_path(self._rigging.project, flow, rig.variables)
+            attempt = run_flow(
+                flow, replace(rig, on_progress=watch.on_progress, on_step=watch.on_step) if watch else rig
+            )
+            if output and attempt.output:
+                attempt.notes += write_output(output, attempt.output)
+        except FlowtapError as error:
+            lost = isinstance(error, DeviceLost)
+            failure = failure_of(error, secrets)
+            return Attempt(status=status_of(error), started_at=started, failure=failure, device_lost=lost)
+        except Exception as error:
+            return Attempt(status="unsure", started_at=started, failure=own_failure(error, secrets))
+        return attempt
+
+
+def own_failure(error: Exception, secrets: Secrets) -> Failure:
+    """A bug in flowtap. Its traceback goes to the report, as the failure's log."""
+    message = f"flowtap itself failed, which is a bug in flowtap: {type(error).__name__}: {error}"
+    return failure_of(CouldNotTell(message, log="".join(traceback.format_exception(error))), secrets)
