@@ -9,8 +9,8 @@ from flowtap.device.inputs import Inputs
 from flowtap.device.readers import Readers
 from flowtap.errors import DeviceError
 
-_ASKING_S = 0.5  # an app asks for the keyboard within this time of a tap
-_OPENING_S = 1
+_OPENING_S = 1.2  # from a tap until the keyboard is up
+_BRIEFLY_S = 0.3
 _SLOW_OPENING_S = 2
 _CLOSING_S = 1
 
@@ -21,14 +21,13 @@ class Keyboard:
         self._readers = readers
         self._inputs = inputs
         self._keys = ["back", "escape"] if back_first else ["escape", "back"]
+        self._patience_s = _OPENING_S
 
     def is_shown(self) -> bool:
         return "mInputShown=true" in self._adb.query(["dumpsys", "input_method"]).stdout
 
     def hide(self) -> None:
-        if not any(self.is_shown() for _ in attempts(self._left_of(_ASKING_S), self._adb.stop)):
-            return
-        if not self._stays_up():
+        if not (self._comes() and self._stays_up()):
             return
         for key in self._keys:
             self._inputs.key(KEY_CODES[key])
@@ -36,6 +35,14 @@ class Keyboard:
                 self._keys.sort(key=lambda other: other != key)  # many keyboards ignore one of them
                 return
         raise DeviceError("the keyboard stayed open after Escape and Back. Set autoDismissKeyboard to false")
+
+    def _comes(self) -> bool:
+        """With a hardware keyboard it never does, so a wait in vain makes the next one brief."""
+        wait_s = self._left_of(self._patience_s)
+        shown = any(self.is_shown() for _ in attempts(wait_s, self._adb.stop))
+        if shown or wait_s > 0:
+            self._patience_s = _OPENING_S if shown else _BRIEFLY_S
+        return shown
 
     def _stays_up(self) -> bool:
         """Android calls the keyboard shown from when it is asked for, but keys reach it only once it is up."""

@@ -8,7 +8,7 @@ import uuid
 from typing import Protocol
 from xml.etree import ElementTree
 
-from flowtap.device.adb import TEMPORARY_FOLDER, Adb, ConnectionBroke
+from flowtap.device.adb import TEMPORARY_FOLDER, Adb, ConnectionBroke, NoAnswer
 from flowtap.device.deadlines import attempts, budget
 from flowtap.device.jar import LOCK_HELD, Jar, JarRefused, JarUnavailable
 from flowtap.device.portal import Portal
@@ -45,7 +45,9 @@ class JarReader:
             dump = self._jar.query("dumpWindowHierarchy", False, _MAX_DEPTH, timeout_s=_JAR_READ_S) or ""
             if self._display_id or _OTHER_DISPLAY.search(dump):
                 dump = self._on_our_display(dump)
-        except (JarRefused, ConnectionBroke, ElementTree.ParseError) as error:
+        except ConnectionBroke as error:  # even after a restart
+            raise JarUnavailable(f"the on-device reader keeps failing: {error}") from None
+        except (JarRefused, ElementTree.ParseError) as error:
             raise UnreadableScreen(str(error)) from None
         return Screen.parse(dump)
 
@@ -71,8 +73,8 @@ class DumpReader:
         if start >= 0:
             raise UnreadableScreen("the dump is empty or cut off")
         if "idle state" in output.text:
-            raise DeviceError(
-                "`uiautomator dump` cannot read a screen that keeps moving (it got no idle state). "
+            raise UnreadableScreen(
+                "it keeps moving, so `uiautomator dump` gets no idle state. "
                 "Use the jar or Portal as the reader, or turn the device's animations off"
             )
         raise UnreadableScreen(LOCK_HELD if "Killed" in output.text else output.gist)
@@ -142,17 +144,20 @@ class Readers:
 
     def _read_with_retries(self) -> Screen:
         # Between two windows there is briefly no root. A slow reader gets its three tries all the same.
-        patient_until = time.monotonic() + _NO_WINDOW_S
+        patient_until, reason = time.monotonic() + _NO_WINDOW_S, ""
         for tries, _ in enumerate(attempts(CAPTURE_S, self._adb.stop), 1):
             try:
                 return self._read_once()
             except UnreadableScreen as error:
                 reason = str(error)
+            except NoAnswer:
+                if not reason:
+                    raise
+                break  # a retry ran out of time, and the first failure says more
             if tries >= 3 and time.monotonic() > patient_until:
                 break
         raise UnreadableScreen(
-            f"the screen of device {self._adb.serial} cannot be read: {reason}. "
-            "Check that it is on and unlocked, or restart it"
+            f"the screen of device {self._adb.serial} cannot be read: {reason}. If nothing helps, restart the device"
         )
 
     def _read_once(self) -> Screen:

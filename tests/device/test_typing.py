@@ -1,0 +1,154 @@
+import time
+from functools import partial
+
+import pytest
+
+from flowtap.errors import DeviceError, FlowError, StepFailed
+from flowtap.virtual import Fault
+from flowtap.virtual.apps.lab.experiment import Experiment
+from flowtap.virtual.ui import kit
+from flowtap.virtual.ui.field import Field
+from support.driver import READERS, in_lab, tap
+
+everywhere = pytest.mark.parametrize(("api", "reader"), [(api, reader) for api in (30, 35) for reader in READERS])
+each_reader = pytest.mark.parametrize("reader", READERS)
+MIXED = "Señor Müller 50%s 你好"
+
+
+def typed(virtual, device, name, text, mode="replace"):
+    tap(virtual, device, name)
+    device.type_text(text, mode)
+    return virtual.phone.lab.fields[name].text
+
+
+@everywhere
+def test_awkward_fields_end_up_holding_the_text(api, reader):
+    with in_lab("typing", api, reader) as (virtual, device):
+        assert typed(virtual, device, "card", "12345678901234567890") == "12345678901234567890"
+        assert typed(virtual, device, "notes", "abc") == "abc"
+        assert typed(virtual, device, "phone", "5551234567") == "(555) 123-4567"
+        assert typed(virtual, device, "message", "new", "append") == "new"
+        assert typed(virtual, device, "message", "`id`; $HOME 'a' \"b\" \\") == "`id`; $HOME 'a' \"b\" \\"
+        device.hide_keyboard()
+        assert typed(virtual, device, "pin", "0042") == "0042"
+        assert typed(virtual, device, "pin", "17", "append") == "004217"
+        assert typed(virtual, device, "pin", "9") == "9"
+
+
+@pytest.mark.parametrize("reader", ["jar", "portal"])
+def test_any_unicode_is_typed_and_kept(reader):
+    with in_lab("typing", reader=reader) as (virtual, device):
+        assert typed(virtual, device, "message", MIXED) == MIXED
+        assert typed(virtual, device, "message", "🙂", "append") == f"{MIXED}🙂"
+        assert typed(virtual, device, "message", "é", "append") == f"{MIXED}🙂é"
+        assert typed(virtual, device, "card", "一二三四五六七八九十") == "一二三四五六七八九十"
+        assert virtual.phone.clipboard == ""
+
+
+def test_a_refused_clipboard_does_not_prevent_a_correction():
+    with in_lab("typing") as (virtual, device):
+        virtual.faults.hold(Fault.CLIPBOARD_REFUSED)
+        assert typed(virtual, device, "card", "一二三四五六七八九十") == "一二三四五六七八九十"
+
+
+@pytest.mark.parametrize(("reader", "text", "error"), [("dump", MIXED, DeviceError), ("jar", "a\0b", FlowError)])
+def test_text_that_cannot_be_typed_is_refused_before_the_field_is_touched(reader, text, error):
+    with in_lab("typing", reader=reader) as (virtual, device):
+        before = virtual.phone.lab.fields["notes"].text
+        with pytest.raises(error, match="typed"):
+            typed(virtual, device, "notes", text)
+        assert virtual.phone.lab.fields["notes"].text == before
+
+
+@each_reader
+def test_a_field_that_stays_wrong_fails_with_both_values(reader):
+    with in_lab("typing", reader=reader) as (virtual, device), pytest.raises(StepFailed) as failure:
+        typed(virtual, device, "code", "123456")
+    assert (failure.value.expected, failure.value.seen) == ("123456", "1234")
+
+
+def test_a_password_that_stays_wrong_is_not_given_away():
+    with in_lab("typing") as (virtual, device):
+        virtual.phone.lab.fields["pin"].rewrite = lambda text: text[:4]
+        with pytest.raises(StepFailed, match='"4 hidden characters" instead of "6 hidden characters"'):
+            typed(virtual, device, "pin", "123456")
+
+
+def test_keys_that_arrive_out_of_order_are_typed_again():
+    with in_lab("typing", reader="dump") as (virtual, device):
+        virtual.faults.inject(Fault.KEYS_OUT_OF_ORDER)
+        assert typed(virtual, device, "message", "abcdefghijklmnopqrstuvwxyz") == "abcdefghijklmnopqrstuvwxyz"
+        assert virtual.faults.struck[Fault.KEYS_OUT_OF_ORDER] == 1
+
+
+def test_text_that_will_not_go_is_not_taken_for_a_hint():
+    with in_lab("typing", 30, "dump") as (virtual, device):
+        virtual.phone.lab.fields["notes"].rewrite = lambda text: text or "required"
+        with pytest.raises(StepFailed, match='instead of ""'):
+            typed(virtual, device, "notes", "", "clear")
+
+
+class CodeBoxes(Experiment):
+    name = "Code"
+
+    def __init__(self, lab):
+        super().__init__(lab)
+        self.boxes = [Field(rewrite=partial(self._pass_on, index)) for index in range(4)]
+
+    def _pass_on(self, index, text):
+        if text and index < 3:
+            self.app.system.focus_on(self.boxes[index + 1])
+        return text[:1]
+
+    def content(self):
+        return [kit.row(*(kit.edit(box, id="box", weight=1) for box in self.boxes))]
+
+
+@each_reader
+def test_a_code_is_spread_over_its_boxes(reader):
+    with in_lab("typing", reader=reader) as (virtual, device):
+        page = CodeBoxes(virtual.phone.lab)
+        virtual.phone.lab.open(page)
+        tap(virtual, device, "box")
+        device.type_text("4217", "replace")
+        assert [box.text for box in page.boxes] == list("4217")
+
+
+def test_a_field_may_submit_itself():
+    with in_lab("typing") as (virtual, device):
+        lab = virtual.phone.lab
+        lab.fields["code"].rewrite = lambda text: lab.open_url("lab://receipt") and text
+        assert typed(virtual, device, "code", "4217") == "4217"
+        assert virtual.phone.find("Total")
+
+
+def test_a_delay_types_one_key_at_a_time():
+    with in_lab("typing", type_delay_ms=1) as (virtual, device):
+        assert typed(virtual, device, "message", "abc") == "abc"
+        assert [line for line in virtual.commands if "input text" in line] == [f"input text {key}" for key in "abc"]
+
+
+def test_typing_with_no_focus_fails():
+    with in_lab("typing") as (_, device), pytest.raises(StepFailed, match="no text field has the focus"):
+        device.type_text("lost", "replace")
+
+
+@each_reader
+def test_hiding_the_keyboard_never_leaves_the_form(reader):
+    with in_lab("slow-keyboard", reader=reader) as (virtual, device):
+        phone = virtual.phone
+        device.hide_keyboard()
+        assert phone.find("Send")
+
+        tap(virtual, device, "comment")
+        device.hide_keyboard()
+        time.sleep(0.3)  # for a keyboard that was missed to show itself
+        assert phone.find("Send")
+        assert not phone.keyboard_shown
+
+        phone.lab.fields["comment"].keyboard_delay = 0
+        tap(virtual, device, "comment")
+        assert phone.keyboard_shown
+        device.hide_keyboard()
+        assert phone.find("Send")
+        assert not phone.keyboard_shown
