@@ -34,6 +34,7 @@ def test_data_scrolling_and_restyling_leave_it_the_same_place():
     place = listing("Inbox (2)", "Lamp", "Chair").place()
     assert listing("Inbox (3)", "Desk", "Sofa", "Rug").is_at(place)
     assert listing("Inbox").is_at(place)
+    assert screen(text("Inbox"), text("No mail", id="empty_view"), button("Write")).is_at(place)
     assert listing("Inbox", "Lamp", sort=("Order by", "sort")).is_at(place)
     assert listing("Inbox", "Lamp", sort=("Sort", "a1")).is_at(place)
 
@@ -52,6 +53,8 @@ def test_other_screens_are_other_places():
         listing("Archive", "Lamp"),
         listing("Inbox", "Lamp", package="com.example.other"),
         screen(text("Inbox"), field("To", id="to"), button("Send", id="send")),
+        screen(icon("Navigate up"), text("Account"), field("Password", id="secret"), button("Sign in", id="enter")),
+        screen(icon("Navigate up"), text("My account"), text("Password"), button("Sign out", id="leave")),
         product("Lamp"),
         tabbed("New"),
         tabbed("Saved"),

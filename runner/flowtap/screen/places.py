@@ -30,10 +30,13 @@ class Layout:
         # Tabs are left out, since every screen under them has them all.
         content = [element for element in elements if element.role != "tab" and element is not title]
         fixed = sorted(filter(_stays, content), key=lambda e: (in_header(e, frame), not e.actionable))
-        controls = [element for element in fixed if element.actionable]
+        controls = [element for element in fixed if _is_landmark(element)]
+        self._controls = _names(filter(_is_landmark, content))
         self._body = _names(element for element in controls if not in_header(element, frame))
         is_menu = is_dialog and not controls
-        self._landmarks = _names(content if is_menu else controls) or ([] if self._title else _names(fixed))
+        self._landmarks = self._controls if is_menu else _names(controls)
+        if not (self._landmarks or self._title):
+            self._landmarks = _names(element for element in fixed if not element.actionable)
         self._names = _names(element for element in elements if element.role != "tab")
         self._scrolled = _names(e for e in elements if e.container and not (_stays(e) or holds_items(e.container)))
         lists = [element for element in content if element.role == "list"]
@@ -56,23 +59,23 @@ class Layout:
         here = self.place()
         if here == place:
             return True
-        if place.content and not any(map(self._shows, place.content)):
+        if place.content and not any(_among(place.content, self._names)):
             return False
         # A page that fits one display scrolls on a smaller one, and its heading with it.
         if not (place.content or any(_alike(place.title, title) for title in (self._title, self._heading))):
             return self._is_retitled(place, here)
-        marks = (list(map(self._shows, place.landmarks)), [id in self._all_ids for id in place.ids])
+        marks = (
+            _among(place.landmarks, self._controls if place.title else self._names),
+            [id in self._all_ids for id in place.ids],
+        )
         shares = [_share(found) for found in marks if found]
         if place.title or place.tab:
             # Either kind of mark will do: a restyling changes ids or labels, and another screen changes both.
-            return max(shares, default=1) >= (_HALF if place.title else _MOST)
+            return _title_suffices(place, here) or max(shares, default=1) >= (_HALF if place.title else _MOST)
         # With no title, a toolbar that many screens share must not decide it, so every kind of mark has a say.
         if here.landmarks and not place.content:
-            shares.append(_share([any(_alike(mark, name) for mark in place.landmarks) for name in here.landmarks]))
+            shares.append(_share(_among(here.landmarks, place.landmarks)))
         return min(shares, default=bool(place.content)) >= _MOST
-
-    def _shows(self, mark: str) -> bool:
-        return any(_alike(mark, name) for name in self._names)
 
     def _is_retitled(self, place: Place, here: Place) -> bool:
         """A page about one thing often has that thing's name for a title. Everything else must then agree."""
@@ -81,6 +84,18 @@ class Layout:
         same_marks = len(place.landmarks) == len(here.landmarks) and all(map(_alike, place.landmarks, here.landmarks))
         ids = {*place.ids, *here.ids}
         return same_marks and len(ids) >= 3 and len({*place.ids} & {*here.ids}) >= _NEARLY_ALL * len(ids)
+
+
+def _title_suffices(one: Place, other: Place) -> bool:
+    """There is nothing else to compare, or a list has given way to its empty state and taken its controls along."""
+    is_empty = [any("empty" in id.lower() for id in place.ids) for place in (one, other)]
+    is_emptied = is_empty[0] != is_empty[1] and likeness(one.title, other.title) >= Likeness.UPDATED
+    return bool(one.title) and (is_emptied or not (one.landmarks or other.landmarks))
+
+
+def _is_landmark(element: Element) -> bool:
+    """Nearly every screen has a way back, so that tells none apart."""
+    return element.actionable and not _alike(element.label, "back")
 
 
 def _stays(element: Element) -> bool:
@@ -103,6 +118,10 @@ def _names(elements: Iterable[Element]) -> list[str]:
 
 def _alike(old: str, new: str) -> bool:
     return likeness(old, new) >= Likeness.EQUIVALENT
+
+
+def _among(marks: Sequence[str], names: Sequence[str]) -> list[bool]:
+    return [any(_alike(mark, name) for name in names) for mark in marks]
 
 
 def _share(found: Sequence[bool]) -> float:
