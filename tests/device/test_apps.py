@@ -83,6 +83,15 @@ def test_each_new_crash_or_hang_is_reported_once_with_its_log(api):
     assert f"ANR in {LAUNCHER}" in hang.log
 
 
+@both_levels
+def test_a_dialog_left_from_before_is_an_incident(api):
+    with VirtualDevice(api) as virtual:
+        virtual.phone.hang(LAUNCHER)
+        with connected(virtual) as device:
+            assert [(found.kind, found.package) for found in device.take_incidents()] == [("hang", LAUNCHER)]
+            assert device.take_incidents() == []
+
+
 def test_a_flows_command_is_run_as_written_within_its_limits():
     with in_lab("receipt") as (_, device):
         assert device.shell("A=b; echo $A # comment", 5) == "b\n"

@@ -25,10 +25,11 @@ needs_android = pytest.mark.skipif(not SERIAL, reason="FLOWTAP_TEST_SERIAL names
 
 FLOW = """\
 android:
-  launch: com.android.settings
 tasks:
   - name: open a page and come back
     flow:
+      - terminate: com.android.settings
+      - launch: Settings
       - aiTap: '"Network & internet"'
       - aiAssert: the text "Airplane mode" is visible
       - AndroidBackButton:
@@ -122,10 +123,8 @@ def test_failures_that_exit_with_zero_are_failures(device):
         device.shell("cat /no/such/file; true", 10)
 
 
-@needs_android
-def test_a_flow_runs_on_real_android(tmp_path):
+@pytest.mark.parametrize("serial", ["virtual", pytest.param(SERIAL, id="real_android", marks=needs_android)])
+def test_a_flow_runs_on_settings(tmp_path, serial):
     (tmp_path / "settings.yaml").write_text(FLOW)
-    with closing(connect(DeviceSettings(serial=SERIAL), Stop())) as device:
-        _on_settings(device, "jar")
-    command = [sys.executable, "-c", "from flowtap.cli import main; main()", "run", "settings.yaml", "--device", SERIAL]
+    command = [sys.executable, "-c", "from flowtap.cli import main; main()", "run", "settings.yaml", "--device", serial]
     assert subprocess.run(command, cwd=tmp_path, timeout=300, check=False).returncode == 0

@@ -39,7 +39,8 @@ def find_again(field: Node, before: Screen, after: Screen) -> Node | None:
 
 
 def _has_scrolled(field: Node, old: list[Node], new: list[Node]) -> bool:
-    return any(was.text != now.text for was, now in zip(old, new, strict=True) if was is not field)
+    """Fields on the same line do not count, since typing can run over into them."""
+    return any(was.text != now.text for was, now in zip(old, new, strict=True) if was.bounds[1] != field.bounds[1])
 
 
 def content(field: Node) -> str:

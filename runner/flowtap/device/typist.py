@@ -83,7 +83,7 @@ class Typist:
     def _append(self, before: _Reading, text: str) -> None:
         old = content(before.field)
         # Two dots are how an emoji reads through the jar, and writing them back would lose it.
-        rewritable = not before.field.password and ".." not in old
+        rewritable = not (before.field.password or (self.readers.jar and ".." in old))
         may_be_hint = self._may_show_hint(before.field)
         by_keys = self.entry.prefers_keys(text) or not rewritable or may_be_hint
         if by_keys:
@@ -128,6 +128,8 @@ class Typist:
     def _continue_in_next_boxes(self, wrong: _Reading, text: str) -> _Reading | None:
         """A code or card number may be split over boxes, each of which passes the focus on once it is full."""
         so_far = _joined_from(wrong)
+        if so_far == text:
+            return None
         if not (so_far and text.startswith(so_far) and focused_field(wrong.screen)):
             return wrong
         self.entry.insert(text[len(so_far) :])
