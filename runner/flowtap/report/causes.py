@@ -13,7 +13,7 @@ from flowtap.errors import Blame
 from flowtap.report.text import clipped
 from flowtap.results import Attempt, Failure, FlowResult, Status, StepResult, worst
 
-# Who must act, and what they can do. Groups are listed in this order.
+# Who must act, and what they can do.
 ACTORS: dict[Blame, tuple[str, str]] = {
     "app": ("The app", "It did not do what the flow says."),
     "changed": ("The app changed: a bug or a redesign", "What the flow needs is gone, and nothing like it is there."),
@@ -25,6 +25,7 @@ ACTORS: dict[Blame, tuple[str, str]] = {
 
 _NUMBER = re.compile(r"\w*\d(?:[\w.,:-]*\w)?", re.ASCII)  # also ids, times and serials
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|「[^」]*」|(?<!\w)'[^']*'(?!\w)")
+_BYSTANDERS = re.compile(r" among .*")  # whatever else happened to be on the screen
 _THROWN = re.compile(r"([\w$]+(?:Exception|Error))\b.*\n.*?\bat ([\w.$<>]+)")
 
 
@@ -49,6 +50,7 @@ class Cause(msgspec.Struct, frozen=True):
     status: Status
     actor: str
     advice: str
+    message: str
     problems: list[Problem]
 
     @property
@@ -85,9 +87,19 @@ def grouped(problems: Iterable[Problem]) -> list[Cause]:
     groups: dict[Hashable, list[Problem]] = {}
     for problem in problems:
         groups.setdefault(leader(problem.signs[0]), []).append(problem)
-    causes = [Cause(worst(p.status for p in group), *ACTORS[group[0].blame], group) for group in groups.values()]
-    order = list(ACTORS)
-    return sorted(causes, key=lambda c: (c.status != "failed", -len(c.flows), order.index(c.problems[0].blame)))
+    return sorted(map(_cause, groups.values()), key=lambda cause: (cause.status != "failed", -len(cause.flows)))
+
+
+def _cause(problems: list[Problem]) -> Cause:
+    first = problems[0]
+    alike = all(problem.message == first.message for problem in problems)
+    message = first.message if alike else _root(first.blame, first.message)
+    return Cause(worst(problem.status for problem in problems), *ACTORS[first.blame], message, problems)
+
+
+def _root(blame: Blame, message: str) -> str:
+    """The model's trouble follows whatever made the step turn to it, which is beside the point."""
+    return message.rpartition("; ")[2] if blame == "model" else message
 
 
 def _problem(flow: FlowResult, number: int, failure: Failure, step: StepResult | None, position: int | None) -> Problem:
@@ -126,9 +138,10 @@ def _symptom(failure: Failure, step: StepResult | None) -> str:
     """What went wrong, without the parts that differ between flows with the same trouble."""
     if step and step.kind in ("assert", "wait") and failure.expected:
         # The message is the flow's own wording of the claim, and a model words what it saw anew each time.
-        said = f"{failure.expected}\n{'' if step.planner == 'model' else failure.seen}"
+        seen = "" if step.planner == "model" else failure.seen or ""
+        said = f"{failure.expected}\n{_QUOTED.split(_BYSTANDERS.sub('', seen))}"
     elif failure.message.endswith(" crashed") and (thrown := _THROWN.search(failure.log or "")):
         said = f"{failure.message}\n{thrown[1]} in {thrown[2]}"
     else:
-        said = failure.message
+        said = _root(failure.blame, failure.message)
     return clipped(said, 1000)

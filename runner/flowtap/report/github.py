@@ -12,6 +12,7 @@ from flowtap.report.text import STATUS_WORDS, counted, duration, printable, rela
 
 _MOST_ANNOTATIONS = 10  # of each level: GitHub shows no more for one step
 _MOST_CAUSES, _MOST_ITEMS = 20, 10  # keeps the summary well under GitHub's 1 MiB
+_MARKUP = re.compile(r"[&<>*`\[\]\\~|$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 
 
 def publish(summary: Summary, environment: Mapping[str, str]) -> None:
@@ -74,7 +75,7 @@ def _markdown(summary: Summary) -> Iterator[str]:
     for cause in summary.causes[:_MOST_CAUSES]:
         first = cause.problems[0]
         yield f"### {cause.actor} ({counted(len(cause.flows), 'flow')}, {STATUS_WORDS[cause.status]})\n"
-        yield f"{_code(first.message)}\n"
+        yield f"{_code(cause.message)}\n"
         for label, text in (("Expected", first.expected), ("Seen", first.seen)):
             if text:
                 yield f"{label}: {_code(text)}\n"
@@ -95,5 +96,4 @@ def _listed(items: list[str]) -> Iterator[str]:
 
 def _code(text: str) -> str:
     """Escaping would leave links, mentions and emoji live, so others' text goes in a code element."""
-    as_entities = re.sub(r"[^\w ,'\"/-]|_", lambda found: f"&#{ord(found[0])};", printable(text))
-    return f"<code>{as_entities}</code>"
+    return "<code>" + _MARKUP.sub(lambda found: f"&#{ord(found[0])};", printable(text)) + "</code>"

@@ -91,7 +91,7 @@ def _step(step: StepResult) -> Line:
 def _cause(cause: Cause, heading: str) -> Iterator[Line]:
     first = cause.problems[0]
     yield [(f"{heading}: {cause.actor}", _MARKS[cause.status][1]), (f" ({counted(len(cause.flows), 'flow')})", "")]
-    told = Failure(blame=first.blame, message=first.message, expected=first.expected, seen=first.seen)
+    told = Failure(blame=first.blame, message=cause.message, expected=first.expected, seen=first.seen)
     yield from ([(f"  {line}", "")] for line in failure_lines(told))
     for problem in cause.problems[:_MOST_PLACES]:
         within = "" if problem.flow == problem.file else f" in {problem.flow}"

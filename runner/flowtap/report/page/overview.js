@@ -1,0 +1,103 @@
+// The first screen: the verdict, the causes, and what else is worth knowing.
+
+function overview(place) {
+  const { causes, verdict, run } = summary;
+  const remarks = Object.entries(summary.remarks).map(([heading, list]) => remarkCard(heading, list));
+  const main = [
+    causes.length > 0 && [h("h2", null, counted(causes.length, "cause")), firstFew(h("div.stack"), causes, 20, causeCard)],
+    flowList(place),
+  ];
+  const notices = [
+    ...verdict.gaps.map((gap) => notice(gap.status, gap.message)),
+    ...(run.notes ?? []).map((note) => h("p.notice.neutral", null, note)),
+  ];
+  return h(
+    "div.overview.stack",
+    null,
+    h("div.stack", null, verdictCard(), notices),
+    h("div.columns", null, h("div.stack", null, main), h("div.stack", null, remarks, slowestCard(), usageCard())),
+  );
+}
+
+function verdictCard() {
+  const { run, verdict, flows } = summary;
+  const present = STATUS_ORDER.filter((status) => verdict.counts[status]);
+  const shards = run.merged_shards ?? [];
+  const facts = [
+    moment(run.started_at),
+    run.duration_ms && duration(run.duration_ms),
+    run.mode && `${run.mode} mode`,
+    run.shard && `shard ${run.shard.join("/")}`,
+    shards.length && `${shards.length} of ${counted(shards[0][1], "shard")}`,
+    run.flowtap && `flowtap ${run.flowtap}`,
+  ];
+  const passed = `${number(verdict.counts.passed)} of ${counted(flows.length, "flow")} passed`;
+  const count = (status) =>
+    h("a", { href: address({ show: status }) }, icon(status), h("b", null, number(verdict.counts[status])), " ", summary.words[status]);
+  return h(
+    `header.verdict.card.${verdict.status}`,
+    null,
+    icon(verdict.status),
+    h(
+      "div",
+      null,
+      h("h1", { tabindex: -1 }, h("strong", null, capitalized(summary.words[verdict.status])), h("span", null, `: ${passed}`)),
+      h("p.muted.small", null, facts.filter(Boolean).join(" · ")),
+    ),
+    h("div.shares", null, present.map((status) => h(`span.${status}`, { style: `flex: ${verdict.counts[status]}` }))),
+    h("div.counts.row", null, present.map(count)),
+  );
+}
+
+function causeCard(cause) {
+  const [first] = cause.problems;
+  const byFlow = [...new Map(cause.problems.toReversed().map((problem) => [problem.flow, problem])).values()].reverse();
+  const link = (problem) => h("a", { href: addressOf(problem), title: problem.message }, flowsById.get(problem.flow).name);
+  const image = first.picture && h("img", { loading: "lazy", src: first.picture, alt: "", onerror: () => image.remove() });
+  return h(
+    `article.cause.card.${cause.status}`,
+    null,
+    h(
+      "div.stack",
+      null,
+      h(
+        "p.row",
+        null,
+        icon(cause.status),
+        h("span.actor", null, cause.actor),
+        chip(counted(byFlow.length, "flow"), cause.status),
+        h("span.muted.small", null, cause.advice),
+      ),
+      h("h3", null, h("a", { href: addressOf(first) }, cause.message)),
+      versus([["Expected", first.expected], ["Seen", first.seen]]),
+      firstFew(h("p.affected.row"), byFlow, 6, link),
+    ),
+    image && h("a.preview.wide-only", { href: addressOf(first), tabindex: -1, "aria-hidden": "true" }, image),
+  );
+}
+
+function sideCard(heading, count, ...content) {
+  return h("section.side.card.stack", null, h("h2", null, heading, count && h("span.muted", null, number(count))), content);
+}
+
+function remarkCard(heading, remarks) {
+  const item = (remark) =>
+    h("li", null, h("a", { href: addressOf(remark) }, remark.text, h("span.muted.small", null, `${remark.file}:${remark.line}`)));
+  return sideCard(heading, remarks.length, firstFew(h("ul"), remarks, 3, item));
+}
+
+function slowestCard() {
+  const slowest = summary.flows.filter((flow) => flow.attempts).sort((a, b) => b.duration_ms - a.duration_ms);
+  const item = (flow) => {
+    const attributes = { href: address({ flow: flow.id }), style: `--share: ${percent(flow.duration_ms, slowest[0].duration_ms)}` };
+    return h("li", null, h("a.meter", attributes, h("span.one-line", null, flow.name), h("span.number", null, duration(flow.duration_ms))));
+  };
+  return slowest.length > 1 && sideCard("Slowest flows", null, h("ul", null, slowest.slice(0, 5).map(item)));
+}
+
+function usageCard() {
+  const { calls, input_tokens, output_tokens } = summary.usage;
+  const figure = (label, value) => h("div", null, h("dt", null, label), h("dd", null, number(value)));
+  const figures = [figure("Calls", calls), figure("Tokens in", input_tokens), figure("Tokens out", output_tokens)];
+  return sideCard("Model use", null, h("dl.figures", null, figures));
+}

@@ -1,0 +1,69 @@
+// Screenshots, with the target or the evidence outlined.
+
+/** Its shape is known ahead, so nothing moves when the file arrives. */
+function picture({ file, size: [width, height], outlines = [] }, label, missing = "The screenshot is missing") {
+  const outline = ([left, top, right, bottom]) => {
+    const sides = { left: [left, width], top: [top, height], width: [right - left, width], height: [bottom - top, height] };
+    const style = Object.entries(sides).map(([side, share]) => `${side}: ${percent(...share)}`);
+    return h("span.outline", { style: style.join(";") });
+  };
+  const onerror = () => fill(frame, missing).classList.add("blank");
+  const frame = h(
+    "span.picture",
+    { style: `--ratio: ${width / height}; aspect-ratio: ${width} / ${height}` },
+    h("img", { loading: "lazy", src: file, alt: label, onerror }),
+    outlines.map(outline),
+  );
+  return frame;
+}
+
+function screens({ before, after }) {
+  const shots = [
+    before && [before, before.outlines ? "Before, with the target" : "Before"],
+    after && [after, (before ? "After" : "The screen") + (after.outlines ? ", with the evidence" : "")],
+  ].filter(Boolean);
+  const figure = ([shot, label]) =>
+    h("figure", null, h("figcaption", null, label), h("button", { title: "Enlarge", onclick: () => zoom(shot, label) }, picture(shot, label)));
+  const landscape = shots.some(([{ size }]) => size[0] > size[1]);
+  return shots.length > 0 && h("div.screens", { class: landscape && "landscape" }, shots.map(figure));
+}
+
+function zoom(shot, label) {
+  const attributes = { "aria-label": label, onclick: () => dialog.close(), onclose: () => dialog.remove() };
+  const dialog = h("dialog.zoom", attributes, picture(shot, label));
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
+/** A time axis with a span for each step, above a frame for each. `linkTo` makes the link to a step. */
+function filmStrip(steps, linkTo) {
+  const ran = steps.filter((step) => step.status !== "skipped");
+  const total = ran.reduce((end, step) => Math.max(end, (step.start_ms ?? 0) + (step.duration_ms ?? 0)), 1);
+  const aside = (step) => ({ tabindex: -1, title: printable(step.title) }); // the keyboard has the list of steps
+  const span = (step) => {
+    const style = `left: ${percent(step.start_ms ?? 0, total)}; width: ${percent(step.duration_ms ?? 0, total)}`;
+    return linkTo(step, { ...aside(step), style });
+  };
+  const frame = (step) => {
+    const shot = step.after ?? step.before;
+    const image = shot ? picture({ ...shot, outlines: [] }, "", "?") : h("span.picture.blank", null, step.kind);
+    return linkTo(step, aside(step), image, h("span.time", null, icon(step.status), `${((step.start_ms ?? 0) / 1000).toFixed(1)} s`));
+  };
+  const tick = (ms) => h("span", { style: `left: ${percent(ms, total)}` }, ms < 60_000 ? `${ms / 1000} s` : duration(ms));
+  return (
+    ran.length > 0 &&
+    h(
+      "div.strip.card",
+      { "aria-hidden": "true" },
+      h("div.ticks", null, roundTimes(total).map(tick)),
+      h("div.axis", null, ran.map(span)),
+      ran.some((step) => step.after ?? step.before) && h("div.frames", { tabindex: -1 }, ran.map(frame)),
+    )
+  );
+}
+
+function roundTimes(total) {
+  const power = 10 ** Math.floor(Math.log10(Math.max(1, total / 10)));
+  const gap = [1, 2, 5, 10].map((factor) => factor * power).find((each) => total / each <= 10);
+  return Array.from({ length: Math.ceil((total * 0.95) / gap) }, (_, index) => index * gap);
+}
