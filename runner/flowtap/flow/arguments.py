@@ -56,7 +56,8 @@ class Arguments:
         return self.options[name].value if name in self.options else default
 
     def whole(self, name: str, default: int) -> int:
-        return int(round(self.get(name, default)))
+        number: float = self.get(name, default)
+        return round(number)
 
     def text(self, name: str) -> str | None:
         return self.options[name].text if self.has(name) else None
@@ -80,7 +81,11 @@ class Arguments:
 
     def target(self) -> Described | None:
         """The thing that the step acts on. As in Midscene, `locate` wins over the step's value."""
-        return self.aim("locate") or (Described(node.text.strip()) if (node := self.main("prompt")) else None)
+        node, located = self.main("prompt"), self.aim("locate")
+        named = Described(node.text.strip()) if node else None
+        if node and located and named != located:
+            self.reading.warn(node.at, f'{self.key} acts on what "locate" names, and not on this')
+        return located or named
 
     def required_target(self) -> Described:
         return self.target() or self.refuse("needs a target, and it is empty")

@@ -21,7 +21,7 @@ _OPTION_VARIABLES = {
 
 def with_dotenv(environment: Mapping[str, str], folders: Iterable[Path], *, override: bool) -> dict[str, str]:
     """A later folder's `.env` wins over an earlier one's. The process's own environment is left alone."""
-    loaded = {}
+    loaded: dict[str, str] = {}
     for path in dict.fromkeys(folder / ".env" for folder in folders):
         try:
             # As in Midscene, a value is never expanded, so a password may hold "${".
@@ -35,7 +35,7 @@ def with_dotenv(environment: Mapping[str, str], folders: Iterable[Path], *, over
 
 
 def options_in_environment(environment: Mapping[str, str]) -> dict[str, Node]:
-    options = {}
+    options: dict[str, Node] = {}
     for variable, path in _OPTION_VARIABLES.items():
         if environment.get(variable):
             options |= option_from_text(path, environment[variable], variable)

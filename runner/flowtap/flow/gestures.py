@@ -44,7 +44,7 @@ def _input(given: Arguments) -> Action:
         if text and text.text != given.value.text:
             given.reading.warn(text.at, f'with "locate", {given.key} types its own value and not this one')
         text = given.value
-    target = given.target()
+    target = given.aim("locate") or given.target()
     mode = _MODES[given.get("mode", "replace" if target else "typeOnly")]
     if mode == "clear":
         return TypeText("", target, "clear", given.get("autoDismissKeyboard"))
@@ -67,10 +67,11 @@ def _key_name(given: Arguments, node: Node) -> str:
     written = given.reading.filled_now(node)
     if written is None:
         return "enter"  # never pressed: the flow is refused for its missing variable
-    if name := _KEYS.get(written.lower().replace("_", "").replace(" ", "")):
-        return name
-    hint = "; combinations are not supported" if "+" in written else near_match(written, map(str.title, _KEYS))
-    given.refuse(f"does not know the key {quoted(written)}{hint}", node)
+    name = _KEYS.get(written.lower().replace("_", "").replace(" ", ""))
+    if name is None:
+        hint = "; combinations are not supported" if "+" in written else near_match(written, map(str.title, _KEYS))
+        given.refuse(f"does not know the key {quoted(node.text)}{hint}", node)
+    return name
 
 
 def _scroll(given: Arguments) -> Action:

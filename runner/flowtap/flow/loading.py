@@ -1,6 +1,7 @@
 """A flow or a step, ready to run in its project."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,8 @@ def load_flow(path: Path | str, project: Project | None = None, *, content: byte
     overridden = {name for name, node in project.overrides.items() if not node.entries}
     flow, root = project.files.flow(reading, overridden)
     handlers = _handlers(reading, project, root.entries.get("handlers"))
+    if not reading.problems and not any(task.steps for task in flow.tasks):
+        reading.warn(root.keys["tasks"], "the flow has no steps, so it tests nothing")
 
     reading.defined = set(flow.rows[0] if flow.rows else ())  # no result exists yet when these are read
     options = merged(project.options, flow.options, project.overrides)
@@ -64,8 +67,9 @@ def parse_steps(written: str | dict[str, Any], path: Path, project: Project | No
 
 
 def _starts_like_a_step(text: str) -> bool:
+    """A misspelt key such as aiAsert counts, so that it is refused instead of being sent to a model."""
     key, colon, _ = text.lstrip("-{ \n").partition(":")
-    return bool(colon) and (key in step_kinds() or (key.startswith("ai") and key.isalpha()))
+    return bool(colon) and (key in step_kinds() or bool(re.fullmatch(r"ai[A-Z]\w*", key)))
 
 
 def _bare_project() -> Project:

@@ -46,18 +46,18 @@ def model_for(project: Project, role: ModelRole | None = None) -> ModelSettings 
         return None
 
     preset = PRESETS[model.provider]
-    # Midscene's variables describe a compatible server. Its key must not travel to another provider's.
-    midscene_url = midscene.text("BASE_URL") if model.provider == "openai" else None
-    url = flag_url or midscene_url or environment.get(preset.url_variable or "") or in_file.get("baseUrl")
-    keys = [environment.get(variable) for variable in preset.key_variables]
+    if model.provider != "openai" and (midscene.text("NAME") or midscene.text("BASE_URL")):
+        # They describe some other server, whose key and headers must not travel to this one.
+        midscene = _MidsceneVariables({}, "")
+    url = flag_url or midscene.text("BASE_URL") or environment.get(preset.url_variable or "") or in_file.get("baseUrl")
+    usual_keys = [environment.get(variable) for variable in preset.key_variables]
     if "apiKeyEnv" in in_file:
         keys = [environment.get(in_file["apiKeyEnv"])]
-    elif model.provider == "openai" and (url == midscene_url or midscene.text("NAME") == model.name):
-        keys.insert(0 if midscene_url or midscene.text("NAME") else len(keys), midscene.text("API_KEY"))
-    elif flag_url or midscene.text("BASE_URL") is None:
-        keys.append(midscene.text("API_KEY"))
-    model = replace(model, base_url=url or None, api_key=next((key.strip() for key in keys if key), None))
-    return midscene.tune(model)
+    elif midscene.text("NAME") == model.name or (url and url == midscene.text("BASE_URL")):
+        keys = [midscene.text("API_KEY"), *([] if role and midscene.text("BASE_URL") else usual_keys)]
+    else:
+        keys = [*usual_keys, midscene.text("API_KEY")]
+    return midscene.tune(replace(model, base_url=url or None, api_key=next(filter(None, keys), None)))
 
 
 def _parsed(text: str, origin: str) -> ModelSettings:
@@ -96,7 +96,7 @@ class _MidsceneVariables:
     def tune(self, model: ModelSettings) -> ModelSettings:
         timeout, retries, temperature = map(self._number, ("TIMEOUT", "RETRY_COUNT", "TEMPERATURE"))
         client = self._mapping("INIT_CONFIG_JSON")
-        headers = next((client[key] for key in _HEADER_KEYS if isinstance(client.get(key), dict)), {})
+        headers: dict[str, Any] = next((client[key] for key in _HEADER_KEYS if isinstance(client.get(key), dict)), {})
         response_format = self.text("RESPONSE_FORMAT")
         return replace(
             model,

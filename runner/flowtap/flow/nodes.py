@@ -50,7 +50,7 @@ class Node:
 
     @property
     def is_blank(self) -> bool:
-        return self.value is None or (isinstance(self.value, str) and not self.value.strip())
+        return self.value in (None, [], {}) or (isinstance(self.value, str) and not self.value.strip())
 
     def listed(self) -> "list[Node]":
         """The items of a list, which may be written as its only item."""

@@ -22,7 +22,7 @@ _OUTSIDE_FILES = Position(Path("command line"), 1, 1)
 
 def options_in(root: Node) -> dict[str, Node]:
     """The options that have an effect, from a checked document."""
-    options = {}
+    options: dict[str, Node] = {}
     for section in _SECTIONS:
         if section in root.entries:
             known = _known_in(section)

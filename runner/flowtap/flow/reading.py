@@ -99,13 +99,12 @@ class Reading:
             return replace(node, value=[self._settled(item, schema.get("items")) for item in node.value])
         if isinstance(node.value, str) and FILLED_AT_LOAD in schema:
             text = self.filled_now(node)
-            if text is None:  # the flow will be refused for that variable, but the rest of it can still be checked
-                return replace(node, value=_stand_in(schema), text="")
-            return replace(node, value=typed(text), text=text)
+            return replace(node, value=_stand_in(schema) if text is None else typed(text))
         return node
 
 
 def _stand_in(schema: Schema) -> Scalar:
+    """For a variable that is not set. The flow cannot run, but the rest of it can still be checked."""
     if "enum" in schema:
         return str(schema["enum"][0])
     return True if schema["type"] == "boolean" else 1

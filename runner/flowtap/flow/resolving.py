@@ -46,6 +46,7 @@ _LIMITS = {
     "replans": "replanningCycleLimit",
     "check_ms": "checkMs",
     "find_ms": "findMs",
+    "load_ms": "loadMs",
     "effect_ms": "effectMs",
     "scroll_ms": "scrollMs",
     "history_tokens": "historyTokens",

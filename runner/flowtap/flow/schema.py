@@ -84,7 +84,10 @@ def violations(root: Node, against: Schema, subject: str, *, lenient: bool) -> I
     for error in Draft7Validator(against).iter_errors(root.plain()):
         node, name = root, subject
         for key in error.path:
-            node, name = (node.items[key], f"an item of {name}") if isinstance(key, int) else (node.entries[key], key)
+            if isinstance(key, int):
+                node, name = node.items[key], "a task" if name == "tasks" else f"an item of {name}"
+            else:
+                node, name = node.entries[key], key
         name = name if name.isprintable() else quoted(name)
         if error.validator == "additionalProperties":
             yield from _unknown_keys(node, name, error, lenient)

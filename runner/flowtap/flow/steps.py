@@ -57,7 +57,7 @@ def _read_step(reading: Reading, written: Node, call: Callable[[Arguments], Call
     if kind == "runFlow":
         return [call(given)]
     step = Do(**given.worded(), action=GESTURES[kind](given)) if kind in GESTURES else _BUILDERS[kind](given)
-    if isinstance(step, Check | Query | Locate | Shell) and step.name:
+    if isinstance(step, Check | Query | Locate | Shell) and step.name and kind != "aiWaitFor":  # a wait has no result
         reading.defined.add(step.name)
     return [step]
 
