@@ -14,6 +14,8 @@ from flowtap.flow import PROJECT_FILE, Batch, Flags, Project, load_project
 from flowtap.flow.environment import with_dotenv
 from flowtap.settings import Mode, ModelRole
 
+DEFAULT_OUT = Path("flowtap-out")
+
 _SECTIONS = ("android", "agent", "limits", "ui_state")
 _OTHER_PLATFORMS = ("web", "ios")
 _DEVICE_FLAGS = ("android.deviceId", "android.device-id")
@@ -38,7 +40,7 @@ mode_option = click.option("--mode", type=click.Choice(get_args(Mode)), help="Ho
 out_option = click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
-    default="flowtap-out",
+    default=DEFAULT_OUT,
     show_default=True,
     help="The folder for report.html, results.json and junit.xml.",
 )

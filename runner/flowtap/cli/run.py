@@ -70,7 +70,8 @@ def command(
     setup: str | None,
 ) -> None:
     """Run flow files, folders and globs."""
-    from flowtap.cli.suites import Launch, checked_suite, conclude, failed_last_time
+    from flowtap.cli.suites import Launch, checked_suite, failed_last_time
+    from flowtap.cli.verdict import conclude
     from flowtap.report.stored import read_results
     from flowtap.suite.midscene import summary_path, write_summary
     from flowtap.suite.running import Policy
@@ -93,7 +94,7 @@ def command(
     ids = failed_last_time(out) if last_failed else None
     chains = select(suite, Selection(tags=tags, excluded_tags=excluded, ids=ids, shard=shard))
     policy = Policy(retries=retry or 0, fail_fast=bool(fail_fast), at_once=concurrent)
-    ended = Launch(suite, chains, choices, out, policy, shard).run()
+    ended = Launch(suite, chains, choices.devices, out, choices.as_arguments(), policy, shard).run()
     if summary:
         outputs = {case.id: case.output for case in suite.cases if case.output and case.output.exists()}
         path = summary_path(summary, project.environment)

@@ -36,8 +36,7 @@ class Case:
 
 
 class Suite:
-    def __init__(self, project: Project, inspection: Inspection, files: Iterable[Found]) -> None:
-        """Problems go to `inspection`, and leave their flow out."""
+    def __init__(self, project: Project) -> None:
         self.project = project
         self.cases: list[Case] = []
         self.referenced: set[str] = set()  # the variables that any flow uses
@@ -47,11 +46,14 @@ class Suite:
         self._times_named: Counter[str] = Counter()
         self._loading = threading.Lock()
         self._load = lru_cache(_FLOWS_KEPT)(partial(load_flow, project=project))
+
+    def add(self, inspection: Inspection, files: Iterable[Found]) -> None:
+        """Problems go to `inspection`, and leave their flow out."""
         for found in files:
             if flow := inspection.flow(found.path, skip_subflow=not found.named):
                 with inspection.noting():
                     self.cases += self._cases_of(flow)
-        for hook in filter(None, (project.before_all, project.after_all)) if self.cases else ():
+        for hook in filter(None, (self.project.before_all, self.project.after_all)) if self.cases else ():
             with inspection.noting():
                 self._admit(hook)
 

@@ -8,8 +8,6 @@ from pathlib import Path
 
 from flowtap.errors import FlowError
 
-_SUFFIXES = (".yaml", ".yml")
-
 
 @dataclass(frozen=True)
 class Found:
@@ -30,10 +28,14 @@ def find_flows(pattern: str, base: Path) -> list[Found]:
         matches = [base / match for match in sorted(glob.glob(pattern, root_dir=base, recursive=True))]  # noqa: PTH207
         wanted = [match for match in matches if "node_modules" in pattern or "node_modules" not in match.parts]
         files = [file for match in wanted for file in (_files_under(match) if match.is_dir() else [match])]
-    flows = dict.fromkeys(Path(os.path.normpath(file)) for file in files if file.suffix.lower() in _SUFFIXES)
+    flows = dict.fromkeys(Path(os.path.normpath(file)) for file in files if is_yaml(file))
     if not flows:
         raise FlowError(f"{path}: no .yaml or .yml file is there")
     return [Found(flow, named=False) for flow in flows]
+
+
+def is_yaml(file: Path) -> bool:
+    return file.suffix.lower() in (".yaml", ".yml")
 
 
 def _files_under(top: Path) -> Iterator[Path]:

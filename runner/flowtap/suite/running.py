@@ -2,30 +2,24 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
+
+import msgspec
 
 from flowtap.engine.outcomes import failure_of
 from flowtap.errors import FlowtapError, Interrupted
-from flowtap.results import Failure, FlowResult
+from flowtap.report.console import Console, Watch
+from flowtap.results import Failure, FlowResult, StepResult
 from flowtap.suite.cases import Case, Suite
 from flowtap.suite.connections import Address, Connection
 from flowtap.suite.jobs import Job, Jobs
 from flowtap.suite.rigging import Rigging
 from flowtap.suite.selection import Chain
-from flowtap.suite.station import Station, Watch, own_failure
+from flowtap.suite.station import Station, own_failure
 
 _MOST_REQUEUES = 2  # a flow that itself brings devices down must not get them all
-
-
-class Progress(Protocol):
-    def attempt(self, flow: FlowResult, serial: str, /) -> AbstractContextManager[Watch]: ...
-
-    def flow_ended(self, flow: FlowResult, /) -> None: ...
-
-    def note(self, text: str, /) -> None: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,14 +35,15 @@ class SuiteRun:
         suite: Suite,
         rigging: Rigging,
         policy: Policy,
-        progress: Progress,
+        console: Console,
         blank: Callable[[Case], FlowResult],
         keep: Callable[[FlowResult], None],
     ) -> None:
         """`blank` makes a case's result, with no attempts. `keep` may be given the same flow again, with more."""
         self._suite, self._rigging, self._policy, self._stop = suite, rigging, policy, rigging.stop
-        self._progress, self._blank, self._keep = progress, blank, keep
+        self._console, self._blank, self._keep = console, blank, keep
         self._troubles: list[Failure] = []
+        self._told: set[str] = set()
         self._jobs: Jobs
         self.notes: list[str] = []
         self.failure: Failure | None = None  # why flows were left undone
@@ -62,11 +57,11 @@ class SuiteRun:
         else:
             jobs = [Job(chain, resolved[chain[0].address]) for chain in chains if chain[0].address in resolved]
         self._jobs = Jobs(jobs, self._policy.at_once or len(devices) or 1, self._stop)
-        stations = [Station(Connection(address, self._stop), self._rigging) for address in addresses]
+        stations = [Station(Connection(address, self._stop), self._rigging, self._end) for address in addresses]
         for station in [] if devices else stations:
             # This run needs them all. Claimed in one order, they cannot leave two runs waiting for each other.
             with suppress(FlowtapError):
-                station.connection.claim(self._progress.note)
+                station.connection.claim(self._console.note)
         workers = [threading.Thread(target=self._work, args=[station], daemon=True) for station in stations]
         for worker in workers:
             worker.start()
@@ -85,33 +80,27 @@ class SuiteRun:
         connection = station.connection
         with self._noting_trouble():
             try:
-                if connection.claim(self._progress.note, partial(self._jobs.may_need, connection.address)):
+                if connection.claim(self._console.note, partial(self._jobs.may_need, connection.address)):
                     self._serve(station)
             finally:
                 self._jobs.abandon(connection.address)
                 connection.close()
 
     def _serve(self, station: Station) -> None:
-        project = self._suite.project
-        station.connect()
-        ready = not station.trouble and (not project.before_all or self._is_fine(station.hook(project.before_all)))
+        ready = station.set_up()
         while ready and not station.trouble and (job := self._jobs.take(station.connection.address)):
             again = False
             try:
                 again = self._run_job(job, station)
             finally:
                 self._jobs.end(job, again=again)
-        if project.after_all and not station.trouble and not self._stop.requested:
-            self._is_fine(station.hook(project.after_all, teardown=True))
+        station.tear_down()
         if station.trouble:
             raise station.trouble
 
-    def _is_fine(self, hook: FlowResult) -> bool:
-        """The suite's set-up and tear-down are no flows, so they are in the results only when they go wrong."""
-        if hook.status != "passed" and not hook.attempts[-1].device_lost:
-            self._keep(hook)
-            self._progress.flow_ended(hook)
-        return hook.status == "passed"
+    def _end(self, result: FlowResult) -> None:
+        self._keep(result)
+        self._console.flow_ended(result)
 
     def _run_job(self, job: Job, station: Station) -> bool:
         """Whether the job must be queued again. A group then starts over, since its state went with the device."""
@@ -121,8 +110,7 @@ class SuiteRun:
             if result.attempts[-1].device_lost and job.losses < _MOST_REQUEUES:
                 self._requeue(job, result, station)
                 return True
-            self._keep(result)
-            self._progress.flow_ended(result)
+            self._end(result)
             if self._policy.fail_fast and result.status != "passed":
                 self._jobs.close()
             if self._jobs.closed:
@@ -131,17 +119,30 @@ class SuiteRun:
 
     def _attempts(self, case: Case, result: FlowResult, station: Station) -> None:
         while True:
-            with self._progress.attempt(result, station.serial) as watch:
-                attempt = station.attempt(partial(self._suite.flow, case), case.row, watch)
+            with self._console.attempt(result, station.serial) as watch:
+                attempt = station.attempt(partial(self._suite.flow, case), case.row, self._without_repeats(watch))
             result.attempts.append(attempt)
             tries = sum(not each.device_lost for each in result.attempts)
             settled = attempt.status == "passed" or attempt.device_lost or self._stop.requested
             if settled or tries > self._policy.retries:
                 return
 
+    def _without_repeats(self, watch: Watch) -> Watch:
+        """A missing model or key is explained once, however many flows it stops."""
+
+        def on_step(step: StepResult) -> None:
+            if step.failure and step.failure.blame == "model":
+                if step.failure.message in self._told:
+                    step = msgspec.structs.replace(step, failure=None)
+                else:
+                    self._told.add(step.failure.message)
+            watch.on_step(step)
+
+        return Watch(watch.on_progress, on_step)
+
     def _requeue(self, job: Job, lost: FlowResult, station: Station) -> None:
         job.losses += 1
-        self._progress.note(f"{station.serial} was lost during {lost.id}, which is queued again")
+        self._console.note(f"{station.serial} was lost during {lost.id}, which is queued again")
         for result in job.results.values():
             attempt = result.attempts[-1]
             if result is lost or attempt.status == "passed":

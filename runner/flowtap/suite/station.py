@@ -2,45 +2,39 @@
 
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Protocol
 
 from flowtap.engine.outcomes import failure_of, status_of
 from flowtap.engine.running import run_flow
 from flowtap.errors import CouldNotTell, DeviceError, DeviceLost, FlowtapError
 from flowtap.flow import Flow, output_path
 from flowtap.redaction import Secrets
-from flowtap.results import Attempt, Failure, FlowResult, StepResult
+from flowtap.report.console import Watch
+from flowtap.results import Attempt, Failure, FlowResult
 from flowtap.suite.connections import Connection
 from flowtap.suite.midscene import write_output
 from flowtap.suite.rigging import Rigging
 
 
-class Watch(Protocol):
-    def on_progress(self, step: StepResult, /) -> None: ...
-
-    def on_step(self, step: StepResult, /) -> None: ...
-
-
 class Station:
-    def __init__(self, connection: Connection, rigging: Rigging) -> None:
-        self.connection, self.serial, self._rigging = connection, connection.serial, rigging
+    def __init__(self, connection: Connection, rigging: Rigging, on_bad_hook: Callable[[FlowResult], None]) -> None:
+        """The suite's set-up and tear-down are no flows, so they give a result only when they do not pass."""
+        self.connection, self.serial = connection, connection.serial
+        self._rigging, self._on_bad_hook = rigging, on_bad_hook
         self.trouble: DeviceError | None = None  # why the device can no longer be used
 
-    def connect(self) -> None:
-        try:
-            self.connection.device(self._rigging.settings.device)
-        except DeviceError as error:
-            self.trouble = error
+    def set_up(self) -> bool:
+        """Whether the device is ready for flows."""
+        self._connect()
+        hook = self._rigging.project.before_all
+        return not self.trouble and (hook is None or self._passes(hook.tasks[0].name, hook))
 
-    def hook(self, flow: Flow, *, teardown: bool = False) -> FlowResult:
-        """The result of `beforeAll` or `afterAll` on this device."""
-        name, steps = f"{flow.tasks[0].name} on {self.serial}", flow.tasks[0].steps
-        flow = replace(flow, handlers=self._rigging.project.handlers)
-        if teardown:
-            flow = replace(flow, tasks=(), teardown=steps)
-        return FlowResult(id=name, name=name, file=str(flow.path), attempts=[self.attempt(lambda: flow)])
+    def tear_down(self) -> None:
+        hook = self._rigging.project.after_all
+        if hook and not self.trouble and not self._rigging.stop.requested:
+            self._passes(hook.tasks[0].name, replace(hook, tasks=(), teardown=hook.tasks[0].steps))
 
     def attempt(self, load: Callable[[], Flow], row: int = 0, watch: Watch | None = None) -> Attempt:
         """Never raises. After trouble with the device it connects again, and sets `trouble` if it cannot."""
@@ -48,13 +42,24 @@ class Station:
         failures = filter(None, [attempt.failure, *(step.failure for step in attempt.steps)])
         if any(failure.blame == "device" for failure in failures) and not self._rigging.stop.requested:
             self.connection.drop()
-            try:
-                self.connect()
-            except FlowtapError:
-                return attempt
+            with suppress(FlowtapError):
+                self._connect()
         # Running it again on another device must not hide what the app did wrong on this one.
         attempt.device_lost = (attempt.device_lost or self.trouble is not None) and attempt.status == "unsure"
         return attempt
+
+    def _connect(self) -> None:
+        try:
+            self.connection.device(self._rigging.settings.device)
+        except DeviceError as error:
+            self.trouble = error
+
+    def _passes(self, name: str, hook: Flow) -> bool:
+        attempt = self.attempt(lambda: replace(hook, handlers=self._rigging.project.handlers))
+        if attempt.status != "passed" and not (attempt.device_lost and self.trouble):
+            name = f"{name} on {self.serial}"
+            self._on_bad_hook(FlowResult(id=name, name=name, file=str(hook.path), attempts=[attempt]))
+        return attempt.status == "passed"
 
     def _guarded(self, load: Callable[[], Flow], row: int, watch: Watch | None) -> Attempt:
         secrets, started = self._rigging.secrets(), datetime.now(UTC).isoformat(timespec="seconds")

@@ -1,0 +1,23 @@
+"""flowtap report"""
+
+from pathlib import Path
+
+import click
+
+from flowtap.cli.options import DEFAULT_OUT, open_option
+from flowtap.cli.verdict import conclude
+
+
+@click.command()
+@click.argument("folders", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="DIR...")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help=f"Where to write. [default: DIR if there is one, else {DEFAULT_OUT}]",
+)
+@open_option
+def command(folders: tuple[Path, ...], out: Path | None, show: bool) -> None:
+    """Rebuild a report from results, or merge shards into one."""
+    from flowtap.report.merging import merge
+
+    conclude(merge(folders, out or (folders[0] if len(folders) == 1 else DEFAULT_OUT)), show=show)

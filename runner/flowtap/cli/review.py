@@ -1,0 +1,63 @@
+"""flowtap review"""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from flowtap.cli import say
+from flowtap.cli.options import Choices, OptionCommand, out_option, shared_options
+from flowtap.errors import NeedsModel
+from flowtap.flow import Project
+from flowtap.flow.model import Check
+from flowtap.settings import Settings
+from flowtap.stopping import Stop
+
+if TYPE_CHECKING:
+    from flowtap.screen.checks import Test
+
+
+@click.command(cls=OptionCommand)
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@shared_options
+@out_option
+@click.option("--last-failed", is_flag=True, help="Only flows that did not pass in the output folder's last run.")
+@click.option("--yes", is_flag=True, help="Agree to every change.")
+def command(*, paths: tuple[str, ...], choices: Choices, out: Path, last_failed: bool, yes: bool) -> None:
+    """Judge failed checks again after a redesign.
+
+    Each new test is shown against the old one, and recorded if you agree. Nothing else is healed or written.
+    """
+    from flowtap.cli.suites import Launch, checked_suite, failed_last_time
+    from flowtap.cli.verdict import conclude
+    from flowtap.suite.reviewing import Reviewer
+    from flowtap.suite.rigging import Rigging
+    from flowtap.suite.running import Policy
+    from flowtap.suite.selection import Selection, select
+
+    def rigging(project: Project, settings: Settings, stop: Stop, **parts: Any) -> Rigging:
+        reviewer = Reviewer(partial(_ask, stop, yes))
+        return Rigging(project, settings, stop, recordings=reviewer.recordings, review=reviewer.review, **parts)
+
+    choices = choices.with_options({"mode": "replay", "judge": "true"})
+    suite = checked_suite(choices.project(paths), paths, Path())
+    if not (suite.settings.model or "insight" in suite.settings.role_models):
+        raise NeedsModel("a review needs a model: pass --model PROVIDER:NAME, with its key in the environment")
+    chains = select(suite, Selection(ids=failed_last_time(out) if last_failed else None))
+    arguments, policy = choices.as_arguments(), Policy(at_once=1)
+    conclude(Launch(suite, chains, choices.devices, out, arguments, policy, rigging=rigging, asks=True).run())
+
+
+def _ask(stop: Stop, yes: bool, check: Check, old: "Test", new: "Test") -> bool:
+    from flowtap.screen.checks.describing import describe
+
+    say(f"\n{check.at}: the recorded test fails, but the model finds the claim true")
+    say(f"  claim: {check.claim}\n  old:   {describe(old)}\n  new:   {describe(new)}")
+    try:
+        agreed = yes or stop.call(partial(click.confirm, "Record the new test?"))
+    except click.Abort:
+        say("\nNobody answered. In a script, agree with --yes.")
+        agreed = False
+    say("The new test is recorded.\n" if agreed else "The old test stays.\n")
+    return agreed

@@ -1,0 +1,110 @@
+"""What a replay would make of each step, told from the lock files and the rules, with no device."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from flowtap.actions import Action, aims
+from flowtap.flow import Flow, Project
+from flowtap.flow.model import Act, Check, Do, Locate, Position, Query
+from flowtap.flow.options import merged
+from flowtap.phrases import looks_conditional
+from flowtap.planning.rules import actions_for, branches_for, test_for
+from flowtap.recording.book import Recordings, steps_by_file
+from flowtap.recording.format import Acted, Branched, Unrecordable, Variant
+from flowtap.recording.keys import Recordable, key_of
+from flowtap.variables import placeholders
+
+# "model": it would not replay. "judge": it would, with --judge. "rules": it would, if rules find what it names.
+Need = Literal["model", "judge", "rules"]
+_Finding = tuple[Need, str]
+
+
+@dataclass(frozen=True)
+class Doubt:
+    at: Position
+    step: str
+    need: Need
+    why: str
+
+    def __str__(self) -> str:
+        heading = "relies on rules" if self.need == "rules" else "would not replay"
+        return f"{self.at}: {heading}: {self.step} ({self.why})"
+
+
+def forecast(flow: Flow, project: Project) -> list[Doubt]:
+    """Sub-flows and set-up count too. Raises FlowError for a damaged lock file."""
+    recordings = Recordings(flow, "replay")
+    switch = merged(project.options, flow.options, project.overrides).get("rules")
+    doubts = []
+    for steps in steps_by_file(flow).values():
+        for step in steps:
+            variants = recordings.variants(step) if step.cacheable else ()
+            rules = (switch is None or bool(switch.value)) and not step.images
+            title = " ".join(key_of(step).partition(": ")[2].split())
+            findings = [*_findings(step, variants, rules), *_rows_left_out(flow, step, variants, rules)]
+            doubts += [Doubt(step.at, title, need, why) for need, why in findings]
+    return doubts
+
+
+def _findings(step: Recordable, variants: Sequence[Variant], rules: bool) -> Iterator[_Finding]:
+    if isinstance(step, Act) and looks_conditional(step.goal) and actions_for(step.goal) is None:
+        yield from _conditional(step, variants, rules)
+    elif all(isinstance(variant, Unrecordable) for variant in variants):
+        yield from _unrecorded(step, variants, rules)
+
+
+def _unrecorded(step: Recordable, variants: Sequence[Variant], rules: bool) -> Iterator[_Finding]:
+    if rules and isinstance(step, Do | Locate):
+        yield "rules", "no recording: its words must name one element on the screen"
+    elif rules and isinstance(step, Act) and (actions := actions_for(step.goal)):
+        yield from _by_rules(actions, "no recording")
+    elif rules and isinstance(step, Check) and (rule := test_for(step.claim)):
+        if rule.premises:
+            yield "rules", "no recording: its words must name an element on the screen"
+    else:
+        for_judge = isinstance(step, Check | Query) and (variants or not step.cacheable)
+        yield "judge" if for_judge else "model", _why_not(step, variants)
+
+
+def _conditional(step: Act, variants: Sequence[Variant], rules: bool) -> Iterator[_Finding]:
+    stored = next((variant for variant in variants if isinstance(variant, Branched)), None)
+    if stored:
+        sentences = [branch.then for branch in stored.branches]
+    elif rules and (parsed := branches_for(step.goal)):
+        sentences = [branch.then for branch in parsed]
+        if any(branch.when and branch.when.premises for branch in parsed):
+            yield "rules", "no recording: its condition must name an element on the screen"
+    else:
+        yield "model", _why_not(step, variants)
+        return
+    recorded = {variant.branch for variant in variants if isinstance(variant, Acted)}
+    for sentence in sentences:
+        if sentence and sentence not in recorded:
+            why = f"the branch '{sentence}' has no recording"
+            if rules and (actions := actions_for(sentence)):
+                yield from _by_rules(actions, why)
+            else:
+                yield "model", why
+
+
+def _by_rules(actions: Sequence[Action], why: str) -> Iterator[_Finding]:
+    if any(map(aims, actions)):
+        yield "rules", f"{why}: its words must name one element on the screen"
+
+
+def _rows_left_out(flow: Flow, step: Recordable, variants: Sequence[Variant], rules: bool) -> Iterator[_Finding]:
+    """A recording that depends on a column's value serves only the rows that have that value."""
+    used = list(placeholders(key_of(step))) if variants and step.at.file == flow.path else []
+    for number, row in enumerate(flow.rows, 1):
+        values = {each.text: row[each.path] for each in used if "${" not in row.get(each.path, "${")}
+        pinned = [{name: value for name, value in each.given.items() if "${" not in value} for each in variants]
+        if values and not any(all(values.get(name, value) == value for name, value in p.items()) for p in pinned):
+            yield from ((need, f"row {number}: {why}") for need, why in _findings(step, (), rules))
+
+
+def _why_not(step: Recordable, variants: Sequence[Variant]) -> str:
+    if not step.cacheable:
+        return "it is marked cacheable: false"
+    reasons = (f"it needs a model: {variant.reason}" for variant in variants if isinstance(variant, Unrecordable))
+    return next(reasons, "no recording")
