@@ -3,6 +3,8 @@
 import time
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from flowtap.actions import Action, Launch, PressKey, Scroll, ScrollUntil, TypeText, Wait, aims
 from flowtap.engine.context import StepContext
 from flowtap.errors import FlowtapError, StepFailed
@@ -86,7 +88,8 @@ def _carry_out(plan: Plan, planned_on: Sight, history: History, context: StepCon
 
 
 def _still_fits(action: Action, planned_on: Screen, now: Screen) -> bool:
-    if isinstance(action, Launch | Wait) or now.is_at(planned_on.place()):
+    # Choosing a tab leaves the controls around it as they were.
+    if isinstance(action, Launch | Wait) or now.is_at(replace(planned_on.place(), tab=now.place().tab)):
         return True
     # Suggestions may cover a form while its field keeps the focus.
     typing = isinstance(action, TypeText) or action == PressKey("enter")

@@ -205,7 +205,7 @@ class Performer:
             with self._sending():
                 package = self._device.manage(action)
         except StepFailed as error:
-            return Outcome(str(error), error=error)
+            return Outcome(f"it failed: {str(error).partition('. ')[0]}", error=error)
         if not isinstance(action, actions.Launch):
             return Outcome("done")
         self._watchdog.watch(package)

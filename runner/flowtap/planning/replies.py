@@ -85,13 +85,14 @@ def _scroll(arg: str, target: Aim | None) -> Action:
 
 
 def _seek(arg: str, number: int, shown: Shown) -> Action:
+    """Its element is either the list to scroll or, once in sight, the thing that was sought."""
     direction, text = _directed(arg or "down")
     target = shown.aim(number) if number else None
-    if text := text.strip("\"'“”"):
-        return actions.ScrollUntil(direction, Described(f"“{escaped(text)}”"), target)
-    if not isinstance(target, Target):
+    if isinstance(target, Target) and target.role != "list":
+        return actions.ScrollUntil(direction, target)
+    if not (text := text.strip("\"'“”")):
         raise BadReply("seek takes a direction and the text to look for")
-    return actions.ScrollUntil(direction, target)
+    return actions.ScrollUntil(direction, Described(f"“{escaped(text)}”"), target)
 
 
 def _swipe(arg: str, target: Aim | None, shown: Shown, *, hold: bool) -> Action:

@@ -15,7 +15,7 @@ T = TypeVar("T")
 # The fields that hold wording from a screen or a goal. Ids, roles and packages never come from a variable.
 _WORDING = {
     Target: ("texts", "row", "neighbours"),
-    Place: ("title", "landmarks", "tab"),
+    Place: ("title", "landmarks", "tab", "content"),
     TypeText: ("text",),
     Launch: ("app",),
     Described: ("text",),

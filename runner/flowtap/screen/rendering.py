@@ -17,6 +17,7 @@ _LONGEST_ID = 40
 _NOTE_TOKENS = 30
 _NAMES_IN_NOTE = 3
 _STEM = 5
+_FEW = 3
 
 
 def whole_view(elements: Sequence[Element], frame: Bounds) -> View:
@@ -119,10 +120,12 @@ def _most_useful(lines: dict[Element, str], goal: str, budget: float, most: int)
         if element.row:
             of_row[element.row] = max(score, of_row.get(element.row, 0))
     siblings = Counter(element.container for element in lines)
+    peers = Counter((element.role, element.container) for element in lines)
 
     def worth(element: Element) -> tuple[float, bool, bool]:
         # Fields, scrolling and the controls around a long list are the ways on from here, whatever the goal.
-        is_way_on = element.role in ("field", "list", "surface") or (element.actionable and not element.container)
+        is_one_of_few = not element.container or peers[element.role, element.container] <= _FEW
+        is_way_on = element.role in ("field", "list", "surface") or (element.actionable and is_one_of_few)
         score = relevance[element] + of_row.get(element.row, 0) / 2 + 0.3 * is_way_on
         return score, element.actionable, 2 * siblings[element.container] < len(lines)
 

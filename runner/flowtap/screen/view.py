@@ -12,7 +12,7 @@ class ViewOptions:
     only_clickable: bool = False
     filter_empty_text: bool = False
     simplified_format: bool = True
-    token_budget: int | None = 400
+    token_budget: int | None = 700
 
 
 @dataclass(frozen=True)
