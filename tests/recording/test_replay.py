@@ -205,3 +205,14 @@ def test_a_sub_flow_is_recorded_once_for_all_its_callers(bench):
     assert bench.phone.shop.cart == {"Pebble Speaker": 1, "Vista Watch": 1}
     assert "more closely" in (bench.folder / "open.lock").read_text()
     assert "more closely" not in bench.lock.read_text()
+
+
+def test_a_recorded_way_that_breaks_off_is_not_finished_by_rules(bench):
+    bench.phone.tap(*bench.phone.find("Add to cart").center)
+    passed(
+        bench.run(
+            "- aiAction: go to the checkout page",
+            model=script(plan(("tap", '"Cart"'), status="continue"), plan(("tap", "Checkout"))),
+        )
+    )
+    assert (bench.restart().run(mode="replay").status, bench.phone.shop.screen) == ("unsure", "cart")

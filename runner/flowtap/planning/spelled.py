@@ -24,6 +24,8 @@ class Spelled:
         deeds = history.deeds
         if [type(deed.action) for deed in deeds] != [type(action) for action in self._actions[: len(deeds)]]:
             return None
+        if history.miss and history.missed_after >= len(self._actions):
+            return None  # the recording had more to do than the words spell out, so they do not say that it is done
         if deeds and deeds[-1].plan.planner == self._name and (miss := self._trouble(deeds[-1])):
             return miss
         if len(deeds) == len(self._actions):
