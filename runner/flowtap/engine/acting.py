@@ -22,6 +22,8 @@ from flowtap.wording import say
 
 def run_act(step: Act, context: StepContext) -> None:
     sentence = step.goal
+    if not step.context:
+        context = replace(context, recording=context.recording.under(context.settings.context))
     if _is_conditional(sentence):
         branch = choose_branch(step, context)
         if branch is not None and not branch.then:
@@ -29,14 +31,13 @@ def run_act(step: Act, context: StepContext) -> None:
         if branch is not None:
             sentence = branch.then
             context = replace(context, recording=context.recording.for_branch(sentence))
-    actions = actions_for(sentence) if context.settings.rules and not step.images else None
     model = ModelPlanner(step, context.models, context.settings, context.variables)
     if _is_conditional(sentence):
         pursue(context.variables.fill(sentence), [model], context)
         _record(Unrecordable("its condition cannot be stated as an exact test"), context)
     else:
         background = context.variables.fill(step.context) or context.settings.context
-        _serve(sentence, actions, model, context, background)
+        _serve(step, sentence, actions_for(sentence), model, context, background)
 
 
 def run_do(step: Do, context: StepContext) -> None:
@@ -59,14 +60,22 @@ def _is_conditional(sentence: str) -> bool:
 
 def _serve_spelled(step: Do | Locate, action: Action, context: StepContext) -> History:
     model = ModelLocator(step, action, context.models, context.settings, context.variables)
-    return _serve(say(action), (action,) if context.settings.rules and not step.images else None, model, context)
+    return _serve(step, say(action), (action,), model, context)
 
 
 def _serve(
-    sentence: str, actions: tuple[Action, ...] | None, model: Planner, context: StepContext, background: str = ""
+    step: Act | Do | Locate,
+    sentence: str,
+    actions: tuple[Action, ...] | None,
+    model: Planner,
+    context: StepContext,
+    background: str = "",
 ) -> History:
+    """`actions` are those that the sentence spells out, if it does."""
     recording, variables = context.recording, context.variables
-    rules = None if actions is None else Spelled("rules", actions, variables, last_resort=not model.costly)
+    rules = None
+    if actions is not None and context.settings.rules and not step.images:
+        rules = Spelled("rules", actions, variables, last_resort=not model.costly)
     own = Replay(
         "recording",
         recording.of(Acted),
@@ -74,9 +83,10 @@ def _serve(
         rules=rules,
         same_outcome=lambda variant: not recording.reused and not recording.borrowed(variant),
     )
-    shared = context.knowledge and context.knowledge.planner(sentence, recording, variables, rules)
+    knowledge = None if step.images else context.knowledge
+    shared = knowledge and knowledge.planner(recording, variables, actions or ())
     goal = variables.fill(sentence)
-    history = pursue(goal, [planner for planner in (own, shared, rules, model) if planner], context)
+    history = pursue(goal, [planner for planner in (own, rules, shared, model) if planner], context)
     _note_differences(history, context)
 
     planners = {each.planner for each in context.result.rounds}

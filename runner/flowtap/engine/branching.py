@@ -1,4 +1,4 @@
-"""Choosing the branch of a conditional step: by its recorded conditions, else by rules, else by a model."""
+"""Choosing the branch of a conditional step: by its recorded conditions, else by rules, other flows or a model."""
 
 from collections.abc import Sequence
 
@@ -23,6 +23,10 @@ def choose_branch(step: Act, context: StepContext) -> Branch | None:
             recording.keep(Branched(branches))
         if complete or taken(branches, screen, variables) is not NOTHING:
             return _follow("rules", branches, screen, context)
+
+    if context.knowledge and not step.images and (shared := context.knowledge.conditions(recording, variables, screen)):
+        recording.keep(shared)
+        return _follow("shared", shared.branches, screen, context)
 
     context.models.require("planning")
     if recording.of(Unrecordable) or not recording.writable or screen.opaque or screen.blank:

@@ -82,7 +82,7 @@ class StepRunner:
             *(rig.settings, rig.variables, rig.stop, self._models, self.observer, self._performer),
             recording=StepRecording(),
             result=result,
-            knowledge=rig.knowledge,
+            knowledge=rig.knowledge if rig.settings.mode == "auto" else None,
             review=rig.review,
             progress=lambda: rig.on_progress(result),
         )

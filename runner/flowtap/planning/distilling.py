@@ -32,7 +32,7 @@ def distil(
         elif search:
             moves += _plain_scrolls(search, values, variables)
         search = []
-        moves.append(deed.plan.recorded or _move(action, deed, values))
+        moves.append(_kept(action, deed, values))
     if len(search) > 1 and not isinstance(search[-1].action, ScrollUntil):
         return Unrecordable("it scrolls until something that the model did not name")
     moves += _plain_scrolls(search, values, variables)
@@ -63,6 +63,13 @@ def _concrete(action: Action, variables: Variables) -> Action:
     """Words that are searched for stay a template while they are carried out."""
     in_words = isinstance(action, ScrollUntil) and isinstance(action.shows, Described)
     return aimed(action, {"shows": variables.fill(action.shows)}) if in_words and hasattr(action, "shows") else action
+
+
+def _kept(action: Action, deed: Deed, values: Mapping[str, str]) -> Move:
+    recorded, seen = deed.plan.recorded, _move(action, deed, values)
+    if recorded and deed.plan.planner == "shared":
+        return Move(recorded.action, seen.at, seen.changes)  # with this flow's data, it may have had another effect
+    return recorded or seen
 
 
 def _move(action: Action, deed: Deed, values: Mapping[str, str]) -> Move:

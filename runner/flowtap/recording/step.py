@@ -1,5 +1,6 @@
 """One step's view of the recordings: what fits this run, and a place to put what it learns."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
@@ -38,6 +39,7 @@ class StepRecording:
     device: str = ""
     row: int = 0
     branch: str = ""
+    background: str = ""
     reused: bool = False  # other flows run this step too, perhaps from other screens
     on_edit: Callable[[Edit], None] | None = None
 
@@ -57,12 +59,20 @@ class StepRecording:
     def for_branch(self, sentence: str) -> "StepRecording":
         return replace(self, branch=sentence)
 
+    def under(self, context: str) -> "StepRecording":
+        return replace(self, background=context and hashlib.sha256(context.encode()).hexdigest()[:12])
+
     def keep(self, variant: Variant, replacing: Variant | None = None) -> None:
         """Store it once a later check passes, or the flow does. It takes the place of its own earlier version."""
         if self.on_edit is None:
             return
         new = msgspec.structs.replace(
-            variant, device=self.device, row=self.row, given=self._pinned(variant), branch=self.branch
+            variant,
+            device=self.device,
+            row=self.row,
+            given=self._pinned(variant),
+            branch=self.branch,
+            background=self.background,
         )
         outdated = [old for old in self.variants if self._outdates(new, old)]
         if replacing is not None and not self.borrowed(replacing) and not isinstance(replacing, Acted):

@@ -51,6 +51,11 @@ def id_vouches(id: str, old: str, new: str) -> bool:
     return bool(purpose & before and purpose & after) and before - after <= purpose | _deeds()
 
 
+def deeds_in(label: str) -> set[str]:
+    """What a label or an id says that its control does, each deed by the first word of its line in the table."""
+    return set(_sense(_id_label(label)) + _sense(label)) & _deeds()
+
+
 def _id_label(id: str) -> str:
     return " ".join(word for word in id_words(id) if word not in _set(synonyms.ID_NOISE)) or id
 

@@ -8,6 +8,7 @@ from flowtap.engine.context import Review
 from flowtap.engine.stepping import Rig
 from flowtap.flow import Flow, Project, settings_for, variable_names
 from flowtap.llm import Models
+from flowtap.planning.sharing import SharedKnowledge
 from flowtap.recording.book import Recordings
 from flowtap.redaction import Secrets
 from flowtap.report.assets import Assets
@@ -49,7 +50,10 @@ class Rigging:
         settings = settings_for(self.project, flow, variables)
         recordings = self._recordings(flow, settings.mode, row)
         device = connection.device(settings.device)
-        return Rig(device, settings, variables, self._models, recordings, self.stop, self._assets, review=self._review)
+        knowledge = SharedKnowledge(flow.path, self.project.path)
+        return Rig(
+            device, settings, variables, self._models, recordings, self.stop, self._assets, knowledge, self._review
+        )
 
     def secrets(self, names: Collection[str] = ()) -> Secrets:
         secrecy, environment = self.project.secrecy, self.project.environment
