@@ -11,6 +11,7 @@ from flowtap.errors import FlowError, FlowtapError, Interrupted, StepFailed
 _COMMANDS = (
     "run",
     "validate",
+    "do",
     "review",
     "report",
     "demo",

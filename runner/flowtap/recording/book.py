@@ -52,6 +52,10 @@ class Recordings:
     def variants(self, step: Step) -> tuple[Variant, ...]:
         return _edited(self._stored.get(id(step), ()), step, [*self._confirmed, *self._pending])
 
+    def adopt(self, step: Recordable, variants: Sequence[Variant]) -> None:
+        """Give a step what it earned while it stood somewhere else, in place of what it has."""
+        self._confirmed += [(step, Edit(drop=self.variants(step))), *((step, Edit(add=each)) for each in variants)]
+
     def confirm(self) -> None:
         """A check has passed, or the whole flow: the steps up to here did their job."""
         self._confirmed += self._pending

@@ -1,0 +1,55 @@
+"""Writing a draft as a flow file with its lock file."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from flowtap.authoring.draft import DraftStep, flow_text
+from flowtap.errors import FlowError
+from flowtap.flow import PROJECT_FILE, Project, load_flow
+from flowtap.recording.book import Recordings
+from flowtap.recording.keys import Recordable
+from flowtap.recording.lockfile import lock_path
+from flowtap.report.files import write_whole
+from flowtap.suite.forecast import forecast
+
+SUFFIXES = (".yaml", ".yml")
+
+
+class AlreadyThere(FlowError):
+    """Saving would replace a file, and nobody has agreed to that."""
+
+
+def check_destination(path: Path, *, overwrite: bool) -> None:
+    if path.suffix not in SUFFIXES or path.name.casefold() == PROJECT_FILE or not str(path).isprintable():
+        raise FlowError(f"{path}: a flow's file name ends in .yaml or .yml, and is not {PROJECT_FILE}")
+    try:
+        folder = next(above for above in path.absolute().parents if above.exists())
+        if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+            raise FlowError(f"{path}: no file can be written there")
+        for file in (path, lock_path(path)):
+            if os.path.lexists(file) and not overwrite:
+                raise AlreadyThere(f"{file} already exists")
+    except OSError as error:
+        raise FlowError(f"{path}: {error.strerror}") from None
+
+
+def save(steps: Sequence[DraftStep], name: str, path: Path, project: Project, *, overwrite: bool) -> list[str]:
+    """Returns what would keep the flow from replaying with no model. Raises FlowError, and then writes nothing."""
+    if not steps:
+        raise FlowError("there are no steps to save")
+    for number, each in enumerate(steps, 1):
+        if each.status not in ("passed", "skipped"):
+            raise FlowError(f"step {number} did not pass. Run it again, reword it or drop it before saving")
+    check_destination(path, overwrite=overwrite)
+    content = flow_text(name, steps).encode(errors="replace")
+    flow = load_flow(path, project, content=content)
+    recordings = Recordings(flow, "record")
+    for step, draft in zip(flow.tasks[0].steps, steps, strict=True):
+        if isinstance(step, Recordable):
+            recordings.adopt(step, draft.variants)
+    try:
+        write_whole(path, [content])
+    except OSError as error:
+        raise FlowError(f"{path}: cannot write the file: {error.strerror}") from None
+    return recordings.save() or [str(doubt) for doubt in forecast(flow, project) if doubt.need != "rules"]

@@ -1,0 +1,76 @@
+"""flowtap do"""
+
+import json
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from flowtap.cli import say
+from flowtap.cli.options import Choices, OptionCommand, shared_options
+from flowtap.cli.signals import Signals
+from flowtap.errors import FlowError, Interrupted
+from flowtap.flow import settings_for
+from flowtap.results import StepResult, Usage
+
+
+@click.command(cls=OptionCommand)
+@click.argument("request")
+@click.option("--save", "path", type=click.Path(path_type=Path), metavar="FILE", help="Keep the steps as a flow.")
+@click.option("--force", is_flag=True, help="Let --save replace a flow and its lock file.")
+@click.option("--max-steps", type=click.IntRange(1), default=40, show_default=True, help="Give up after this many.")
+@shared_options
+def command(*, request: str, path: Path | None, force: bool, max_steps: int, choices: Choices) -> None:
+    """Carry out a whole request, print its answers, and keep it as a flow that replays with no model."""
+    from flowtap.authoring.directions import Direction
+    from flowtap.authoring.draft import flow_text
+    from flowtap.authoring.manager import Manager
+    from flowtap.authoring.saving import AlreadyThere, check_destination, save
+    from flowtap.authoring.session import Session
+    from flowtap.cli.devices import one_device
+    from flowtap.report.lines import failure_lines, step_line
+    from flowtap.report.text import counted, spending
+    from flowtap.suite.rigging import Rigging
+
+    try:
+        if path:
+            check_destination(path, overwrite=force)
+    except AlreadyThere as error:
+        raise FlowError(f"{error}. Choose another name, or replace it with --force") from None
+    project = choices.with_options({"mode": "auto"}).project([path] if path else [])
+    settings = settings_for(project)
+    spent: list[Usage] = []
+
+    def on_plan(thought: str, _: Sequence[Direction]) -> None:
+        say(thought, err=True)
+
+    def on_step(result: StepResult) -> None:
+        spent.append(result.usage)
+        say(f"  {step_line(result)}", err=True)
+        for line in failure_lines(result.failure) if result.failure else ():
+            say(f"       {line}", err=True)
+
+    with Signals() as signals:
+        try:
+            with one_device(choices.devices, settings.device, signals.stop) as connection:
+                session = Session(Rigging(project, settings, signals.stop), connection)
+                session.on_step = on_step
+                manager = Manager(session, request, keeping=path is not None, on_plan=on_plan, max_steps=max_steps)
+                fulfilment = manager.fulfil()
+        except Interrupted:
+            say("Stopped. Nothing was saved.", err=True)
+            raise click.exceptions.Exit(128 + (signals.received or 0)) from None
+
+    say(f"\nDone in {counted(len(spent), 'step')}; {spending(sum(spent, manager.models.usage))}", err=True)
+    if fulfilment.answers:
+        say(json.dumps(fulfilment.answers, ensure_ascii=False, indent=2))
+    notes = fulfilment.notes
+    if path:
+        try:
+            notes += save(session.steps, manager.request, path, project, overwrite=force)
+        except FlowError as error:
+            raise FlowError(f"{error}\nThe flow was:\n{flow_text(manager.request, session.steps)}") from None
+        say(f"Saved {path}. Replay it with: flowtap run {shlex.quote(str(path))} --mode replay", err=True)
+    for note in notes:
+        say(f"note: {note}", err=True)
