@@ -11,7 +11,7 @@ import msgspec
 
 from flowtap.errors import Blame
 from flowtap.report.text import clipped
-from flowtap.results import Attempt, Failure, FlowResult, Status, StepResult, worst
+from flowtap.results import Failure, FlowResult, Status, StepResult, worst
 
 # Who must act, and what they can do.
 ACTORS: dict[Blame, tuple[str, str]] = {
@@ -25,7 +25,7 @@ ACTORS: dict[Blame, tuple[str, str]] = {
 
 _NUMBER = re.compile(r"\w*\d(?:[\w.,:-]*\w)?", re.ASCII)  # also ids, times and serials
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|「[^」]*」|(?<!\w)'[^']*'(?!\w)")
-_BYSTANDERS = re.compile(r" among .*")  # whatever else happened to be on the screen
+_BYSTANDERS = re.compile(r" among .*|and \d+ more")  # whatever else happened to be on the screen
 _THROWN = re.compile(r"([\w$]+(?:Exception|Error))\b.*\n.*?\bat ([\w.$<>]+)")
 
 
@@ -116,14 +116,12 @@ def _problem(flow: FlowResult, number: int, failure: Failure, step: StepResult |
         attempt=number,
         step=position,
         picture=step.after.file if step and step.after else None,
-        signs=_signs(flow, attempt, failure, step),
+        signs=_signs(flow, failure, step),
     )
 
 
-def _signs(flow: FlowResult, attempt: Attempt, failure: Failure, step: StepResult | None) -> tuple[str, ...]:
+def _signs(flow: FlowResult, failure: Failure, step: StepResult | None) -> tuple[str, ...]:
     said = _symptom(failure, step)
-    if attempt.device:
-        said = said.replace(attempt.device.serial, "0")
     # Quoted text is the app's, even where a flow happens to be named after it.
     own_names = "|".join(re.escape(name) for name in (flow.file, flow.id, flow.name) if name)
     nameless = re.sub(rf"({_QUOTED.pattern})|(?<!\w)(?:{own_names})(?!\w)", lambda found: found[1] or "*", said)
@@ -139,7 +137,8 @@ def _symptom(failure: Failure, step: StepResult | None) -> str:
     if step and step.kind in ("assert", "wait") and failure.expected:
         # The message is the flow's own wording of the claim, and a model words what it saw anew each time.
         seen = "" if step.planner == "model" else failure.seen or ""
-        said = f"{failure.expected}\n{_QUOTED.split(_BYSTANDERS.sub('', seen))}"
+        manner = dict.fromkeys(re.findall(r"[a-z]+", _BYSTANDERS.sub("", _QUOTED.sub("", seen))))
+        said = f"{failure.expected}\n{' '.join(manner)}"
     elif failure.message.endswith(" crashed") and (thrown := _THROWN.search(failure.log or "")):
         said = f"{failure.message}\n{thrown[1]} in {thrown[2]}"
     else:

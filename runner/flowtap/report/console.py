@@ -11,6 +11,7 @@ from typing import Protocol, TextIO
 
 from flowtap.report.lines import Line, attempt_line, flow_lines, plain, step_lines, summary_lines
 from flowtap.report.summary import Summary
+from flowtap.report.text import encodable
 from flowtap.results import FlowResult, StepResult
 
 # A CI runner takes such text in a log for a command.
@@ -86,8 +87,7 @@ class PlainDisplay:
 
     def print(self, lines: list[Line]) -> None:
         text = "".join(_COMMAND.sub(r"\1\2\\", plain(line)) + "\n" for line in lines)
-        encoding = self._stream.encoding or "utf-8"
-        self._stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        self._stream.write(encodable(text, self._stream.encoding))
         self._stream.flush()
 
     def show(self, serial: str, doing: str | None) -> None:

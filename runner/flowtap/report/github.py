@@ -8,7 +8,7 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from flowtap.report.summary import Summary
-from flowtap.report.text import STATUS_WORDS, counted, duration, printable, relative, spending
+from flowtap.report.text import STATUS_WORDS, counted, duration, encodable, printable, relative, spending
 
 _MOST_ANNOTATIONS = 10  # of each level: GitHub shows no more for one step
 _MOST_CAUSES, _MOST_ITEMS = 20, 10  # keeps the summary well under GitHub's 1 MiB
@@ -25,10 +25,8 @@ def publish(summary: Summary, environment: Mapping[str, str]) -> None:
                 file.writelines(f"{line}\n" for line in _markdown(summary))
         except OSError as error:
             lines.append(_command("warning", [f"the job summary was not written: {error.strerror}"]))
-    text = "".join(f"{line}\n" for line in lines)
-    encoding = sys.stdout.encoding or "utf-8"
     with suppress(OSError):
-        print(text.encode(encoding, "backslashreplace").decode(encoding), end="", flush=True)
+        print(encodable("".join(f"{line}\n" for line in lines), sys.stdout.encoding), end="", flush=True)
 
 
 def _annotations(summary: Summary, workspace: Path) -> Iterator[str]:

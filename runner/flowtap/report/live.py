@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from datetime import timedelta
 from typing import TextIO
 
 from rich.console import Console
@@ -12,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from flowtap.report.lines import Line
-from flowtap.report.text import duration, printable
+from flowtap.report.text import encodable, printable
 
 
 class LiveDisplay:
@@ -50,11 +51,10 @@ class LiveDisplay:
         table.add_column(no_wrap=True, overflow="crop", ratio=1)
         for serial, doing in sorted(self._doing.copy().items()):
             table.add_row(self._spinner, Text(self._safe(serial), "dim"), Text(self._safe(doing)))
-        elapsed = duration(int(time.monotonic() - self._started) * 1000 + 1000).replace(".0", "")
+        elapsed = timedelta(seconds=int(time.monotonic() - self._started))
         bar = ProgressBar(max(1, self._flows), self._finished, width=14)
         table.add_row("", bar, Text(f"{self._finished} of {self._flows} done, {elapsed}", "dim"))
         return table
 
     def _safe(self, text: str) -> str:
-        encoding = self._console.encoding
-        return printable(text).encode(encoding, "backslashreplace").decode(encoding)
+        return encodable(printable(text), self._console.encoding)

@@ -22,6 +22,11 @@ def printable(text: str, *, keep: str = "") -> str:
     return _UNPRINTABLE.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], text)
 
 
+def encodable(text: str, encoding: str | None) -> str:
+    """For a stream whose encoding may lack some of the characters."""
+    return text.encode(encoding or "utf-8", "backslashreplace").decode(encoding or "utf-8")
+
+
 def clipped(text: str, most: int = 300) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 

@@ -1,12 +1,15 @@
 """The one place that says how a run went. The exit code and every output take it from here."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 import msgspec
 
 from flowtap.report.text import STATUS_WORDS, counted
 from flowtap.results import RunResult, Status, worst
+
+_MOST_NAMED = 20
 
 
 class Gap(msgspec.Struct, frozen=True):
@@ -46,10 +49,14 @@ def _gaps(run: RunResult, flows: int) -> list[Gap]:
         gaps.append(Gap("interrupted", "the run was interrupted"))
     if run.unfinished:
         gaps.append(Gap("unsure", "the run did not finish: it was killed, or is still going"))
-    if run.merged_shards:
-        total = run.merged_shards[0][1]
-        missing = [number for number in range(1, total + 1) if (number, total) not in run.merged_shards]
-        gaps += [Gap("unsure", f"shard {number}/{total} is missing") for number in missing]
+    if missing := list(islice(_missing_shards(run.merged_shards), _MOST_NAMED + 1)):
+        named = ", ".join(missing[:_MOST_NAMED]) + (" and more" if missing[_MOST_NAMED:] else "")
+        gaps.append(Gap("unsure", f"shards {named} are missing" if missing[1:] else f"shard {named} is missing"))
     if not (flows or gaps or run.shard):  # a shard may be empty when there are fewer flows than shards
         gaps.append(Gap("unsure", "no flow was run"))
     return gaps
+
+
+def _missing_shards(present: list[tuple[int, int]]) -> Iterator[str]:
+    total = present[0][1] if present else 0
+    return (f"{number}/{total}" for number in range(1, total + 1) if (number, total) not in present)

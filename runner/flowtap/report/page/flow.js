@@ -87,7 +87,7 @@ function flowHeader(flow, attempt) {
 }
 
 function attemptNotices({ failure, status, notes = [] }, flow) {
-  const outsideSteps = failure && [failureBox(failure, status), h("div.drawers.stack", null, failureDrawers(failure)), rerun(flow)];
+  const outsideSteps = failure && [failureBox(failure, status), h("div.drawers.stack", null, logDrawer(failure)), rerun(flow)];
   return [outsideSteps, notes.map((note) => h("p.notice.neutral", null, note))];
 }
 

@@ -4,7 +4,7 @@ function overview(place) {
   const { causes, verdict, run } = summary;
   const remarks = Object.entries(summary.remarks).map(([heading, list]) => remarkCard(heading, list));
   const main = [
-    causes.length > 0 && [h("h2", null, counted(causes.length, "cause")), firstFew(h("div.stack"), causes, 20, causeCard)],
+    causes.length > 0 && [h("h2", null, "Failures by cause"), firstFew(h("div.stack"), causes, 20, causeCard)],
     flowList(place),
   ];
   const notices = [
@@ -20,7 +20,7 @@ function overview(place) {
 }
 
 function verdictCard() {
-  const { run, verdict, flows } = summary;
+  const { run, verdict } = summary;
   const present = STATUS_ORDER.filter((status) => verdict.counts[status]);
   const shards = run.merged_shards ?? [];
   const facts = [
@@ -31,7 +31,6 @@ function verdictCard() {
     shards.length && `${shards.length} of ${counted(shards[0][1], "shard")}`,
     run.flowtap && `flowtap ${run.flowtap}`,
   ];
-  const passed = `${number(verdict.counts.passed)} of ${counted(flows.length, "flow")} passed`;
   const count = (status) =>
     h("a", { href: address({ show: status }) }, icon(status), h("b", null, number(verdict.counts[status])), " ", summary.words[status]);
   return h(
@@ -41,12 +40,19 @@ function verdictCard() {
     h(
       "div",
       null,
-      h("h1", { tabindex: -1 }, h("strong", null, capitalized(summary.words[verdict.status])), h("span", null, `: ${passed}`)),
+      h("h1", { tabindex: -1 }, h("strong", null, capitalized(summary.words[verdict.status])), h("span", null, `: ${outcomeInWords()}`)),
       h("p.muted.small", null, facts.filter(Boolean).join(" · ")),
     ),
     h("div.shares", null, present.map((status) => h(`span.${status}`, { style: `flex: ${verdict.counts[status]}` }))),
     h("div.counts.row", null, present.map(count)),
   );
+}
+
+function outcomeInWords() {
+  const { flows, verdict, causes } = summary;
+  const [all, red] = [counted(flows.length, "flow"), flows.length - verdict.counts.passed];
+  if (red === 0) return verdict.status === "passed" ? all : `${all} passed, but the run as a whole did not`;
+  return `${number(red)} of ${all} did not pass` + (causes.length ? `, with ${counted(causes.length, "cause")}` : "");
 }
 
 function causeCard(cause) {

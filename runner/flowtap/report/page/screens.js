@@ -47,7 +47,9 @@ function filmStrip(steps, linkTo) {
   const frame = (step) => {
     const shot = step.after ?? step.before;
     const image = shot ? picture({ ...shot, outlines: [] }, "", "?") : h("span.picture.blank", null, step.kind);
-    return linkTo(step, aside(step), image, h("span.time", null, icon(step.status), `${((step.start_ms ?? 0) / 1000).toFixed(1)} s`));
+    const words = h("span.words", null, h("span", null, step.title));
+    const time = h("span.time", null, icon(step.status), `${((step.start_ms ?? 0) / 1000).toFixed(1)} s`);
+    return linkTo(step, { ...aside(step), style: `flex: ${step.duration_ms ?? 0} 0 0` }, image, words, time);
   };
   const tick = (ms) => h("span", { style: `left: ${percent(ms, total)}` }, ms < 60_000 ? `${ms / 1000} s` : duration(ms));
   return (
@@ -65,5 +67,5 @@ function filmStrip(steps, linkTo) {
 function roundTimes(total) {
   const power = 10 ** Math.floor(Math.log10(Math.max(1, total / 10)));
   const gap = [1, 2, 5, 10].map((factor) => factor * power).find((each) => total / each <= 10);
-  return Array.from({ length: Math.ceil((total * 0.95) / gap) }, (_, index) => index * gap);
+  return Array.from({ length: Math.ceil((total * 0.9) / gap) }, (_, index) => index * gap);
 }

@@ -23,6 +23,7 @@ function stepDetail(step, flow, navigation) {
     section("Notes", listOf(step.notes)),
     timing(step),
     step.failure && rerun(flow),
+    section("The failing screen's tree", step.failure?.tree && h("a.small", { href: step.failure.tree }, step.failure.tree)),
     drawers(step),
   ];
   return [
@@ -89,15 +90,13 @@ function drawers({ rounds, data, name, failure }) {
   const all = [
     isGivenData(data) && drawer(name ? `Result: ${name}` : "Result", () => h("div.data", { tabindex: 0 }, dataView(data, true)), true),
     rounds && drawer(`Plan and outcome (${counted(rounds.length, "round")})`, () => h("ol", null, rounds.map(roundView))),
-    failureDrawers(failure ?? {}),
-  ].flat();
+    logDrawer(failure),
+  ];
   return all.some(Boolean) && h("div.drawers.stack", null, all);
 }
 
-function failureDrawers({ log, tree }) {
-  const treeLink = () =>
-    h("p", null, h("a", { href: tree, download: "" }, tree), h("br"), h("span.muted.small", null, "Give this file to flowtap screen to try a step with no device."));
-  return [log && drawer("Device log", () => longText(log)), tree && drawer("The screen's tree", treeLink)];
+function logDrawer(failure) {
+  return failure?.log && drawer("Device log", () => longText(failure.log));
 }
 
 /** Built when first opened, since logs and views are long. */
