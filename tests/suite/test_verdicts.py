@@ -1,0 +1,95 @@
+import json
+
+import pytest
+from junitparser import Error, Failure, JUnitXml
+
+from flowtap.engine import stepping
+from support.cli import FAILS, NEEDS_MODEL, PASSES
+from support.flows import plan
+
+MAY_CONTINUE = f"""
+android:
+tasks:
+  - name: untrue
+    continueOnError: true
+    flow:
+      {FAILS}
+  - name: fine
+    flow:
+      {PASSES}
+"""
+
+
+def junit(ran):
+    return [
+        [type(each) for each in case.result] for suite in JUnitXml.fromfile(ran.out / "junit.xml") for case in suite
+    ]
+
+
+def test_a_task_that_may_continue_still_fails_its_flow_everywhere(cli):
+    cli.write("a.yaml", MAY_CONTINUE)
+    ran = cli("run a.yaml --device virtual --summary s.json")
+    assert [task.status for task in ran.flows["a.yaml"].attempts[0].tasks] == ["failed", "passed"]
+    assert (ran.code, junit(ran)) == (1, [[Failure], []])
+    assert "Failed: 1 flow" in ran.output
+    summary = json.loads((cli.folder / "midscene_run/output/s.json").read_text())
+    assert (summary["summary"]["partialFailed"], summary["results"][0]["script"]) == (1, "../../a.yaml")
+
+
+def test_the_apps_failure_outranks_could_not_tell_and_a_missing_model_is_explained_once_on_the_way(cli):
+    for name in "abc":
+        cli.write(f"{name}.yaml", NEEDS_MODEL)
+    ran = cli("run . --device virtual")
+    assert (ran.code, junit(ran)) == (3, [[Error]] * 3)
+    assert ran.output.partition("Cause 1 of 1")[0].count("--model") == 1
+    cli.write("d.yaml", FAILS)
+    assert cli("run . --device virtual").code == 1
+    assert list(cli("run . --device virtual --fail-fast").statuses.values()) == ["unsure", *["skipped"] * 3]
+
+
+def test_a_flow_that_passes_on_a_retry_is_flaky_and_keeps_every_attempt(cli):
+    cli.write(
+        "a.yaml", '- aiAssert: the text "Your cart is empty" is visible', head="teardown: [launch: 'shop://cart']"
+    )
+    cli.write("b.yaml", FAILS)
+    flows = cli("run . --device virtual --retry 2").flows
+    assert ([each.status for each in flows["a.yaml"].attempts], flows["a.yaml"].flaky) == (["failed", "passed"], True)
+    assert [each.status for each in flows["b.yaml"].attempts] == ["failed"] * 3
+
+
+def test_a_bug_in_flowtap_costs_one_flow_and_shows_no_traceback(cli, monkeypatch):
+    monkeypatch.setattr(stepping, "run_sleep", lambda *_: {}["hunter2"])
+    cli.write("a.yaml", "- sleep: 1\n- runAdbShell: echo ${A_TOKEN}")
+    cli.write("b.yaml", PASSES)
+    ran = cli("run . --device virtual", env={"A_TOKEN": "hunter2"})
+    assert (ran.code, ran.statuses, junit(ran)) == (3, {"a.yaml": "unsure", "b.yaml": "passed"}, [[Error], []])
+    assert "Traceback" not in ran.output
+    log = ran.flows["a.yaml"].attempts[0].failure.log
+    assert "KeyError: '${A_TOKEN}'" in log
+    assert "hunter2" not in log + ran.output
+
+
+def test_limits_on_a_flows_time_and_a_runs_model_calls(cli):
+    cli.write("a.yaml", "- sleep: 60000", head="limits: {flowMs: 100}")
+    cli.write("b.yaml", NEEDS_MODEL)
+    cli.write("c.yaml", NEEDS_MODEL)
+    server = cli.model(plan())
+    ran = cli("run . --device virtual --max-model-calls 1 --mode live")
+    assert (list(ran.statuses.values()), len(server.requests)) == (["unsure", "passed", "unsure"], 1)
+    assert "time limit" in ran.output
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_a_handler_serves_a_recording_made_with_or_without_the_dialog(cli, first):
+    cli.project("""handlers: {sale: 'if "Spring sale" is visible, tap "No thanks"'}""")
+    cli.write("a.yaml", '- aiAction: look in the basket\n- aiAssert: the text "Your cart is empty" is visible')
+    server = cli.model(plan(("tap", "Cart")))
+    for mode, dialog in (("auto", first), ("replay", not first)):
+        (device,) = cli.attach()
+        if dialog:
+            device.phone.shop.show_promotion()
+        ran = cli(f"run a.yaml --mode {mode}")
+        handled = ran.flows["a.yaml"].attempts[0].steps[0].handled
+        assert (ran.code, handled, device.phone.shop.screen) == (0, ["sale"] * dialog, "cart")
+    assert len(server.requests) == 1
+    assert "No thanks" not in (cli.folder / "a.lock").read_text()
