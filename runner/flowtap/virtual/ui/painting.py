@@ -36,11 +36,11 @@ def paint(size: tuple[int, int], scale: float, windows: Sequence[Window], toast:
 class _Painter:
     def __init__(self, image: Image.Image, scale: float) -> None:
         self._image = image
-        self._draw = ImageDraw.Draw(image, "RGBA")
+        self._draw = ImageDraw.Draw(image)
         self._scale = scale
 
     def shade(self, rect: Rect) -> None:
-        self._draw.rectangle(rect, _SHADE)
+        ImageDraw.Draw(self._image, "RGBA").rectangle(rect, _SHADE)  # blending is slow, so nothing else has it
 
     def tree(self, root: ViewNode) -> None:
         for node in root.walk_drawn():
