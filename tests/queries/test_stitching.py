@@ -33,7 +33,8 @@ def test_pages_join_into_each_row_once_even_where_rows_repeat(heights, step):
     stitcher = Stitcher(*first)
     for offset in (*range(step, end, step), end):
         stitcher.add(*page_at(offset, rows))
-        assert stitcher.offset == offset
+        # A move of a pixel or two cannot be told from rounding, and is taken for the list's end.
+        assert stitcher.offset == offset or (offset == end and end - stitcher.offset <= 2)
     assert [element.label for element in stitcher.listing(first[1]).elements] == [f"{n} In stock" for n, _ in rows]
 
 

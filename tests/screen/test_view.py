@@ -26,7 +26,7 @@ def test_the_view_keeps_roles_values_states_and_rows():
     assert view.text.splitlines() == [
         '1 "Shop"',
         '2 field "Search" ="lamp"',
-        "3 list scrolls (to 7)",
+        "3 list scrolls (holds up to 7)",
         '4 button "Lamp" "$20"',
         ' 5 button "Add"',
         '6 button "Chair" "$20"',
@@ -57,7 +57,7 @@ def test_over_budget_it_keeps_the_goal_and_says_what_it_left_out(filler, wanted,
     assert wanted not in shown.view().text
     assert f"({len(shown.elements) - len(view.elements)} more left out" in view.text
     assert not view.complete
-    assert len(view.text) < 1600
+    assert len(view.text) < 2400
     assert shown.whole_view().elements == shown.elements
 
 

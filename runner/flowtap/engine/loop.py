@@ -72,6 +72,7 @@ def _carry_out(plan: Plan, planned_on: Sight, history: History, context: StepCon
         screen = context.observer.look()
         unchanged = not outcomes and screen.fingerprint == planned_on.screen.fingerprint
         sight = planned_on if unchanged else Sight(screen, context.observer.screenshot)
+        screen = sight.screen
         located = sight.resolve(action) if unchanged or _still_fits(action, planned_on.screen, screen) else None
         if located is None:
             history.remark = f"not done, since the screen had changed: {say(action)}"

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from flowtap.screen.geometry import rough_position
 from flowtap.screen.naming import hashed, quoted
+from flowtap.screen.queries.rows import cut_rows
 from flowtap.screen.roles import TOGGLES
 from flowtap.screen.tree import Bounds, Element, Node
 from flowtap.screen.view import View, ViewOptions
@@ -66,6 +67,7 @@ class _Lines:
         self._labels = Counter((e.role, e.label) for e in elements)
         self._looks = Counter((e.role, e.label, e.id) for e in elements)
         self._looks_in_row = Counter((e.role, e.label, e.id, e.row) for e in elements)
+        self._cut = {row.node for row in cut_rows(elements)}
         self._row_sizes = Counter[Node | None](e.row for e in elements if e.row)
 
     def all(self, limit: int | None) -> dict[Element, str]:
@@ -87,6 +89,8 @@ class _Lines:
         parts += sorted(element.states - {"checked"} if role in TOGGLES else element.states)
         if role == "list" and element.node.scrollable:
             parts.append("scrolls")
+        if element.row in self._cut:
+            parts.append("cut off")
         row_tells = self._row_sizes[element.row] > 1 and self._looks_in_row[role, label, id, element.row] == 1
         if self._detailed:
             parts += [quoted(element.node.kind.rpartition(".")[2]), str(list(element.bounds))]
@@ -101,7 +105,7 @@ def _numbered(elements: Sequence[Element], lines: dict[Element, str]) -> str:
     row: Node | None = None
     for number, element in enumerate(elements, 1):
         indent = " " if row and element.row is row else ""
-        extent = f" (to {last_within[element.node]})" if element.node in last_within else ""
+        extent = f" (holds up to {last_within[element.node]})" if element.node in last_within else ""
         numbered.append(f"{indent}{number} {lines[element]}{extent}")
         row = element.row
     return "\n".join(numbered)

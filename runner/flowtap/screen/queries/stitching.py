@@ -79,6 +79,8 @@ class Stitcher:
         fit, best = ranked[0]
         if any(other == fit and abs(shift - best) > 2 * _ROUNDING for other, shift in ranked):
             return None
+        close = (shift for _, shift in ranked if abs(shift - best) <= 2 * _ROUNDING)
+        best = max(close, key=lambda shift: sum((mark, at + shift) in self._marks for mark, at in marks))
         return 0 if abs(best) <= 2 * _ROUNDING else best
 
     def _fit(self, marks: _Marks, shift: int) -> tuple[int, float]:
