@@ -1,0 +1,84 @@
+"""How often a model picks the labelled element from the planner's real requests, and what those requests cost.
+
+python -m benchmarks.model_picks CORPUS [PROVIDER:NAME [BASE_URL]]
+"""
+
+import io
+import json
+import random
+import statistics
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+from PIL import Image
+
+from flowtap.actions import TypeText, aims
+from flowtap.errors import FlowtapError
+from flowtap.flow import Flags, load_project, settings_for
+from flowtap.flow.model import Act, Position
+from flowtap.llm import Models, count_tokens
+from flowtap.planning.asking import ModelPlanner
+from flowtap.planning.plan import History, Plan
+from flowtap.planning.replies import PLAN
+from flowtap.planning.sight import Sight
+from flowtap.screen import Screen
+from flowtap.screen.geometry import encloses, holds
+from flowtap.stopping import Stop
+from flowtap.variables import Variables
+
+DRAWN = 120
+SEED = 1
+
+
+def request_tokens(models, case, screen):
+    values = {"context": "", "lost": "", "notes": [], "history": [], "picture": None}
+    goal = case["instruction"]
+    prompt = models.session(Stop()).prompt("plan", goal=goal, view=screen.view(goal), **values)
+    return sum(map(count_tokens, (prompt.system, prompt.user, json.dumps(PLAN))))
+
+
+def picked(models, case, screen):
+    """The element that the plan's first action touches. The corpus has no screenshots for these cases."""
+    blank = io.BytesIO()
+    Image.new("L", screen.size).save(blank, "PNG")
+    sight = Sight(screen, blank.getvalue)
+    step = Act(at=Position(Path(), 1, 1), source="", goal=case["instruction"])
+    planner = ModelPlanner(step, models.session(Stop()), models.settings, Variables())
+    try:
+        plan = planner.plan(step.goal, sight, History())
+    except FlowtapError:
+        return None
+    action = plan.actions[0] if isinstance(plan, Plan) and plan.actions else None
+    if isinstance(action, TypeText) and not action.target:
+        return next((e for e in screen.elements if e.role == "field" and "focused" in e.states), None)
+    return sight.find(action.target).element if action and "target" in aims(action) else None
+
+
+def is_right(element, case):
+    box = case["target"]["bounds"]
+    return element is not None and (holds(box, element.point) or (element.actionable and encloses(element.bounds, box)))
+
+
+def main(corpus, model=None, base_url=None):
+    corpus = Path(corpus)
+    cases = map(json.loads, (corpus / "actions.jsonl").read_text(encoding="utf-8").splitlines())
+    cases = [case for case in cases if case["instruction"] and case["action"] in ("tap", "long_press", "type")]
+    screens = {case["id"]: Screen.parse((corpus / case["screen"]).read_bytes()) for case in cases}
+    settings = settings_for(load_project(Flags(model=model, base_url=base_url)))
+    models = Models(replace(settings, send_screenshots=False))
+    tokens = [request_tokens(models, case, screens[case["id"]]) for case in cases]
+    print(f"first planning request: median {statistics.median(tokens):.0f} tokens, most {max(tokens)}, of {len(cases)}")
+    if model:
+        drawn = random.Random(SEED).sample(cases, DRAWN)
+        with ThreadPoolExecutor(20) as pool:
+            picks = list(pool.map(lambda case: picked(models, case, screens[case["id"]]), drawn))
+        missed = [(case, pick) for case, pick in zip(drawn, picks, strict=True) if not is_right(pick, case)]
+        for case, pick in missed:
+            print(f"{case['id']}: {case['instruction']} -> {pick and (pick.label, pick.id, pick.bounds)}")
+        print(f"right: {DRAWN - len(missed)} of {DRAWN}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
