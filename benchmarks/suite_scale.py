@@ -1,4 +1,4 @@
-"""A large suite replayed on eight virtual devices. The runner is a process of its own, and the devices are not in it."""
+"""A large suite replayed on eight virtual devices. The runner's process does not hold the devices."""
 
 import shutil
 import tempfile
@@ -19,10 +19,10 @@ SLEEP_AFTER = (2, 4, 8, 11)  # 12 s: three sleeps before an action, and one befo
 
 
 def measure(quick: bool = False) -> Iterator[Row]:
-    flows, devices = (2, 2) if quick else (300, DEVICES)
+    flows, devices = (1, 1) if quick else (300, DEVICES)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        _record(folder, PRODUCTS[:flows])
+        _record(folder)
         what = f"{flows} flows of 15 steps on {devices} realistic devices"
         plain = _replay(folder, flows, devices, REALISTIC)
         yield Row(what, _shown(plain), "under 600 s", None if quick else plain.seconds < GOAL_S)
@@ -66,9 +66,9 @@ def _write(path: Path, product: str, *, sleeps: bool = False) -> None:
     path.write_text(yaml.safe_dump({"android": {}, "tasks": [{"name": "buy", "flow": steps}]}, sort_keys=False))
 
 
-def _record(folder: Path, products: tuple[str, ...]) -> None:
+def _record(folder: Path) -> None:
     """Rules work these steps out, so no model is needed even for the recording."""
-    for product in products:
+    for product in PRODUCTS:
         _write(folder / f"{product}.yaml", product)
     cost_of([FLOWTAP, "run", ".", "--device", "virtual"], folder, {})
 
@@ -85,8 +85,9 @@ def _replay(
             shutil.copy(folder / f"{product}.lock", suite / f"{number}.lock")
         phones = [VirtualDevice(latencies=latencies, serial=f"phone-{number}") for number in range(devices)]
         with VirtualServer(phones) as server:
-            flags = f"--mode replay --android.remoteAdbPort {server.adb_port} --agent.shortenSleeps {shorten}"
-            return cost_of([FLOWTAP, "run", ".", "--device", "all", *flags.lower().split()], suite, {})
+            flags = f"--device all --mode replay --android.remoteAdbPort {server.adb_port}"
+            flags += " --agent.shortenSleeps true" * shorten
+            return cost_of([FLOWTAP, "run", ".", *flags.split()], suite, {})
 
 
 def _shown(cost: Cost) -> str:

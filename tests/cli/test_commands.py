@@ -4,6 +4,7 @@ import signal
 import webbrowser
 from importlib import resources
 from importlib.metadata import version
+from pathlib import Path
 from string import Template
 
 import yaml
@@ -67,3 +68,14 @@ def test_the_commands_in_the_workflow_for_users_pass_a_suite(cli):
     shutil.move("flowtap-out", "shards/flowtap-shard-1")
     merged = cli(report)
     assert (merged.code, merged.statuses) == (0, {"flows/a.yaml": "passed"})
+
+
+def test_the_first_flow_of_the_ci_guide_records_and_replays(cli):
+    guide = (Path(__file__).parents[2] / "docs/ci.md").read_text(encoding="utf-8")
+    for name, text in re.findall(r"```yaml\n# (\S+)\n(.*?)```", guide, re.DOTALL):
+        cli.write(name, text)
+    cli.write(".env", "SHOP_PASSWORD=sesame-4")
+    (device,) = cli.attach()
+    lines = re.findall(r"^flowtap (.*?)(?: --model .*)?$", guide.partition("## 3.")[2], re.MULTILINE)
+    assert [cli(line).code for line in lines] == [0, 0, 0]
+    assert device.phone.shop.password == "sesame-4"

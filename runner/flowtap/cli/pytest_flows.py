@@ -59,7 +59,8 @@ class FlowCollection:
     def _start_worker(self) -> Worker:
         out, place = str(self._out), (0, 1)
         if xdist := self._worker_input:
-            out = self._config.workeroutput["flowtap_out"] = tempfile.mkdtemp(prefix="flowtap-")  # type: ignore[attr-defined]
+            told = self._config.workeroutput  # type: ignore[attr-defined]
+            out = told["flowtap_out"] = told.get("flowtap_out") or tempfile.mkdtemp(prefix="flowtap-")
             place = int(xdist["workerid"].removeprefix("gw")), xdist["workercount"]
         try:
             return Worker(self.suite, self._choices, Path(out), *place)
