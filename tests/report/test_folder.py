@@ -179,6 +179,13 @@ def test_a_missing_shard_is_never_green_until_it_is_merged_in(tmp_path):
     assert str(merge([one, two], one).verdict) == "Passed: 3 flows (3 passed)"
 
 
+def test_merging_a_folder_of_shards_again_reads_the_shards_again(tmp_path):
+    written(tmp_path / "one", flow("a", step()), shard=(1, 2))
+    for status, code in (("passed", 0), ("failed", 1)):
+        written(tmp_path / "two", flow("b", step(status)), shard=(2, 2))
+        assert merge([tmp_path], tmp_path).verdict.exit_code == code
+
+
 def test_shards_of_different_splits_are_refused(tmp_path):
     written(tmp_path / "a", flow("a", step()), shard=(1, 2))
     written(tmp_path / "b", flow("b", step()), shard=(2, 3))

@@ -31,10 +31,12 @@ def merge(folders: Sequence[Path], out: Path) -> Summary:
 
 def _run_folders(folder: Path, out: Path) -> list[Path]:
     """A CI job that downloads every shard's artifact gets a folder of folders."""
-    if (folder / RESULTS).exists():
+    inside = [path.parent for path in sorted(folder.glob(f"*/{RESULTS}")) if path.parent.resolve() != out.resolve()]
+    if not inside:
         return [folder]
-    inside = sorted(path.parent for path in folder.glob(f"*/{RESULTS}"))
-    return [each for each in inside if each.resolve() != out.resolve()] or [folder]
+    # What an earlier merge left beside the shards may be out of date.
+    has_own_run = (folder / RESULTS).exists() and not read_results(folder).run.merged_shards
+    return [folder] if has_own_run else inside
 
 
 def _whole_run(parts: Sequence[StoredRun]) -> RunResult:

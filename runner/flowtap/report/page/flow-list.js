@@ -16,7 +16,13 @@ function flowList(place) {
     const count = flows.filter((flow) => fits(flow, filter)).length;
     const label = filter ? (summary.words[filter] ?? TRAITS[filter][0]) : "all";
     const onclick = () => change(filter, search);
-    const button = h("button", { value: filter, onclick }, capitalized(label), " ", h("span.muted", null, number(count)));
+    const button = h(
+      "button",
+      { value: filter, onclick },
+      capitalized(label),
+      " ",
+      h("span.muted", null, number(count)),
+    );
     return count || !filter ? [button] : [];
   });
 
@@ -28,7 +34,9 @@ function flowList(place) {
 
   function draw(most) {
     const words = search.toLowerCase().split(/\s+/);
-    const shown = flows.filter((flow) => fits(flow, show) && words.every((word) => haystacks.get(flow.id).includes(word)));
+    const shown = flows.filter(
+      (flow) => fits(flow, show) && words.every((word) => haystacks.get(flow.id).includes(word)),
+    );
     const showMore = () => {
       draw(most * 4);
       results.querySelectorAll("td a")[most].focus();

@@ -50,7 +50,11 @@ function flowView(flow, attemptNumber) {
     j: () => move(1),
     f: () => goTo(failures.find((step) => step.number > current.number) ?? failures[0]),
   };
-  return { element: h("div.flow.stack", null, header, notices, strip, h("div.workspace", null, list, detail)), select, keys };
+  return {
+    element: h("div.flow.stack", null, header, notices, strip, h("div.workspace", null, list, detail)),
+    select,
+    keys,
+  };
 }
 
 function flowHeader(flow, attempt) {
@@ -67,8 +71,17 @@ function flowHeader(flow, attempt) {
     ["Reader", device?.reader],
   ];
   const tab = (each, index) => {
-    const attributes = { href: address({ flow: flow.id, attempt: index + 1 }), "aria-current": each === attempt && "page" };
-    return h("a.button", attributes, icon(each.status), `Attempt ${index + 1}`, each.device_lost && h("span.muted", null, " device lost"));
+    const attributes = {
+      href: address({ flow: flow.id, attempt: index + 1 }),
+      "aria-current": each === attempt && "page",
+    };
+    return h(
+      "a.button",
+      attributes,
+      icon(each.status),
+      `Attempt ${index + 1}`,
+      each.device_lost && h("span.muted", null, " device lost"),
+    );
   };
   return h(
     "header.stack",
@@ -82,12 +95,20 @@ function flowHeader(flow, attempt) {
       brief.tags.map((tag) => chip(tag)),
       brief.attempts > 1 && h("nav.row.push", { "aria-label": "Attempts" }, flow.attempts.map(tab)),
     ),
-    h("dl.facts.row", null, facts.map(([label, value]) => (value ? h("div", null, h("dt", null, label), h("dd", null, value)) : null))),
+    h(
+      "dl.facts.row",
+      null,
+      facts.map(([label, value]) => (value ? h("div", null, h("dt", null, label), h("dd", null, value)) : null)),
+    ),
   );
 }
 
 function attemptNotices({ failure, status, notes = [] }, flow) {
-  const outsideSteps = failure && [failureBox(failure, status), h("div.drawers.stack", null, logDrawer(failure)), rerun(flow)];
+  const outsideSteps = failure && [
+    failureBox(failure, status),
+    h("div.drawers.stack", null, logDrawer(failure)),
+    rerun(flow),
+  ];
   return [outsideSteps, notes.map((note) => h("p.notice.neutral", null, note))];
 }
 

@@ -9,7 +9,8 @@ let overviewPlace = { address: "#", scroll: 0 }; // where Escape and "All flows"
 function show() {
   const place = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   if (place.flow === undefined) showOverview(place);
-  else if (document.readyState === "loading") addEventListener("DOMContentLoaded", show); // the flows come last
+  else if (document.readyState === "loading")
+    addEventListener("DOMContentLoaded", show); // the flows come last
   else showFlow(place);
 }
 

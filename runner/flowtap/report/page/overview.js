@@ -32,7 +32,14 @@ function verdictCard() {
     run.flowtap && `flowtap ${run.flowtap}`,
   ];
   const count = (status) =>
-    h("a", { href: address({ show: status }) }, icon(status), h("b", null, number(verdict.counts[status])), " ", summary.words[status]);
+    h(
+      "a",
+      { href: address({ show: status }) },
+      icon(status),
+      h("b", null, number(verdict.counts[status])),
+      " ",
+      summary.words[status],
+    );
   return h(
     `header.verdict.card.${verdict.status}`,
     null,
@@ -40,10 +47,19 @@ function verdictCard() {
     h(
       "div",
       null,
-      h("h1", { tabindex: -1 }, h("strong", null, capitalized(summary.words[verdict.status])), h("span", null, `: ${outcomeInWords()}`)),
+      h(
+        "h1",
+        { tabindex: -1 },
+        h("strong", null, capitalized(summary.words[verdict.status])),
+        h("span", null, `: ${outcomeInWords()}`),
+      ),
       h("p.muted.small", null, facts.filter(Boolean).join(" · ")),
     ),
-    h("div.shares", null, present.map((status) => h(`span.${status}`, { style: `flex: ${verdict.counts[status]}` }))),
+    h(
+      "div.shares",
+      null,
+      present.map((status) => h(`span.${status}`, { style: `flex: ${verdict.counts[status]}` })),
+    ),
     h("div.counts.row", null, present.map(count)),
   );
 }
@@ -58,8 +74,10 @@ function outcomeInWords() {
 function causeCard(cause) {
   const [first] = cause.problems;
   const byFlow = [...new Map(cause.problems.toReversed().map((problem) => [problem.flow, problem])).values()].reverse();
-  const link = (problem) => h("a", { href: addressOf(problem), title: problem.message }, flowsById.get(problem.flow).name);
-  const image = first.picture && h("img", { loading: "lazy", src: first.picture, alt: "", onerror: () => image.remove() });
+  const link = (problem) =>
+    h("a", { href: addressOf(problem), title: problem.message }, flowsById.get(problem.flow).name);
+  const image =
+    first.picture && h("img", { loading: "lazy", src: first.picture, alt: "", onerror: () => image.remove() });
   return h(
     `article.cause.card.${cause.status}`,
     null,
@@ -75,7 +93,10 @@ function causeCard(cause) {
         h("span.muted.small", null, cause.advice),
       ),
       h("h3", null, h("a", { href: addressOf(first) }, cause.message)),
-      versus([["Expected", first.expected], ["Seen", first.seen]]),
+      versus([
+        ["Expected", first.expected],
+        ["Seen", first.seen],
+      ]),
       firstFew(h("p.affected.row"), byFlow, 6, link),
     ),
     image && h("a.preview.wide-only", { href: addressOf(first), tabindex: -1, "aria-hidden": "true" }, image),
@@ -83,20 +104,36 @@ function causeCard(cause) {
 }
 
 function sideCard(heading, count, ...content) {
-  return h("section.side.card.stack", null, h("h2", null, heading, count && h("span.muted", null, number(count))), content);
+  return h(
+    "section.side.card.stack",
+    null,
+    h("h2", null, heading, count && h("span.muted", null, number(count))),
+    content,
+  );
 }
 
 function remarkCard(heading, remarks) {
   const item = (remark) =>
-    h("li", null, h("a", { href: addressOf(remark) }, remark.text, h("span.muted.small", null, `${remark.file}:${remark.line}`)));
+    h(
+      "li",
+      null,
+      h("a", { href: addressOf(remark) }, remark.text, h("span.muted.small", null, `${remark.file}:${remark.line}`)),
+    );
   return sideCard(heading, remarks.length, firstFew(h("ul"), remarks, 3, item));
 }
 
 function slowestCard() {
   const slowest = summary.flows.filter((flow) => flow.attempts).sort((a, b) => b.duration_ms - a.duration_ms);
   const item = (flow) => {
-    const attributes = { href: address({ flow: flow.id }), style: `--share: ${percent(flow.duration_ms, slowest[0].duration_ms)}` };
-    return h("li", null, h("a.meter", attributes, h("span.one-line", null, flow.name), h("span.number", null, duration(flow.duration_ms))));
+    const attributes = {
+      href: address({ flow: flow.id }),
+      style: `--share: ${percent(flow.duration_ms, slowest[0].duration_ms)}`,
+    };
+    return h(
+      "li",
+      null,
+      h("a.meter", attributes, h("span.one-line", null, flow.name), h("span.number", null, duration(flow.duration_ms))),
+    );
   };
   return slowest.length > 1 && sideCard("Slowest flows", null, h("ul", null, slowest.slice(0, 5).map(item)));
 }

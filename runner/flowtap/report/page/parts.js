@@ -27,7 +27,14 @@ function notice(status, text) {
 /** Rows of a label and a text. A row with no text is left out. */
 function versus(rows) {
   const given = rows.filter(([, text]) => text);
-  return given.length > 0 && h("dl.versus", null, given.map(([label, text]) => [h("dt", null, label), h("dd", null, text)]));
+  return (
+    given.length > 0 &&
+    h(
+      "dl.versus",
+      null,
+      given.map(([label, text]) => [h("dt", null, label), h("dd", null, text)]),
+    )
+  );
 }
 
 /** Fills a container with the first few items, and a button for the rest. */
@@ -38,7 +45,11 @@ function firstFew(container, items, few, render) {
     (next.querySelector("a") ?? next).focus();
   };
   const more = items.length > few && h("button.more", { onclick: showAll }, `Show ${number(items.length - few)} more`);
-  return fill(container, items.slice(0, few).map(render), more && (container.matches("ul") ? h("li", null, more) : more));
+  return fill(
+    container,
+    items.slice(0, few).map(render),
+    more && (container.matches("ul") ? h("li", null, more) : more),
+  );
 }
 
 function number(value) {

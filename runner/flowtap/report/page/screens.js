@@ -3,7 +3,12 @@
 /** Its shape is known ahead, so nothing moves when the file arrives. */
 function picture({ file, size: [width, height], outlines = [] }, label, missing = "The screenshot is missing") {
   const outline = ([left, top, right, bottom]) => {
-    const sides = { left: [left, width], top: [top, height], width: [right - left, width], height: [bottom - top, height] };
+    const sides = {
+      left: [left, width],
+      top: [top, height],
+      width: [right - left, width],
+      height: [bottom - top, height],
+    };
     const style = Object.entries(sides).map(([side, share]) => `${side}: ${percent(...share)}`);
     return h("span.outline", { style: style.join(";") });
   };
@@ -23,7 +28,12 @@ function screens({ before, after }) {
     after && [after, (before ? "After" : "The screen") + (after.outlines ? ", with the evidence" : "")],
   ].filter(Boolean);
   const figure = ([shot, label]) =>
-    h("figure", null, h("figcaption", null, label), h("button", { title: "Enlarge", onclick: () => zoom(shot, label) }, picture(shot, label)));
+    h(
+      "figure",
+      null,
+      h("figcaption", null, label),
+      h("button", { title: "Enlarge", onclick: () => zoom(shot, label) }, picture(shot, label)),
+    );
   const landscape = shots.some(([{ size }]) => size[0] > size[1]);
   return shots.length > 0 && h("div.screens", { class: landscape && "landscape" }, shots.map(figure));
 }
@@ -51,7 +61,8 @@ function filmStrip(steps, linkTo) {
     const time = h("span.time", null, icon(step.status), `${((step.start_ms ?? 0) / 1000).toFixed(1)} s`);
     return linkTo(step, { ...aside(step), style: `flex: ${step.duration_ms ?? 0} 0 0` }, image, words, time);
   };
-  const tick = (ms) => h("span", { style: `left: ${percent(ms, total)}` }, ms < 60_000 ? `${ms / 1000} s` : duration(ms));
+  const tick = (ms) =>
+    h("span", { style: `left: ${percent(ms, total)}` }, ms < 60_000 ? `${ms / 1000} s` : duration(ms));
   return (
     ran.length > 0 &&
     h(

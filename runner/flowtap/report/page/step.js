@@ -17,13 +17,24 @@ function stepDetail(step, flow, navigation) {
     step.failure && failureBox(step.failure, step.status),
     section(`${step.file}:${step.line}`, step.source && h("pre", null, step.source)),
     section("Evidence", !repeatsSeen && listOf(step.evidence)),
-    section("Healed", step.repairs?.map((repair) => versus([["Was", repair.before], ["Now", repair.after]]))),
+    section(
+      "Healed",
+      step.repairs?.map((repair) =>
+        versus([
+          ["Was", repair.before],
+          ["Now", repair.after],
+        ]),
+      ),
+    ),
     section("Why it still needs a model", step.needs_model && h("p", null, capitalized(step.needs_model))),
     section("Pop-ups handled", listOf(step.handled)),
     section("Notes", listOf(step.notes)),
     timing(step),
     step.failure && rerun(flow),
-    section("The failing screen's tree", step.failure?.tree && h("a.small", { href: step.failure.tree }, step.failure.tree)),
+    section(
+      "The failing screen's tree",
+      step.failure?.tree && h("a.small", { href: step.failure.tree }, step.failure.tree),
+    ),
     drawers(step),
   ];
   return [
@@ -43,7 +54,14 @@ function section(heading, ...content) {
 }
 
 function listOf(texts) {
-  return texts && h("ul", null, texts.map((text) => h("li", null, text)));
+  return (
+    texts &&
+    h(
+      "ul",
+      null,
+      texts.map((text) => h("li", null, text)),
+    )
+  );
 }
 
 function failureBox(failure, status) {
@@ -81,15 +99,19 @@ function timing(step) {
   const parts = Object.keys(SPENT_ON).filter((name) => step.timing_ms?.[name]);
   const share = (name) => h(`span.spent-${name}`, { style: `flex: ${step.timing_ms[name]}` });
   const key = (name) => h(`span.spent-${name}`, null, h("i"), `${SPENT_ON[name]} ${duration(step.timing_ms[name])}`);
-  const cost = step.usage?.calls ? `, ${counted(step.usage.calls, "model call")}, ${counted(tokens(step.usage), "token")}` : "";
+  const cost = step.usage?.calls
+    ? `, ${counted(step.usage.calls, "model call")}, ${counted(tokens(step.usage), "token")}`
+    : "";
   const bar = [h("div.timing", null, parts.map(share)), h("p.legend.row", null, parts.map(key))];
   return parts.length > 0 && section(`Took ${duration(step.duration_ms)}${cost}`, bar);
 }
 
 function drawers({ rounds, data, name, failure }) {
   const all = [
-    isGivenData(data) && drawer(name ? `Result: ${name}` : "Result", () => h("div.data", { tabindex: 0 }, dataView(data, true)), true),
-    rounds && drawer(`Plan and outcome (${counted(rounds.length, "round")})`, () => h("ol", null, rounds.map(roundView))),
+    isGivenData(data) &&
+      drawer(name ? `Result: ${name}` : "Result", () => h("div.data", { tabindex: 0 }, dataView(data, true)), true),
+    rounds &&
+      drawer(`Plan and outcome (${counted(rounds.length, "round")})`, () => h("ol", null, rounds.map(roundView))),
     logDrawer(failure),
   ];
   return all.some(Boolean) && h("div.drawers.stack", null, all);
@@ -114,8 +136,17 @@ function roundView(round, index) {
   return h(
     "li.round.stack",
     null,
-    h("p.row", null, h("b", null, `Round ${index + 1}`), chip(round.planner, round.planner === "model" ? "model" : "neutral")),
-    versus([["Thought", round.thought], ["Plan", round.plan?.join("\n")], ["Outcome", round.outcome]]),
+    h(
+      "p.row",
+      null,
+      h("b", null, `Round ${index + 1}`),
+      chip(round.planner, round.planner === "model" ? "model" : "neutral"),
+    ),
+    versus([
+      ["Thought", round.thought],
+      ["Plan", round.plan?.join("\n")],
+      ["Outcome", round.outcome],
+    ]),
     round.view && drawer("What the model saw", () => longText(round.view)),
   );
 }
@@ -130,16 +161,45 @@ function dataView(value, outermost = false) {
   const table = (head, rows) => {
     const rest = rows.length - MOST_TABLE_ROWS;
     const foot = rest > 0 && h("caption.muted", null, `results.json has ${counted(rest, "more row")}`);
-    return h("table", null, foot, head, h("tbody", null, rows.slice(0, MOST_TABLE_ROWS).map((cells) => h("tr", null, cells))));
+    return h(
+      "table",
+      null,
+      foot,
+      head,
+      h(
+        "tbody",
+        null,
+        rows.slice(0, MOST_TABLE_ROWS).map((cells) => h("tr", null, cells)),
+      ),
+    );
   };
   const cell = (each) => h("td", null, each === undefined ? "" : dataView(each));
   if (typeof value !== "object" || value === null || Object.keys(value).length === 0) {
     const text = typeof value === "string" ? value : JSON.stringify(value);
     return outermost ? h("pre", null, text) : text;
   }
-  if (isRecord(value)) return table(null, Object.entries(value).map(([key, each]) => [h("th", null, key), cell(each)]));
-  if (!value.every(isRecord)) return table(null, value.map((each) => [cell(each)]));
+  if (isRecord(value))
+    return table(
+      null,
+      Object.entries(value).map(([key, each]) => [h("th", null, key), cell(each)]),
+    );
+  if (!value.every(isRecord))
+    return table(
+      null,
+      value.map((each) => [cell(each)]),
+    );
   const columns = [...new Set(value.flatMap(Object.keys))];
-  const head = h("thead", null, h("tr", null, columns.map((column) => h("th", null, column))));
-  return table(head, value.map((row) => columns.map((column) => cell(Object.hasOwn(row, column) ? row[column] : undefined))));
+  const head = h(
+    "thead",
+    null,
+    h(
+      "tr",
+      null,
+      columns.map((column) => h("th", null, column)),
+    ),
+  );
+  return table(
+    head,
+    value.map((row) => columns.map((column) => cell(Object.hasOwn(row, column) ? row[column] : undefined))),
+  );
 }
