@@ -2,9 +2,10 @@
 
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 
+from benchmarks.table import Row
 from flowtap.device import Device, connect
 from flowtap.device.protocol import Press
 from flowtap.errors import DeviceError
@@ -26,11 +27,11 @@ def seconds_to_give_up(call: Callable[[], object]) -> float:
     started = time.perf_counter()
     with suppress(DeviceError):
         call()
-        raise SystemExit("a stalled call succeeded")
+        raise RuntimeError("a stalled call succeeded")
     return time.perf_counter() - started
 
 
-def report_calls(device: Device) -> None:
+def call_costs(device: Device, rounds: int) -> Iterator[Row]:
     calls: dict[str, Callable[[], object]] = {
         "tap": lambda: device.touch(Press((540, 2000))),
         "read": device.read,
@@ -38,20 +39,18 @@ def report_calls(device: Device) -> None:
         "take_incidents": device.take_incidents,
     }
     for name, call in calls.items():
-        print(f"{name}: {median_ms(call, 200):.1f} ms")
+        yield Row(name, f"{median_ms(call, rounds):.1f} ms")
 
 
-def main() -> None:
+def measure(quick: bool = False) -> Iterator[Row]:
     with VirtualDevice() as virtual:
         virtual.phone.open_url("lab://receipt")
         settings = DeviceSettings(serial=virtual.serial, adb_host="127.0.0.1", adb_port=virtual.adb_port)
-        print(f"connect and close: {median_ms(lambda: connect(settings, Stop()).close(), 20):.0f} ms")
+        yield Row("connect and close", f"{median_ms(lambda: connect(settings, Stop()).close(), 20):.0f} ms")
         with closing(connect(settings, Stop())) as device:
-            report_calls(device)
+            yield from call_costs(device, 20 if quick else 200)
+            if quick:
+                return
             for fault, call in ((Fault.STALLED_CAPTURE, device.screenshot), (Fault.STALLED_READ, device.read)):
                 virtual.faults.hold(fault)
-                print(f"{fault}: {seconds_to_give_up(call):.1f} s")
-
-
-if __name__ == "__main__":
-    main()
+                yield Row(f"giving up on {fault}", f"{seconds_to_give_up(call):.1f} s")

@@ -1,13 +1,12 @@
-"""How extractors fare on real lists: python benchmarks/queries.py FOLDER_OF_DUMPS
+"""How extractors fare on real lists.
 
 The answer for a list is made by rule, not by a model: the texts of its two commonest ids, or without ids the first
 two texts of each row. An extractor is learned from the whole list, and again from three rows to read the rest.
 """
 
-import sys
 from collections import Counter
-from pathlib import Path
 
+from benchmarks.table import Row
 from flowtap.errors import UnreadableScreen
 from flowtap.screen import Screen
 from flowtap.screen.queries.extractor import Miss
@@ -53,16 +52,11 @@ def outcomes(screen):
         yield "refused at either stage"
 
 
-def main(folder):
+def measure(corpus):
     counts = Counter()
-    for path in sorted(folder.rglob("*.xml")):
+    for path in sorted(corpus.rglob("*.xml")):
         try:
             counts.update(outcomes(Screen.parse(path.read_bytes())))
         except UnreadableScreen:
             counts["unreadable dumps"] += 1
-    for outcome, count in counts.items():
-        print(f"{count:5} {outcome}")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    return [Row(outcome, str(count)) for outcome, count in counts.items()]

@@ -1,7 +1,10 @@
 """How the work on one screen grows from 500 nodes to 5,000. Linear is a ratio of about 10."""
 
 import time
+import tracemalloc
+from collections.abc import Iterator
 
+from benchmarks.table import Row, growth
 from flowtap import Screen
 
 _NODES_IN_A_ROW = 4
@@ -29,14 +32,21 @@ def milliseconds(xml: str) -> float:
     screen.view("Add product 77")
     last = screen.elements[-1]
     if screen.find(screen.describe(last)) is not last or not screen.is_at(screen.place()):
-        raise SystemExit("The screen did not find its own last button")
+        raise RuntimeError("The screen did not find its own last button")
     return 1000 * (time.process_time() - started)
 
 
-def main() -> None:
-    small, large = (min(milliseconds(xml) for _ in range(_RUNS)) for xml in (dump(500), dump(5000)))
-    print(f"500 nodes: {small:.0f} ms; 5,000 nodes: {large:.0f} ms; ratio {large / small:.1f}")
+def mebibytes(xml: str) -> float:
+    """The most that Python held at once."""
+    tracemalloc.start()
+    milliseconds(xml)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak / 2**20
 
 
-if __name__ == "__main__":
-    main()
+def measure(quick: bool = False) -> Iterator[Row]:
+    dumps = dump(500), dump(5000)
+    times = (min(milliseconds(xml) for _ in range(2 if quick else _RUNS)) for xml in dumps)
+    yield growth("500 and 5,000 nodes: CPU time", *times, "ms")
+    yield growth("500 and 5,000 nodes: peak memory", *map(mebibytes, dumps), "MiB")

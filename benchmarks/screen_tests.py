@@ -1,19 +1,19 @@
 """How often a proven screen test also holds on another screen of its app, and how often it fails on a revisit.
 
-    python benchmarks/screen_tests.py CORPUS [--show]
-
-CORPUS holds the dumps, with SOURCES.tsv, actions.jsonl and pairs.jsonl. No model takes part: the anchors are those
+The corpus holds the dumps, with SOURCES.tsv, actions.jsonl and pairs.jsonl. No model takes part: the anchors are those
 that flowtap picks when a model names none, and the proof sees only the screens that came earlier in the same run.
+Each miss is shown on standard error.
 """
 
-import argparse
 import csv
 import json
 import random
+import sys
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
+from benchmarks.table import Row
 from flowtap.screen import Screen
 from flowtap.screen.checks import Scene, evaluate
 from flowtap.screen.checks.anchors import screen_test
@@ -62,7 +62,7 @@ def share(part, whole):
     return f"{part} of {whole} ({part / whole:.1%})"
 
 
-def false_passes(corpus, show):
+def false_passes(corpus):
     with (corpus / "SOURCES.tsv").open(encoding="utf-8") as file:
         app_of = {
             corpus / row["file"]: (row["repo"], row["app_package"]) for row in csv.DictReader(file, delimiter="\t")
@@ -84,30 +84,28 @@ def false_passes(corpus, show):
                 by_layout.add(path)
                 if not any({path, other} <= group for group in groups):
                     by_label.add(path)
-                    if show:
-                        print(f"  {describe(test)}\n    {path}\n    also holds on {other}")
+                    print(f"  {describe(test)}\n    {path}\n    also holds on {other}", file=sys.stderr)
     sample = set(random.Random(0).sample(sorted(tests), SAMPLE))
-    print(f"screens with a proven test: {share(len(tests), len(earlier))}, in {len({app_of[p] for p in tests})} apps")
+    yield Row(
+        "screens with a proven test", f"{share(len(tests), len(earlier))}, in {len({app_of[p] for p in tests})} apps"
+    )
     for name, wrong in (("another layout or activity", by_layout), ("another screen, as model-labelled", by_label)):
-        print(f"hold on {name}: {share(len(wrong & sample), SAMPLE)} drawn at random, {share(len(wrong), len(tests))}")
+        yield Row(
+            f"hold on {name}", f"{share(len(wrong & sample), SAMPLE)} drawn at random, {share(len(wrong), len(tests))}"
+        )
 
 
-def false_alarms(corpus, show):
+def false_alarms(corpus):
     truths = defaultdict(list)
     for pair in records(corpus / "pairs.jsonl"):
         if test := proven_test(corpus / pair["before"]):
             finding = evaluate(test, Scene(screen_at(corpus / pair["after"])))
             truths[pair["kind"]].append(finding.truth)
-            if show and pair["kind"] == "revisit" and not finding.truth:
-                print(f"  {finding.expected}\n    seen {finding.seen}")
+            if pair["kind"] == "revisit" and not finding.truth:
+                print(f"  {finding.expected}\n    seen {finding.seen}", file=sys.stderr)
     for kind, found in sorted(truths.items()):
-        print(f"do not hold on {kind} pairs: {share(sum(not truth for truth in found), len(found))}")
+        yield Row(f"do not hold on {kind} pairs", share(sum(not truth for truth in found), len(found)))
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--show", action="store_true", help="print each miss")
-    arguments = parser.parse_args()
-    false_passes(arguments.corpus, arguments.show)
-    false_alarms(arguments.corpus, arguments.show)
+def measure(corpus):
+    return [*false_passes(corpus), *false_alarms(corpus)]

@@ -20,6 +20,12 @@ def median_and_range(samples: Sequence[float], unit: str = "", digits: int = 0) 
     return f"{middle} {unit}".strip() + ("" if least == most else f" ({least}-{most})")
 
 
+def growth(measure: str, usual: float, tenfold: float, unit: str) -> Row:
+    """What ten times the work costs. In step with it is 10x, and the rest of the goal is room for noise."""
+    ratio = tenfold / usual
+    return Row(measure, f"{usual:,.1f} and {tenfold:,.1f} {unit}: {ratio:.1f}x", "12x", ratio <= 12)
+
+
 def show(sections: Mapping[str, Sequence[Row]]) -> int:
     """Prints one Markdown table. Returns the exit code: 1 if a goal was missed."""
     lines = [("Measure", "Result", "Goal", "Met")]

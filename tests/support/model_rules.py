@@ -1,6 +1,14 @@
 """Requests that the hosted services are documented to refuse. Each function gives the reason, or None."""
 
-OPENAI_FIELDS = {"model", "messages", "response_format", "temperature", "reasoning_effort", "max_completion_tokens"}
+OPENAI_FIELDS = {
+    "model",
+    "messages",
+    "response_format",
+    "temperature",
+    "reasoning_effort",
+    "max_completion_tokens",
+    "stream",
+}
 ANTHROPIC_FIELDS = {"model", "messages", "max_tokens", "system", "output_config", "thinking", "metadata"}
 ANTHROPIC_BOUNDS = {"minimum", "maximum", "minLength", "maxLength", "maxItems", "multipleOf"}
 

@@ -1,0 +1,56 @@
+"""Runs the benchmarks and prints one table. The exit code is 1 if a goal is missed or a benchmark fails."""
+
+import argparse
+import sys
+import traceback
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.table import Row, show
+
+# Each is a module with a `measure` function, which takes these options.
+_BENCHMARKS = {
+    "side_by_side": ("quick",),
+    "action_latency": ("quick",),
+    "validating": ("quick",),
+    "scaling": ("quick",),
+    "scaling_nodes": ("quick",),
+    "loading": ("quick",),
+    "driver": ("quick",),
+    "tap_step": ("quick",),
+    "faulty_runs": ("quick",),
+    "screen_tests": ("corpus",),
+    "queries": ("corpus",),
+    "model_picks": ("corpus", "model", "base_url"),
+    "requests": ("model", "base_url"),
+}
+
+
+def _rows(name: str, arguments: argparse.Namespace) -> list[Row]:
+    options = {option: getattr(arguments, option) for option in _BENCHMARKS[name]}
+    needed = next(iter(options))
+    if options[needed] is None:
+        return [Row("Not run", f"it needs --{needed}")]
+    print(f"{name}...", file=sys.stderr)
+    try:
+        return list(import_module(f"benchmarks.{name}").measure(**options))
+    except Exception as error:  # the other benchmarks' figures are still wanted
+        traceback.print_exc()
+        return [Row("Failed", f"{type(error).__name__}: see above", met=False)]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"only these, of: {', '.join(_BENCHMARKS)}")
+    parser.add_argument("--quick", action="store_true", help="small sizes and single runs")
+    parser.add_argument("--corpus", type=Path, metavar="FOLDER", help="real screen dumps, with their labels")
+    parser.add_argument("--model", metavar="PROVIDER:NAME", help="for the benchmarks that measure a model")
+    parser.add_argument("--base-url", metavar="URL", help="that model's server")
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.names if name not in _BENCHMARKS]:
+        parser.error(f"there is no benchmark {unknown[0]}; choose from {', '.join(_BENCHMARKS)}")
+    return show({name: _rows(name, arguments) for name in arguments.names or _BENCHMARKS})
+
+
+if __name__ == "__main__":
+    sys.exit(main())
