@@ -25,7 +25,7 @@ from flowtap.screen.tree import Bounds, Element, Point
 from flowtap.settings import Settings
 from flowtap.stopping import Stop
 from flowtap.variables import Variables
-from flowtap.wording import name_aim
+from flowtap.wording import name_aim, say
 
 _BRIEF_S = 0.3  # a stroke or a minor key shows its effect at once, or has none
 _SLOP_DP = 8  # Android ignores this much of a stroke before the list follows the finger
@@ -57,7 +57,10 @@ class Performer:
             self._observer.begin_action(screen)
         outcome = self._dispatch(action, screen, located, recorded)
         with self._observer.timing("read"):
-            self._watchdog.check()
+            if self._watchdog.check():
+                self._observer.expire()
+        if outcome.futile and self._watchdog.input_in_doubt:
+            raise self._watchdog.excused(StepFailed(f"{say(action)} changed nothing"))
         return outcome
 
     def scroll_once(
@@ -220,6 +223,7 @@ class Performer:
     def _sending(self) -> Iterator[None]:
         self._stop.check()
         self._observer.outdate()
+        self._watchdog.sending()
         with self._observer.timing("act"):
             yield
 

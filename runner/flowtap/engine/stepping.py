@@ -158,7 +158,7 @@ class StepRunner:
     def _fail(self, error: FlowtapError) -> None:
         result = self._context.result
         if not isinstance(error, Interrupted | DeviceError):
-            error = self._crash_behind(error)
+            error = self.watchdog.excused(self._crash_behind(error))
         self.error, result.status = error, status_of(error)
         result.failure = failure = failure_of(error, self._rig.variables.secrets)
         screen, before = self.observer.last, self.observer.before

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from flowtap.device.protocol import Device, Press
-from flowtap.errors import DeviceError, StepFailed
+from flowtap.errors import DeviceError, FlowtapError, StepFailed
 from flowtap.screen import Screen
 from flowtap.stopping import Stop
 
@@ -14,12 +14,18 @@ _MOST_DISMISSALS = 3  # in a row
 _CLOSING_READS = 10
 
 
+class _AppDied(StepFailed):
+    pass
+
+
 class Watchdog:
     def __init__(self, device: Device, stop: Stop, note: Callable[[str], None]) -> None:
         self._device, self._stop, self._note = device, stop, note
         self._under_test: dict[str, None] = {}
         self._early_hangs: dict[str, StepFailed] = {}  # from before it was known which app is under test
         self._dismissals = 0
+        self._input_in_flight = False  # sent since the last reading that showed no error dialog
+        self.input_in_doubt = False
 
     @property
     def app(self) -> str | None:
@@ -33,22 +39,37 @@ class Watchdog:
             if hang := self._early_hangs.pop(package, None):
                 raise hang
 
-    def check(self) -> None:
-        for incident in self._device.take_incidents():
+    def sending(self) -> None:
+        self._input_in_flight = True
+
+    def excused(self, error: FlowtapError) -> FlowtapError:
+        """Input that another app's dialog may have taken is never sent again, so the app cannot be blamed after it."""
+        if not (self.input_in_doubt and isinstance(error, StepFailed)) or isinstance(error, _AppDied):
+            return error
+        message = f"{error}; but another app's error dialog may have taken a tap or some keys. Run the flow again"
+        return DeviceError(message, expected=error.expected, seen=error.seen)
+
+    def check(self) -> bool:
+        """True if another app had trouble, whose dialog may now be up."""
+        incidents = self._device.take_incidents()
+        for incident in incidents:
             what = f"{incident.package} {'crashed' if incident.kind == 'crash' else 'stopped responding'}"
             if incident.package in self._under_test:
-                raise StepFailed(what, log=incident.log)
+                raise _AppDied(what, log=incident.log)
             if incident.kind == "hang" and not self._under_test:
-                self._early_hangs[incident.package] = StepFailed(what, log=incident.log)
+                self._early_hangs[incident.package] = _AppDied(what, log=incident.log)
+            self.input_in_doubt |= self._input_in_flight and incident.kind == "hang"
             self._note(what)
+        return bool(incidents)
 
     def intercept(self, screen: Screen) -> bool:
         button = _dialog_button(screen)
         if button is None:
-            self._dismissals = 0
+            self._dismissals, self._input_in_flight = 0, False
             self.watch(screen.package)
             return False
         self.check()
+        self.input_in_doubt |= self._input_in_flight
         self._dismissals += 1
         if self._dismissals > _MOST_DISMISSALS:
             raise DeviceError("another app's error dialog keeps coming back; restart the device")

@@ -1,0 +1,50 @@
+"""Whole flows on devices that misbehave."""
+
+from benchmarks.faulty_runs import faulty_runs
+from benchmarks.tap_step import tap_through
+
+from flowtap.virtual import Fault
+from support.flows import failure
+
+
+def test_seeded_faults_cause_no_wrong_verdict_and_no_second_tap():
+    runs = faulty_runs(range(6))  # each reader on each API level
+    assert [run for run in runs if run.flaws] == []
+    assert sum(run.struck for run in runs) > 0
+    assert "passed" in {run.status for run in runs}
+
+
+def test_tap_steps_open_no_process(tmp_path):
+    _, opened = tap_through(tmp_path, 1, "auto")
+    assert opened == []
+
+
+def interrupt_first_tap(bench, *, taken):
+    """Another app's dialog comes up just before the tap lands, and takes it, or else just after."""
+    touch, pending = bench.device.touch, [Fault.OTHER_APP_ANR]
+
+    def interrupted(gesture):
+        if pending and taken:
+            bench.virtual.faults.inject(pending.pop())
+        touch(gesture)
+        if pending:
+            bench.virtual.faults.inject(pending.pop())
+
+    bench.device.touch = interrupted
+
+
+def test_a_tap_that_another_apps_dialog_took_is_neither_a_pass_nor_the_apps_failure(bench):
+    interrupt_first_tap(bench, taken=True)
+    attempt = bench.run("- aiTap: Cart")
+    assert (attempt.status, failure(attempt).blame, bench.phone.shop.screen) == ("unsure", "device", "products")
+
+
+def test_a_dialog_after_a_tap_does_not_excuse_a_crash(bench):
+    bench.phone.open_url("lab://failures")
+    interrupt_first_tap(bench, taken=False)
+    assert failure(bench.run("- aiTap: Crash")).blame == "app"
+
+
+def test_a_dialog_that_took_no_input_excuses_nothing(bench):
+    bench.virtual.faults.inject(Fault.OTHER_APP_ANR)
+    assert bench.run("- aiTap: Cart\n- aiAssert: '\"Total\" is visible'").status == "failed"
