@@ -83,7 +83,8 @@ def test_parallel_writers_lose_nothing(tmp_path):
 
 def test_the_published_schema_is_that_of_the_format_and_fits_a_real_lock(bench):
     schema = json.loads(bundled("schemas/lock.schema.json").read_text(encoding="utf-8"))
-    assert schema == msgspec.json.schema(Lock), "docs/recordings.md says how to write the schema again"
+    published = json.loads(json.dumps(msgspec.json.schema(Lock)))
+    assert schema == published, "docs/recordings.md says how to write the schema again"
     passed(bench.run(STEP))
     for path in (bench.lock, *Path(bundled("flows/examples")).rglob("*.lock")):
         jsonschema.validate(yaml.safe_load(path.read_bytes()), schema)
