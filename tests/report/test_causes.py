@@ -36,6 +36,7 @@ def test_three_seeded_bugs_are_three_groups(seeded):
     [
         (check('"Total" = 20', '"$25.00"'), check('"Total" = 1,204.50', '"$1,209.50"')),
         (check('"Pay"', 'no "Pay" among "A", "B"', message="x"), check('"Pay"', 'no "Pay" among "C", …', message="y")),
+        (check('"Pay"', 'no "Pay" among "A"'), check('button "Pay" is enabled', 'no button "Pay" among "B"')),
         (check("it is tidy", "a mess", planner="model"), check("it is tidy", "rows overlap", planner="model")),
         ({"message": "emulator-5554 is offline"}, {"message": "emulator-5556 is offline"}),
         ({"message": "ran out of time in a"}, {"message": "ran out of time in b"}),

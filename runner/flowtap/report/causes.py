@@ -1,7 +1,7 @@
 """Failures grouped by cause, so that forty red flows read as three things to mend.
 
-Two failures share a cause when they say the same thing, numbers aside, or when they come from the same line of the
-same file and differ only in what they quote, as the rows of a table do.
+Two failures share a cause when they say the same thing, numbers aside; when they miss the same text; or when they come
+from the same line of the same file and differ only in what they quote, as the rows of a table do.
 """
 
 import re
@@ -24,8 +24,9 @@ ACTORS: dict[Blame, tuple[str, str]] = {
 }
 
 _NUMBER = re.compile(r"\w*\d(?:[\w.,:-]*\w)?", re.ASCII)  # also ids, times and serials
-_QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|「[^」]*」|(?<!\w)'[^']*'(?!\w)")
+_QUOTED = re.compile(r"\"(?:\\.|[^\"\\])*\"|“[^”]*”|「[^」]*」|(?<!\w)'[^']*'(?!\w)")
 _BYSTANDERS = re.compile(r" among .*|and \d+ more")  # whatever else happened to be on the screen
+_MISSING = re.compile(r'no (?:\w+ )?("[^"]+") among ')
 _THROWN = re.compile(r"([\w$]+(?:Exception|Error))\b.*\n.*?\bat ([\w.$<>]+)")
 
 
@@ -129,6 +130,8 @@ def _signs(flow: FlowResult, failure: Failure, step: StepResult | None) -> tuple
     if step:
         shape = _NUMBER.sub("0", _QUOTED.sub('""', said.replace(step.title, "*")))
         signs.append(f"{step.file}:{step.line} {shape}")
+    if missing := _MISSING.match(failure.seen or ""):
+        signs.append(f"no {_NUMBER.sub('0', missing[1])}")
     return tuple(dict.fromkeys(f"{failure.blame} {sign}" for sign in signs))
 
 

@@ -51,7 +51,7 @@ class Console:
 
         def on_progress(step: StepResult) -> None:
             plan = "; ".join(step.rounds[-1].plan) if step.rounds else ""
-            self._display.show(serial, f"{flow.name}: {step.title}" + (f" > {plan}" if plan else ""))
+            self._display.show(serial, f"{flow.name}: {step.title}" + ("" if plan in step.title else f" > {plan}"))
 
         self._attempts[flow.id] += 1
         self._display.show(serial, flow.name)
