@@ -27,6 +27,8 @@ class EffectWatch:
             if screen.fingerprint != self._before.fingerprint:
                 screen = self._observer.settle()
             outcome = self._compare(screen) or outcome
+            if _awaits_page(screen) and not _awaits_page(self._before):
+                continue
             # Where the recording went on to another screen, a spinner on this one is not yet the effect.
             if outcome.effect == "screen" or (outcome.effect and expected != "screen"):
                 break
@@ -48,6 +50,11 @@ class EffectWatch:
         from flowtap.screen.pixels import BlockHashes
 
         return BlockHashes.of(self._observer.screenshot(may_be_black=True))
+
+
+def _awaits_page(screen: Screen) -> bool:
+    """A web page's tree comes after its pixels. Until then, the browser's own field is the only search box."""
+    return any(element.role == "surface" and "WebView" in element.node.kind for element in screen.elements)
 
 
 def _where(region: Bounds, screen: Screen) -> str:
