@@ -19,6 +19,7 @@ _BENCHMARKS = {
     "driver": ("quick",),
     "tap_step": ("quick",),
     "faulty_runs": ("quick",),
+    "sharing": ("quick",),
     "screen_tests": ("corpus",),
     "queries": ("corpus",),
     "model_picks": ("corpus", "model", "base_url"),
