@@ -48,3 +48,13 @@ def test_a_dialog_after_a_tap_does_not_excuse_a_crash(bench):
 def test_a_dialog_that_took_no_input_excuses_nothing(bench):
     bench.virtual.faults.inject(Fault.OTHER_APP_ANR)
     assert bench.run("- aiTap: Cart\n- aiAssert: '\"Total\" is visible'").status == "failed"
+
+
+def test_a_dialog_that_took_the_focus_from_a_field_is_not_the_apps_failure(bench):
+    def interrupt(result):
+        if result.kind == "sleep":
+            bench.virtual.faults.inject(Fault.OTHER_APP_ANR)
+
+    steps = "- aiTap: Search products\n- sleep: 10\n- aiAssert: the Search products field is focused"
+    attempt = bench.run(steps, rig={"on_step": interrupt})
+    assert (attempt.status, failure(attempt).blame) == ("unsure", "device")

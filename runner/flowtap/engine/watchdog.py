@@ -24,7 +24,7 @@ class Watchdog:
         self._under_test: dict[str, None] = {}
         self._early_hangs: dict[str, StepFailed] = {}  # from before it was known which app is under test
         self._dismissals = 0
-        self._input_in_flight = False  # sent since the last reading that showed no error dialog
+        self._input_in_flight = False  # sent since the last clear reading, or awaited by a field with the focus
         self.input_in_doubt = False
 
     @property
@@ -65,7 +65,8 @@ class Watchdog:
     def intercept(self, screen: Screen) -> bool:
         button = _dialog_button(screen)
         if button is None:
-            self._dismissals, self._input_in_flight = 0, False
+            self._dismissals = 0
+            self._input_in_flight = any(each.role == "field" and "focused" in each.states for each in screen.elements)
             self.watch(screen.package)
             return False
         self.check()
