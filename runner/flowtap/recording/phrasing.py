@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from typing import TypeVar
 
 import msgspec
 
@@ -10,8 +9,6 @@ from flowtap.actions import TypeText
 from flowtap.phrases.quoting import PLACEHOLDER, QUOTATION, read
 from flowtap.recording.format import Acted, Branched, Move
 from flowtap.variables import Variables, map_texts, placeholders, texts_in
-
-V = TypeVar("V", Acted, Branched)
 
 _SLOT = re.compile(f"{QUOTATION}|{PLACEHOLDER}")
 _TEMPLATE_PART = re.compile(r"\$\$\{|\$\{[^{}]*\}")
@@ -31,7 +28,9 @@ def phrasing_of(text: str) -> Phrasing:
     return Phrasing(text, _SLOT.sub("\N{OBJECT REPLACEMENT CHARACTER}", sentence.text).casefold(), slots)
 
 
-def adapted(variant: V, theirs: Phrasing, ours: Phrasing, variables: Variables) -> V | None:
+def adapted(
+    variant: Acted | Branched, theirs: Phrasing, ours: Phrasing, variables: Variables
+) -> Acted | Branched | None:
     """Their recording in our terms, for two phrasings of one shape. None where it would do something else."""
     if len(theirs.slots) != len(ours.slots):
         return None
