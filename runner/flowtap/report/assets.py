@@ -18,16 +18,17 @@ class Assets:
         self._writing = threading.Lock()  # also keeps to one decoded screenshot in memory at a time
 
     def picture(self, image: bytes) -> str:
-        from PIL import Image
+        from PIL import Image, WebPImagePlugin  # named, or Pillow imports all its formats to find it
 
         name = _name(image, "webp")
         with self._writing:
             if not (self._folder / name).exists():
                 with Image.open(io.BytesIO(image)) as picture:
                     scale = min(1.0, _SHORT_SIDE / min(picture.size))
-                    picture.thumbnail((picture.width * scale, picture.height * scale), reducing_gap=1.0)
+                    size = picture.width * scale, picture.height * scale
+                    picture.thumbnail(size, Image.Resampling.HAMMING, reducing_gap=1.0)
                     small = io.BytesIO()
-                    picture.convert("RGB").save(small, "WEBP", quality=50, method=1)
+                    picture.convert("RGB").save(small, WebPImagePlugin.WebPImageFile.format, quality=50, method=1)
                 write_whole(self._folder / name, [small.getvalue()])
         return name
 
