@@ -5,6 +5,7 @@ import os
 import re
 import tempfile
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -88,6 +89,7 @@ def dump_lock(lock: Lock) -> str:
     return _HEADER + text
 
 
+@lru_cache(maxsize=8)  # a file is read to check it, to run it and to save it, and a sub-flow's for every caller
 def _parse(raw: bytes) -> Any:
     if len(raw) > _MAX_BYTES:
         raise ValueError(f"it is larger than {_MAX_BYTES >> 20} MiB")
