@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from decimal import Decimal
 
-from rapidfuzz import fuzz
-
 from flowtap.screen.checks.describing import describe_selector
 from flowtap.screen.checks.scene import Scene
 from flowtap.screen.checks.selecting import Match, distinct, row_anchors, rows_like, select
@@ -92,6 +90,8 @@ class Reader:
 
     def instead_of(self, selector: Selector) -> str:
         """Says that it is missing, and what comes nearest."""
+        from rapidfuzz import fuzz
+
         missing = f"no {describe_selector(selector)}"
         wanted = folded(selector.label or selector.text or selector.like or selector.beside or "")
         worded = [element for element in (*self.elements, *self.scene.messages) if element.texts]
