@@ -131,11 +131,10 @@ class SuiteRun:
         """A missing model or key is explained once, however many flows it stops."""
 
         def on_step(step: StepResult) -> None:
-            if step.failure and step.failure.blame == "model":
-                if step.failure.message in self._told:
+            if (failure := step.failure) and failure.blame == "model":
+                if failure.message in self._told:
                     step = msgspec.structs.replace(step, failure=None)
-                else:
-                    self._told.add(step.failure.message)
+                self._told.add(failure.message)
             watch.on_step(step)
 
         return Watch(watch.on_progress, on_step)
