@@ -8,20 +8,25 @@ from pathlib import Path
 
 from benchmarks.table import Row, show
 
-# Each is a module with a `measure` function, which takes these options.
+# Each is a module with a `measure` function, which takes these options and cannot do without the first.
 _BENCHMARKS = {
     "side_by_side": ("quick",),
     "action_latency": ("quick",),
     "validating": ("quick",),
-    "scaling": ("quick",),
+    "seeded_bugs": ("quick", "model", "base_url"),
+    "harmless_changes": ("quick",),
+    "scaling_steps": ("quick",),
     "scaling_nodes": ("quick",),
+    "suite_scale": ("quick",),
     "loading": ("quick",),
     "driver": ("quick",),
     "tap_step": ("quick",),
     "faulty_runs": ("quick",),
     "sharing": ("quick",),
+    "report_load": ("quick",),
     "screen_tests": ("corpus",),
     "queries": ("corpus",),
+    "report_size": ("corpus",),
     "model_picks": ("corpus", "model", "base_url"),
     "requests": ("model", "base_url"),
 }

@@ -1,12 +1,11 @@
 """How often a model picks the labelled element from the planner's real requests, and what those requests cost.
 
-python -m benchmarks.model_picks CORPUS [PROVIDER:NAME [BASE_URL]]
+Each miss is shown on standard error.
 """
 
 import io
 import json
 import random
-import statistics
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from benchmarks.table import Row, median_and_range
 from flowtap.actions import TypeText, aims
 from flowtap.errors import FlowtapError
 from flowtap.flow import Flags, load_project, settings_for
@@ -61,24 +61,21 @@ def is_right(element, case):
     return element is not None and (holds(box, element.point) or (element.actionable and encloses(element.bounds, box)))
 
 
-def main(corpus, model=None, base_url=None):
-    corpus = Path(corpus)
+def measure(corpus, model=None, base_url=None):
     cases = map(json.loads, (corpus / "actions.jsonl").read_text(encoding="utf-8").splitlines())
     cases = [case for case in cases if case["instruction"] and case["action"] in ("tap", "long_press", "type")]
     screens = {case["id"]: Screen.parse((corpus / case["screen"]).read_bytes()) for case in cases}
     settings = settings_for(load_project(Flags(model=model, base_url=base_url)))
     models = Models(replace(settings, send_screenshots=False))
     tokens = [request_tokens(models, case, screens[case["id"]]) for case in cases]
-    print(f"first planning request: median {statistics.median(tokens):.0f} tokens, most {max(tokens)}, of {len(cases)}")
+    yield Row(f"First planning request, in {len(cases)} cases", median_and_range(tokens, "tokens"))
     if model:
         drawn = random.Random(SEED).sample(cases, DRAWN)
         with ThreadPoolExecutor(20) as pool:
             picks = list(pool.map(lambda case: picked(models, case, screens[case["id"]]), drawn))
         missed = [(case, pick) for case, pick in zip(drawn, picks, strict=True) if not is_right(pick, case)]
         for case, pick in missed:
-            print(f"{case['id']}: {case['instruction']} -> {pick and (pick.label, pick.id, pick.bounds)}")
-        print(f"right: {DRAWN - len(missed)} of {DRAWN}")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+            print(
+                f"{case['id']}: {case['instruction']} -> {pick and (pick.label, pick.id, pick.bounds)}", file=sys.stderr
+            )
+        yield Row("Right picks", f"{DRAWN - len(missed)} of {DRAWN}")

@@ -1,5 +1,6 @@
 """How the work on one screen grows from 500 nodes to 5,000. Linear is a ratio of about 10."""
 
+import gc
 import time
 import tracemalloc
 from collections.abc import Iterator
@@ -38,6 +39,7 @@ def milliseconds(xml: str) -> float:
 
 def mebibytes(xml: str) -> float:
     """The most that Python held at once."""
+    gc.collect()  # empties the lists of spare objects, whose reuse is not traced
     tracemalloc.start()
     milliseconds(xml)
     _, peak = tracemalloc.get_traced_memory()

@@ -70,8 +70,8 @@ class Stage:
 
 
 @contextmanager
-def open_stage(latencies: Latencies = INSTANT) -> Iterator[Stage]:
-    with VirtualDevice(phone=Phone(start=None), latencies=latencies) as device, real_adb(device) as adb:
+def open_stage(latencies: Latencies = INSTANT, bugs: Sequence[str] = ()) -> Iterator[Stage]:
+    with VirtualDevice(phone=Phone(bugs=bugs, start=None), latencies=latencies) as device, real_adb(device) as adb:
         yield Stage(device.phone, adb)
 
 
@@ -86,9 +86,8 @@ def tokens_in(request: Request) -> int:
     """Every message, the reply's schema and the images."""
     contents = [message["content"] for message in request.body["messages"]]
     parts = [part for content in contents for part in ([{"text": content}] if isinstance(content, str) else content)]
-    texts = [part["text"] for part in parts if "text" in part] + (
-        [json.dumps(request.schema)] if request.schema else []
-    )
+    texts = [part["text"] for part in parts if "text" in part]
+    texts += [json.dumps(request.schema, separators=(",", ":"))] if request.schema else []  # as the SDK sends it
     sizes = [Image.open(BytesIO(image)).size for image in request.images]
     return sum(map(count_tokens, texts)) + sum(math.prod(round(side / _PATCH) for side in size) for size in sizes)
 
