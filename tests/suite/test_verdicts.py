@@ -1,9 +1,12 @@
+import gc
 import json
 
 import pytest
 from junitparser import Error, Failure, JUnitXml
 
 from flowtap.engine import stepping
+from flowtap.report.output import OutputFolder
+from flowtap.results import TaskResult
 from support.cli import FAILS, NEEDS_MODEL, PASSES
 from support.flows import plan
 
@@ -93,3 +96,16 @@ def test_a_handler_serves_a_recording_made_with_or_without_the_dialog(cli, first
         assert (ran.code, handled, device.phone.shop.screen) == (0, ["sale"] * dialog, "cart")
     assert len(server.requests) == 1
     assert "No thanks" not in (cli.folder / "a.lock").read_text()
+
+
+def test_a_finished_flows_results_are_not_kept_in_memory(cli, monkeypatch):
+    def add(self, flow, add=OutputFolder.add):
+        gc.collect()
+        alive.append(sum(type(each) is TaskResult for each in gc.get_objects()))
+        add(self, flow)
+
+    alive = []
+    monkeypatch.setattr(OutputFolder, "add", add)
+    cli.write("a.yaml", PASSES, head="rows: [{n: 1}, {n: 2}, {n: 3}, {n: 4}]")
+    assert cli("run . --device virtual").code == 0
+    assert alive[3] <= alive[1]

@@ -68,6 +68,8 @@ class Jobs:
             self._running.remove(job)
             if again:
                 self._pending.appendleft(job)
+            else:
+                job.results.clear()
             self._changed.notify_all()
 
     def abandon(self, address: Address) -> None:
