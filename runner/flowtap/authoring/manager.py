@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
+from flowtap.authoring import MAX_STEPS
 from flowtap.authoring.dead_ends import without_dead_ends
 from flowtap.authoring.directions import DIRECTIONS, Direction, directions_in
 from flowtap.authoring.draft import DraftStep
@@ -16,22 +16,19 @@ from flowtap.planning.sight import is_drawn
 from flowtap.report.text import clipped
 from flowtap.variables import placeholders
 
-MAX_STEPS = 40
 LONGEST_REQUEST = 4000
 _LONGEST_ANSWER = 1500  # of a query, as the manager is shown it
-
-OnPlan = Callable[[str, Sequence[Direction]], None]
-
-
-@dataclass
-class Fulfilment:
-    answers: dict[str, Any] = field(default_factory=dict)  # what the queries read, by name
-    notes: list[str] = field(default_factory=list)
 
 
 class Manager:
     def __init__(
-        self, session: Session, request: str, *, keeping: bool, on_plan: OnPlan, max_steps: int = MAX_STEPS
+        self,
+        session: Session,
+        request: str,
+        *,
+        keeping: bool,
+        on_thought: Callable[[str], None],
+        max_steps: int = MAX_STEPS,
     ) -> None:
         """When `keeping`, the steps must replay from a fresh start. Raises FlowError or NeedsModel."""
         if not 0 < len(request.strip()) <= LONGEST_REQUEST:
@@ -39,17 +36,24 @@ class Manager:
         self.request = session.concealed(request.strip())
         self.models = session.rig.models.session(session.rig.stop)
         self.models.require("manager")
-        self._session, self._keeping, self._on_plan, self._max_steps = session, keeping, on_plan, max_steps
+        self._session, self._keeping, self._on_thought, self._max_steps = session, keeping, on_thought, max_steps
         self._variables = {each: session.rig.variables.value(each) for each in placeholders(self.request)}
+        self.upcoming: Sequence[Direction] = ()
         self._earlier = list(session.steps)
         self._unwanted: set[DraftStep] = set()
 
-    def fulfil(self) -> Fulfilment:
-        """Raises StepFailed with the reason for a request that cannot be met, and CouldNotTell at the limit."""
+    @property
+    def answers(self) -> dict[str, Any]:
+        """What the queries have read so far, by name."""
+        results = (each.result for each in self._taken if each.status == "passed" and each not in self._unwanted)
+        return {each.name: each.data for each in results if each and each.kind == "query" and each.name}
+
+    def fulfil(self) -> list[str]:
+        """Returns notes. Raises StepFailed with the reason when the request cannot be met, or CouldNotTell."""
         remark = ""
         while len(self._taken) < self._max_steps:
             reply, directions = self._ask(remark)
-            self._on_plan(reply["thought"], directions)
+            self._on_thought(reply["thought"])
             if reply["status"] == "impossible":
                 raise StepFailed(f"The request was not met: {reply['thought']}")
             remark, all_ran = self._follow(directions)
@@ -63,6 +67,7 @@ class Manager:
 
     def _ask(self, remark: str) -> tuple[Any, list[Direction]]:
         session, variables = self._session, self._session.rig.variables
+        self.upcoming = ()
         screen = session.look()
         prompt = self.models.prompt(
             "manage",
@@ -71,7 +76,7 @@ class Manager:
             context=session.rig.settings.context,
             earlier=[each.text for each in self._earlier],
             history=[self._told(each) for each in self._taken],
-            starting=self._keeping and not session.steps,
+            starting=self._keeping and session.is_blank,
             remark=remark,
             app=screen.package,
             drawn=is_drawn(screen),
@@ -97,6 +102,7 @@ class Manager:
         """What the manager should be told, and whether everything went as it planned."""
         session, acted = self._session, False
         for index, direction in enumerate(directions):
+            self.upcoming = directions[index + 1 :]
             if (direction.kind == "check" and acted) or len(self._taken) >= self._max_steps:
                 return f"Not run yet, so that you see the screen first: {_listed(directions[index:])}", False
             try:
@@ -111,7 +117,7 @@ class Manager:
                     raise ended
                 return "", False
             if self._keeping and (result := steps[-1].result) and result.needs_model and not steps[-1].acts:
-                return f"Not run yet: {_listed(directions[index + 1 :])}" if directions[index + 1 :] else "", False
+                return f"Not run yet: {_listed(self.upcoming)}" if self.upcoming else "", False
             acted = acted or steps[-1].acts
         return "", True
 
@@ -130,19 +136,10 @@ class Manager:
             return "Not done: the last step must be a check on the outcome."
         return ""
 
-    def _conclude(self) -> Fulfilment:
-        taken = self._taken
-        kept = without_dead_ends(taken, self._unwanted)
-        self._session.steps[:] = [*self._earlier, *kept]
-        fulfilment = Fulfilment()
-        for each in taken:
-            result = each.result
-            assert result is not None
-            if each in kept and isinstance(each.step, Query) and result.name:
-                fulfilment.answers[result.name] = result.data
-            if result.failure:
-                fulfilment.notes.append(f"A step that did not pass was left out: {result.failure.message}")
-        return fulfilment
+    def _conclude(self) -> list[str]:
+        failures = [each.result.failure for each in self._taken if each.result and each.result.failure]
+        self._session.steps[len(self._earlier) :] = without_dead_ends(self._taken, self._unwanted)
+        return [f"A step that did not pass was left out: {failure.message}" for failure in failures]
 
     def _told(self, step: DraftStep) -> dict[str, Any]:
         result = step.result

@@ -6,23 +6,25 @@ from pathlib import Path
 
 from flowtap.authoring.draft import DraftStep, flow_text
 from flowtap.errors import FlowError
-from flowtap.flow import PROJECT_FILE, Project, load_flow
+from flowtap.flow import PROJECT_FILE, Project, load_flow, unknown_variables
 from flowtap.recording.book import Recordings
 from flowtap.recording.keys import Recordable
 from flowtap.recording.lockfile import lock_path
 from flowtap.report.files import write_whole
 from flowtap.suite.forecast import forecast
 
-SUFFIXES = (".yaml", ".yml")
-
 
 class AlreadyThere(FlowError):
     """Saving would replace a file, and nobody has agreed to that."""
 
 
-def check_destination(path: Path, *, overwrite: bool) -> None:
-    if path.suffix not in SUFFIXES or path.name.casefold() == PROJECT_FILE or not str(path).isprintable():
+def check_name(path: Path) -> None:
+    if path.suffix not in (".yaml", ".yml") or path.name.casefold() == PROJECT_FILE or not str(path).isprintable():
         raise FlowError(f"{path}: a flow's file name ends in .yaml or .yml, and is not {PROJECT_FILE}")
+
+
+def check_destination(path: Path, *, overwrite: bool) -> None:
+    check_name(path)
     try:
         folder = next(above for above in path.absolute().parents if above.exists())
         if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
@@ -52,4 +54,5 @@ def save(steps: Sequence[DraftStep], name: str, path: Path, project: Project, *,
         write_whole(path, [content])
     except OSError as error:
         raise FlowError(f"{path}: cannot write the file: {error.strerror}") from None
-    return recordings.save() or [str(doubt) for doubt in forecast(flow, project) if doubt.need != "rules"]
+    doubts = recordings.save() or [str(doubt) for doubt in forecast(flow, project) if doubt.need != "rules"]
+    return [*map(str, unknown_variables(flow, project.variable_names, warning=True)), *doubts]

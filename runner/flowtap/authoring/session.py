@@ -39,6 +39,11 @@ class Session:
         """Of the last step."""
         return self._run.steps.error
 
+    @property
+    def is_blank(self) -> bool:
+        """No step so far could begin a flow."""
+        return all(each.result and each.result.failure for each in self.steps)
+
     def look(self) -> Screen:
         self._run.steps.observer.expire()
         return self._run.steps.observer.loaded()
@@ -66,18 +71,18 @@ class Session:
         return True
 
     def begin(self, first: DraftStep | None, *, afresh: bool) -> None:
-        """Make an empty draft start as its replay will: with the project's set-up, and then in a known app."""
-        if self.steps:
+        """Make a blank draft start as its replay will: with the project's set-up, and then in a known app."""
+        if not self.is_blank:
             return
         self.set_up()
         if first is None or not is_do(first.step, Launch, Terminate, ClearData, Grant):
             app = self.look().package
-            # The home screen and the system's dialogs cannot be launched, and must not be stopped.
-            if not (app and self.add(launch := self.parse({"launch": app}))):
-                self.steps.clear()
-            elif afresh:
-                self.steps.clear()
-                self.add([*self.parse({"terminate": app}), *launch])
+            # What cannot be launched, such as a dialog of the system, must not be stopped.
+            if app and self.run(launch := self.parse({"launch": app})[0]):
+                if afresh:
+                    self.add([*self.parse({"terminate": app}), launch])
+                else:
+                    self.steps.append(launch)
 
     def set_up(self) -> None:
         for step in self.flow.setup:
@@ -87,7 +92,6 @@ class Session:
 
     def run(self, draft: DraftStep) -> bool:
         observer, recordings = self._run.steps.observer, self.rig.recordings
-        self.rig.stop.renew()
         if isinstance(draft.step, Recordable):
             recordings.adopt(draft.step, draft.variants)
         draft.before = observer.last.fingerprint if observer.last else ""

@@ -1,5 +1,7 @@
 """The command line. Each command is the `command` of one module, which is imported only when it is used."""
 
+import atexit
+import gc
 import signal
 from importlib import import_module
 from typing import Any
@@ -12,6 +14,10 @@ _COMMANDS = (
     "run",
     "validate",
     "do",
+    "playground",
+    "screen",
+    "init",
+    "doctor",
     "review",
     "report",
     "demo",
@@ -44,6 +50,7 @@ class _Commands(click.Group):
 @click.version_option(package_name="flowtap", message="flowtap %(version)s")
 def main() -> None:
     """Plain-language Android test flows that a model works out once, and that replay without one."""
+    atexit.register(gc.freeze)  # else Python takes every module apart as it exits, for a tenth of a second
 
 
 def say(text: str, *, err: bool = False) -> None:

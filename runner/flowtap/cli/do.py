@@ -2,11 +2,12 @@
 
 import json
 import shlex
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import click
 
+from flowtap.authoring import MAX_STEPS
 from flowtap.cli import say
 from flowtap.cli.options import Choices, OptionCommand, shared_options
 from flowtap.cli.signals import Signals
@@ -19,11 +20,12 @@ from flowtap.results import StepResult, Usage
 @click.argument("request")
 @click.option("--save", "path", type=click.Path(path_type=Path), metavar="FILE", help="Keep the steps as a flow.")
 @click.option("--force", is_flag=True, help="Let --save replace a flow and its lock file.")
-@click.option("--max-steps", type=click.IntRange(1), default=40, show_default=True, help="Give up after this many.")
+@click.option(
+    "--max-steps", type=click.IntRange(1), default=MAX_STEPS, show_default=True, help="Give up after this many."
+)
 @shared_options
 def command(*, request: str, path: Path | None, force: bool, max_steps: int, choices: Choices) -> None:
     """Carry out a whole request, print its answers, and keep it as a flow that replays with no model."""
-    from flowtap.authoring.directions import Direction
     from flowtap.authoring.draft import flow_text
     from flowtap.authoring.manager import Manager
     from flowtap.authoring.saving import AlreadyThere, check_destination, save
@@ -41,36 +43,35 @@ def command(*, request: str, path: Path | None, force: bool, max_steps: int, cho
     project = choices.with_options({"mode": "auto"}).project([path] if path else [])
     settings = settings_for(project)
     spent: list[Usage] = []
-
-    def on_plan(thought: str, _: Sequence[Direction]) -> None:
-        say(thought, err=True)
+    tell = partial(say, err=True)  # only the answers go to standard output
 
     def on_step(result: StepResult) -> None:
         spent.append(result.usage)
-        say(f"  {step_line(result)}", err=True)
+        tell(f"  {step_line(result)}")
         for line in failure_lines(result.failure) if result.failure else ():
-            say(f"       {line}", err=True)
+            tell(f"       {line}")
 
     with Signals() as signals:
         try:
             with one_device(choices.devices, settings.device, signals.stop) as connection:
                 session = Session(Rigging(project, settings, signals.stop), connection)
                 session.on_step = on_step
-                manager = Manager(session, request, keeping=path is not None, on_plan=on_plan, max_steps=max_steps)
-                fulfilment = manager.fulfil()
+                manager = Manager(session, request, keeping=path is not None, on_thought=tell, max_steps=max_steps)
+                try:
+                    notes = manager.fulfil()
+                finally:
+                    if manager.answers:
+                        say(json.dumps(manager.answers, ensure_ascii=False, indent=2))
         except Interrupted:
-            say("Stopped. Nothing was saved.", err=True)
+            tell("Stopped. Nothing was saved.")
             raise click.exceptions.Exit(128 + (signals.received or 0)) from None
 
-    say(f"\nDone in {counted(len(spent), 'step')}; {spending(sum(spent, manager.models.usage))}", err=True)
-    if fulfilment.answers:
-        say(json.dumps(fulfilment.answers, ensure_ascii=False, indent=2))
-    notes = fulfilment.notes
+    tell(f"\nDone in {counted(len(spent), 'step')}; {spending(sum(spent, manager.models.usage))}")
     if path:
         try:
             notes += save(session.steps, manager.request, path, project, overwrite=force)
         except FlowError as error:
             raise FlowError(f"{error}\nThe flow was:\n{flow_text(manager.request, session.steps)}") from None
-        say(f"Saved {path}. Replay it with: flowtap run {shlex.quote(str(path))} --mode replay", err=True)
+        tell(f"Saved {path}. Replay it with: flowtap run {shlex.quote(str(path))} --mode replay")
     for note in notes:
-        say(f"note: {note}", err=True)
+        tell(f"note: {note}")

@@ -1,0 +1,1 @@
+"""A local page that shows the device live, and builds a flow from requests and steps."""

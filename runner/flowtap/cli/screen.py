@@ -1,0 +1,121 @@
+"""flowtap screen"""
+
+import json
+import re
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from flowtap.cli import say
+from flowtap.cli.options import Choices, OptionCommand, mode_option, shared_options
+from flowtap.errors import FlowError, UnreadableScreen
+from flowtap.flow import Flow, Project, load_flow, parse_steps, settings_for
+from flowtap.flow.model import Step
+from flowtap.results import DeviceInfo
+from flowtap.screen import Screen
+from flowtap.screen.parsing import MAX_DUMP_SIZE
+from flowtap.stopping import Stop
+from flowtap.variables import placeholders
+
+if TYPE_CHECKING:
+    from flowtap.authoring.preview import Preview, StillDevice
+
+_FLOW_LINE = re.compile(r"(.+\.ya?ml):(\d{1,9})(?::\d+)?")
+
+
+@click.command(cls=OptionCommand)
+@click.argument("written", required=False, metavar="[STEP]")
+@click.option("--tree", type=click.Path(path_type=Path), metavar="FILE", help="A saved tree, in place of a device.")
+@click.option("--all", "whole", is_flag=True, help="Leave nothing out of the view.")
+@mode_option
+@shared_options
+def command(*, written: str | None, tree: Path | None, whole: bool, mode: str | None, choices: Choices) -> None:
+    """Print the screen as a model sees it, and what a step would do there. It never acts.
+
+    STEP is a goal in words, a step in YAML, or FLOW.yaml:LINE for that step with its recording.
+    """
+    from flowtap.authoring.preview import Previewer, StillDevice
+    from flowtap.cli.devices import one_device
+    from flowtap.llm import count_tokens
+    from flowtap.report.text import counted
+    from flowtap.suite.rigging import Rigging
+
+    place = _FLOW_LINE.fullmatch(written or "")
+    project = choices.with_options({"mode": mode}).project([place[1]] if place else [])
+    flow, step = _step_at(Path(place[1]), int(place[2]), project) if place else _step_from(written, project)
+    settings, stop = settings_for(project), Stop()
+    with ExitStack() as stack:
+        if tree:
+            device = StillDevice(_read_tree(tree), DeviceInfo(serial=tree.name, locale=_recorded_language(flow, step)))
+        else:
+            live = stack.enter_context(one_device(choices.devices, settings.device, stop)).device(settings.device)
+            device = StillDevice(live.read(), live.info(), live)
+        named = [each.name for each in placeholders(written or "")]
+        previewer = Previewer(Rigging(project, settings, stop, referenced=named), flow, device)
+        screen = previewer.screen
+        view = screen.whole_view() if whole else screen.view(step.source if step else None, previewer.settings.ui_state)
+        size = f"{counted(len(view.elements), 'element')}, {counted(count_tokens(view.text), 'token')}"
+        say(f"{view.text}\n\n{screen.package}: {size}" + ("" if view.complete else "; --all shows the rest"))
+        if step:
+            raise click.exceptions.Exit(_tell(previewer.preview(step), device))
+
+
+def _tell(preview: "Preview", device: "StillDevice") -> int:
+    """Returns the exit code."""
+    from flowtap.report.lines import failure_lines
+    from flowtap.report.text import STATUS_WORDS
+
+    result = preview.result
+    by = f" (by {result.planner})" if result.planner else ""
+    say(f"\n{result.kind}: {result.title}")
+    if preview.would_act:
+        plan = "; ".join(result.rounds[-1].plan) if result.rounds else ""
+        needs_more = "scroll, since this screen alone does not decide it"
+        say(f"would {plan or (result.title if result.kind == 'shell' else needs_more)}{by}")
+        if device.touched:
+            say(f"  touching {device.touched}")
+        return 0 if plan or result.kind == "shell" else 3
+    say(f"{STATUS_WORDS[result.status]}{by}")
+    answer = [] if result.data is None else [f"answer:   {json.dumps(result.data, ensure_ascii=False)}"]
+    evidence = [f"evidence: {each}" for each in result.evidence]
+    for line in failure_lines(result.failure) if result.failure else [*answer, *evidence]:
+        say(f"  {line}")
+    return {"passed": 0, "failed": 1}.get(result.status, 3)
+
+
+def _step_from(written: str | None, project: Project) -> tuple[Flow, Step | None]:
+    from flowtap.authoring.session import blank_flow
+
+    flow = blank_flow(project)
+    steps = () if written is None else parse_steps(written, flow.path, project)
+    if written is not None and len(steps) != 1:
+        raise FlowError("STEP must be one step")
+    return flow, next(iter(steps), None)
+
+
+def _step_at(path: Path, line: int, project: Project) -> tuple[Flow, Step]:
+    flow = load_flow(path, project)
+    for step in (*flow.setup, *(step for task in flow.tasks for step in task.steps), *flow.teardown):
+        if step.at.file == flow.path and 0 <= line - step.at.line <= step.source.count("\n"):
+            return flow, step
+    raise FlowError(f"{path}:{line}: there is no step on this line")
+
+
+def _recorded_language(flow: Flow, step: Step | None) -> str:
+    """A tree does not say which language its device was set to, and a recording serves only its own."""
+    from flowtap.recording.book import Recordings
+
+    variants = Recordings(flow, "replay").variants(step) if step else ()
+    return variants[0].device.partition(" ")[0] if variants else ""
+
+
+def _read_tree(path: Path) -> Screen:
+    try:
+        with path.open("rb") as file:
+            return Screen.parse(file.read(MAX_DUMP_SIZE + 1))
+    except OSError as error:
+        raise FlowError(f"{path}: cannot read the file: {error.strerror}") from None
+    except UnreadableScreen as error:
+        raise FlowError(f"{path}: {error}") from None

@@ -1,0 +1,69 @@
+"""A scripted manager, and a playground on a virtual device."""
+
+import http.client
+import json
+import threading
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from flowtap.authoring.playground.server import serving
+from flowtap.authoring.playground.workbench import Workbench
+from flowtap.authoring.session import Session
+from flowtap.cli.devices import one_device
+from flowtap.flow import load_project, settings_for
+from flowtap.stopping import Stop
+from flowtap.suite.rigging import Rigging
+
+
+def directs(*steps, status="continue", drop=(), thought="thinking"):
+    """A manager's reply. Each step is (kind, text) or (kind, text, name)."""
+    written = [{"kind": kind, "text": text, "name": "".join(name)} for kind, text, *name in steps]
+    return {"thought": thought, "steps": written, "drop": list(drop), "status": status}
+
+
+@dataclass
+class Playground:
+    url: str
+    workbench: Workbench
+
+    @property
+    def steps(self):
+        return [(each.text, each.status) for each in self.workbench.session.steps]
+
+    def fetch(self, path, body=None, headers=None):
+        """`path` is below the page's address, unless it starts with a slash."""
+        parts = urlsplit(self.url)
+        connection = http.client.HTTPConnection(parts.netloc, timeout=20)
+        target = path if path.startswith("/") else parts.path + path
+        connection.request("GET" if body is None else "POST", target, body, headers or {})
+        with connection.getresponse() as response:
+            answer = response.status, response.read().decode()
+        connection.close()
+        return answer
+
+    def send(self, do, *, wait=True, **fields):
+        """The status, and the error if there is one."""
+        status, body = self.fetch("command", json.dumps({"do": do, **fields}))
+        if wait:
+            until(lambda: not self.workbench.busy)
+        return status, json.loads(body).get("error")
+
+
+@contextmanager
+def playground(serial="one"):
+    """In the folder, and with the device and model, of the `cli` fixture."""
+    project = load_project()
+    settings, stop = settings_for(project), Stop(stopping := threading.Event())
+    with one_device([serial], settings.device, stop) as connection:
+        workbench = Workbench(Session(Rigging(project, settings, stop), connection), stopping)
+        with serving(workbench) as url:
+            yield Playground(url, workbench)
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
