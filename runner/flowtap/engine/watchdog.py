@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from flowtap.device.protocol import Device, Press
-from flowtap.errors import DeviceError, FlowtapError, StepFailed
+from flowtap.errors import DeviceError, FlowtapError, NeedsModel, RecordingMiss, StepFailed
 from flowtap.screen import Screen
 from flowtap.stopping import Stop
 
@@ -12,6 +12,7 @@ _SYSTEM = re.compile(r"^(android|system)?$|systemui|launcher|inputmethod|permiss
 _BUTTONS = ("aerr_wait", "aerr_close")
 _MOST_DISMISSALS = 3  # in a row
 _CLOSING_READS = 10
+_ABOUT_THE_APP = (StepFailed, NeedsModel, RecordingMiss)  # a lost tap also shows as a missing target
 
 
 class _AppDied(StepFailed):
@@ -44,7 +45,7 @@ class Watchdog:
 
     def excused(self, error: FlowtapError) -> FlowtapError:
         """Input that another app's dialog may have taken is never sent again, so the app cannot be blamed after it."""
-        if not (self.input_in_doubt and isinstance(error, StepFailed)) or isinstance(error, _AppDied):
+        if not (self.input_in_doubt and isinstance(error, _ABOUT_THE_APP)) or isinstance(error, _AppDied):
             return error
         message = f"{error}; but another app's error dialog may have taken a tap or some keys. Run the flow again"
         return DeviceError(message, expected=error.expected, seen=error.seen)
