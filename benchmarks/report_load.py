@@ -39,8 +39,9 @@ def measure(quick: bool = False) -> Iterator[Row]:
                 ("First screen of a 200-step flow, opened at its last step", 1, 200, "#flow=flows/f0.yaml", ".failure"),
             ):
                 url = _report(folder / str(flows), flows, steps).as_uri() + address
-                samples = [_shown_s(browser, url, shown) for _ in range(runs)]
+                samples, cpu = zip(*(_shown_s(browser, url, shown) for _ in range(runs)), strict=True)
                 yield Row(name, median_and_range(samples, "s", 2), "< 2 s", statistics.median(samples) < 2)
+                yield Row("The same, as CPU time of the page's process", median_and_range(cpu, "s", 2))
 
 
 def _flow(number: int, length: int, pictures: list[Picture | None]) -> FlowResult:
@@ -86,8 +87,12 @@ def _report(folder: Path, flows: int, steps: int) -> Path:
     return output.finish().report
 
 
-def _shown_s(browser, url: str, selector: str) -> float:
-    """From the start of navigation to a painted frame, after the whole file has loaded."""
+def _shown_s(browser, url: str, selector: str) -> tuple[float, float]:
+    """From the start of navigation to a painted frame, after the whole file has loaded; and the CPU time used."""
     with open_page(url, browser=browser) as page:
         page.locator(selector).first.wait_for()
-        return page.evaluate(PAINTED) / 1000
+        elapsed = page.evaluate(PAINTED) / 1000
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable")
+        metrics = {each["name"]: each["value"] for each in tools.send("Performance.getMetrics")["metrics"]}
+        return elapsed, metrics["ProcessTime"]
