@@ -97,6 +97,14 @@ class Variables:
         """Fill a string, or every string inside a struct. Values are never scanned again."""
         return map_texts(templates, lambda text: _PLACEHOLDER.sub(self._replacement, text))
 
+    def concealed(self, template: str) -> str:
+        """A template whose own words hide secrets as a screen does, so that the two can still be compared."""
+        pieces, start = [], 0
+        for match in _PLACEHOLDER.finditer(template):
+            pieces += [escaped(self.secrets.redact(template[start : match.start()])), match[0]]
+            start = match.end()
+        return "".join([*pieces, escaped(self.secrets.redact(template[start:]))])
+
     def fill_shell(self, template: str) -> str:
         """Fill a shell command so that each value is plain text, whatever quotes it stands in. Secrets are revealed."""
 

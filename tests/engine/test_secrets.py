@@ -79,3 +79,9 @@ def test_a_secret_that_was_typed_in_part_is_not_shown_in_part(bench):
     attempt = bench.run("- launch: lab://typing\n- aiInput: Short code\n  value: ${PIN}", env={"PIN": "zqxjkv"})
     assert attempt.status == "failed"
     assert "zqxj" not in repr(attempt) + "".join(path.read_text() for path in bench.out.rglob("*.xml"))
+
+
+def test_a_short_secret_that_a_screen_shows_by_chance_changes_no_verdict(bench):
+    bench.phone.open_url("lab://short-list")
+    passed(bench.run("- aiTap: Row 12\n- aiAssert: '\"Selected: Row 12\" is visible'", env={"PIN": "12"}))
+    assert bench.run("- aiAssert: '\"Row 12\" is not visible'", env={"PIN": "12"}).status == "failed"

@@ -104,3 +104,10 @@ def test_a_secure_windows_black_screenshot_is_named(bench):
     attempt = bench.run("- aiAction: choose the green one", model=script(plan(status="need_screenshot")))
     assert attempt.status == "unsure"
     assert "secure window" in failure(attempt).message
+
+
+def test_a_shell_command_that_drives_the_screen_is_waited_for(bench):
+    bench.phone.open_url("shop://cart")
+    bench.phone.transition_time = 0.3
+    steps = "- runAdbShell: input keyevent 4\n- aiAssert: '\"Your cart is empty\" is visible'"
+    assert bench.run(steps).status == "failed"

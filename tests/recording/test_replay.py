@@ -216,3 +216,10 @@ def test_a_recorded_way_that_breaks_off_is_not_finished_by_rules(bench):
         )
     )
     assert (bench.restart().run(mode="replay").status, bench.phone.shop.screen) == ("unsure", "cart")
+
+
+def test_a_target_that_was_pushed_out_of_sight_is_scrolled_to(bench):
+    passed(bench.run("- launch: lab://short-list\n- aiTap: the lowest but one", model=script(pick("Row 12"))))
+    attempt = passed(bench.restart(Phone(changes=["small-screen"])).run(mode="replay"))
+    assert (bench.phone.lab.pressed, attempt.steps[1].repairs) == (["Row 12"], [])
+    assert "scrolled" in attempt.steps[1].notes[0]

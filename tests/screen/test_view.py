@@ -26,7 +26,7 @@ def test_the_view_keeps_roles_values_states_and_rows():
     assert view.text.splitlines() == [
         '1 "Shop"',
         '2 field "Search" ="lamp"',
-        "3 list scrolls (holds up to 7)",
+        "3 list scrolls (lines 4-7)",
         '4 button "Lamp" "$20"',
         ' 5 button "Add"',
         '6 button "Chair" "$20"',

@@ -14,7 +14,7 @@ from flowtap.planning.plan import History, Planner
 from flowtap.planning.replaying import Replay
 from flowtap.planning.rules import actions_for
 from flowtap.planning.spelled import Spelled
-from flowtap.recording.format import Acted, Unrecordable
+from flowtap.recording.format import Acted, Branched, Unrecordable
 from flowtap.results import Repair
 from flowtap.screen.target import Target
 from flowtap.wording import say
@@ -34,7 +34,8 @@ def run_act(step: Act, context: StepContext) -> None:
     model = ModelPlanner(step, context.models, context.settings, context.variables)
     if _is_conditional(sentence):
         pursue(context.variables.fill(sentence), [model], context)
-        _record(Unrecordable("its condition cannot be stated as an exact test"), context)
+        if not context.recording.of(Branched):  # which will serve again on a screen that can be read
+            _record(Unrecordable("its condition cannot be stated as an exact test"), context)
     else:
         background = context.variables.fill(step.context) or context.settings.context
         _serve(step, sentence, actions_for(sentence), model, context, background)

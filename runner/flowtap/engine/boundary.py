@@ -3,14 +3,19 @@
 import threading
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
-from flowtap.actions import AppAction, Launch, TypingMode
+from flowtap.actions import AppAction, Described, Launch, TypingMode, aimed, aims
 from flowtap.device.protocol import Device
 from flowtap.engine.reading_pixels import SurfaceReader
 from flowtap.errors import FlowtapError
+from flowtap.flow.model import Do, Step
 from flowtap.redaction import Secrets
 from flowtap.screen import Screen
 from flowtap.screen.tree import Bounds, Node
+from flowtap.variables import Variables
+
+_WORDS = ("goal", "claim", "demand", "description", "context")
 
 
 class GuardedDevice:
@@ -43,13 +48,13 @@ class GuardedDevice:
             boxes = before + self._secret_boxes()
         return blanked(image, boxes) if boxes else image
 
-    def type_text(self, text: str, mode: TypingMode) -> None:
+    def type_text(self, text: str, mode: TypingMode) -> bool:
         revealed = self._secrets.reveal(text, self.usable)
         if revealed == text:
             return self._device.type_text(text, mode)
         with self._typing:
             try:
-                self._device.type_text(revealed, mode)
+                return self._device.type_text(revealed, mode)
             except FlowtapError as error:
                 # The field and the error now hold part of the secret, which no search for the whole would find.
                 self._half_typed = True
@@ -79,3 +84,15 @@ class GuardedDevice:
     def _secret_boxes(self) -> list[Bounds]:
         nodes = (node for window in self._read().windows for node in window.walk())
         return [node.bounds for node in nodes if node.password or self._redacted(node) is not node]
+
+
+def concealed(step: Step, variables: Variables) -> Step:
+    """Redacted as screens are. Otherwise, with a PIN of 12, "12 items" would always seem to be absent."""
+    if not variables.secrets:
+        return step
+    if isinstance(step, Do):
+        words = {name: aim.text for name, aim in aims(step.action).items() if isinstance(aim, Described)}
+        targets = {name: Described(variables.concealed(text)) for name, text in words.items()}
+        return replace(step, action=aimed(step.action, targets))
+    fields: dict[str, Any] = {name: variables.concealed(text) for name in _WORDS if (text := getattr(step, name, None))}
+    return replace(step, **fields)

@@ -1,6 +1,7 @@
 """One aiAssert or aiWaitFor: by its recorded test, else by rules, else by a model."""
 
 import time
+from dataclasses import replace
 
 from flowtap.engine.checking_inquiry import Inquiry, Lists
 from flowtap.engine.context import StepContext
@@ -69,12 +70,14 @@ class _Checking:
         else:
             return None
         finding = evaluate(test, scene)
-        if finding.truth is None and finding.unread_list and not scene.screen.busy:
+        while finding.truth is None and finding.unread_list and not scene.screen.busy:
             scene = self._lists.read(scene, finding.unread_list)
             finding = evaluate(test, scene)
+        if finding.truth and scene.loading and not self._recorded and any(map(is_absence, parts(test))):
+            return replace(finding, truth=None, seen="a screen that is still loading")
         if not finding.truth and self._step.wait_ms and scene.messages:
             # A wait may be for the very message to go.
-            without = evaluate(test, Scene(scene.screen, scene.before, (), scene.listing))
+            without = evaluate(test, Scene(scene.screen, scene.before, (), scene.listings))
             return without if without.truth else finding
         return finding
 
@@ -120,7 +123,7 @@ class _Checking:
 
     def _is_replaced_on_review(self, scene: Scene) -> bool:
         review, old = self._context.review, self._recorded
-        if review is None or old is None or not self._can_ask():
+        if review is None or old is None or not self._context.models.available("insight"):
             return False
         ruling = self._inquiry.ruling_on(scene)
         if not (ruling.truth and ruling.test and review(self._step, old.test, ruling.test)):

@@ -24,6 +24,8 @@ def pursue(goal: str, planners: Sequence[Planner], context: StepContext) -> Hist
     for planner in planners:
         while True:
             answer, sight = _consult(planner, goal, history, context)
+            if isinstance(answer, Miss) and _scrolled_into_sight(answer, sight, context):
+                answer, sight = _consult(planner, goal, history, context)
             if not isinstance(answer, Plan):
                 break
             if _carry_out(answer, sight, history, context) and answer.done:
@@ -58,6 +60,17 @@ def _consult(planner: Planner, goal: str, history: History, context: StepContext
         if last_chance and not loading:
             break
     return answer, sight
+
+
+def _scrolled_into_sight(miss: Miss, sight: Sight, context: StepContext) -> bool:
+    """A smaller screen or a new row moves a target without changing it."""
+    if miss.maybe_hidden is None:
+        return False
+    search = ScrollUntil("down", miss.maybe_hidden, limit_ms=context.settings.limits.scroll_ms // 3)
+    found = context.performer.perform(search, sight.screen, {}).error is None
+    if found:
+        context.result.notes.append(f"scrolled to reach the recorded {miss.maybe_hidden}")
+    return found
 
 
 def _carry_out(plan: Plan, planned_on: Sight, history: History, context: StepContext) -> bool:

@@ -49,7 +49,7 @@ class Observer:
         unchanged = self._comparable and self.last is not None and _same(self.last, screen)
         if not unchanged:
             self._changed_at = started
-        self._still = unchanged or self.read_s > _SETTLE_S  # the slow reader has itself waited for stillness
+        self._still = unchanged or self._device.info().reader == "dump"  # which has itself waited for stillness
         self.last, self._read_at, self._comparable = screen, time.monotonic(), True
         self._messages.see(screen)
         return screen

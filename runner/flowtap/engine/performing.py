@@ -1,6 +1,7 @@
 """Actions into device tasks. Each is sent once, and then its effect is waited for."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -27,9 +28,11 @@ from flowtap.stopping import Stop
 from flowtap.variables import Variables
 from flowtap.wording import name_aim, say
 
-_BRIEF_S = 0.3  # a stroke or a minor key shows its effect at once, or has none
+_BRIEF_S = 0.3  # a list follows the finger at once, or not at all
+_MINOR_S = 1.0  # for input that may rightly change nothing
 _SLOP_DP = 8  # Android ignores this much of a stroke before the list follows the finger
 _SLOW_KEYS = ("enter", "back", "search")
+_DRIVES_THE_SCREEN = re.compile(r"\b(input|monkey|am +start\S*) ")
 _Located = Mapping[str, Located]
 
 
@@ -73,8 +76,15 @@ class Performer:
         return self._stroke(box, direction, min(distance or most, most))
 
     def shell(self, command: str, timeout_s: float) -> str:
+        screen = self._observer.look()
+        self._observer.begin_action(screen)
+        watch = EffectWatch(self._observer, screen, pixels=False)
         with self._sending():
-            return self._device.shell(command, timeout_s)
+            output = self._device.shell(command, timeout_s)
+        if _DRIVES_THE_SCREEN.search(command):
+            watch.outcome(_MINOR_S)
+        self._watchdog.check()
+        return output
 
     def _dispatch(self, action: Action, screen: Screen, located: _Located, recorded: Move | None) -> Outcome:
         target = located.get("target")
@@ -115,7 +125,7 @@ class Performer:
             return replace(watch.outcome(0), futile=False)
         slow = action.key in _SLOW_KEYS if isinstance(action, actions.PressKey) else "target" in located
         patient = expected or isinstance(action, actions.Toggle) or (slow and not recorded)
-        return watch.outcome(self._limits.effect_ms / 1000 if patient else _BRIEF_S, expected)
+        return watch.outcome(self._limits.effect_ms / 1000 if patient else _MINOR_S, expected)
 
     def _gesture(self, action: Action, screen: Screen, located: _Located) -> Gesture:
         width, height = screen.size
@@ -140,10 +150,11 @@ class Performer:
         if target:
             self._focus(screen, target)
         with self._sending():
-            self._device.type_text(action.text, action.mode)
+            checked = self._device.type_text(action.text, action.mode)
             if self._hide_keyboard if action.hide_keyboard is None else action.hide_keyboard:
                 self._device.hide_keyboard()
-        return Outcome("cleared" if action.mode == "clear" else "typed")
+        done = "cleared" if action.mode == "clear" else "typed"
+        return Outcome(done if checked else f"{done}, but it cannot be read back")
 
     def _focus(self, screen: Screen, target: Located) -> Screen:
         """The target may also be a search bar that opens the real field."""

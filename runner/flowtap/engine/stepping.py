@@ -7,7 +7,7 @@ from typing import Any
 
 from flowtap.device.protocol import Device
 from flowtap.engine.acting import run_act, run_do, run_locate
-from flowtap.engine.boundary import GuardedDevice
+from flowtap.engine.boundary import GuardedDevice, concealed
 from flowtap.engine.camera import Camera
 from flowtap.engine.checking import run_check
 from flowtap.engine.context import Review, StepContext
@@ -18,12 +18,13 @@ from flowtap.engine.performing import Performer
 from flowtap.engine.querying import run_query
 from flowtap.engine.sleeping import run_sleep
 from flowtap.engine.watchdog import Watchdog
-from flowtap.errors import DeviceError, DeviceLost, FlowtapError, Interrupted, StepFailed
+from flowtap.errors import DeviceError, DeviceLost, FlowtapError, Interrupted, NeedsModel, StepFailed
 from flowtap.flow.model import Act, Call, Check, Do, Handler, Locate, Note, Query, Shell, Sleep, Step
 from flowtap.llm import Models
 from flowtap.planning.sharing import SharedKnowledge
 from flowtap.planning.sight import Located
 from flowtap.recording.book import Recordings
+from flowtap.recording.format import Unrecordable
 from flowtap.recording.step import StepRecording
 from flowtap.report.assets import Assets
 from flowtap.results import StepResult, Usage
@@ -90,7 +91,7 @@ class StepRunner:
         try:
             rig.stop.check()
             self._context = replace(self._context, recording=self._recording(step))
-            self._dispatch(step, following)
+            self._dispatch(concealed(step, rig.variables), following)
             result.status = "passed"
             self._picture_after(step)
         except FlowtapError as error:
@@ -110,10 +111,8 @@ class StepRunner:
 
     def _dispatch(self, step: Step, following: Step | None) -> None:
         context, variables = self._context, self._rig.variables
-        told = [context.recording.key or context.result.title, *context.recording.values.values()]
-        self.device.usable = variables.secrets.named_in(
-            "\n".join([*told, context.result.title, context.settings.context])
-        )
+        told = [context.result.title, context.settings.context, variables.fill(getattr(step, "context", None) or "")]
+        self.device.usable = variables.secrets.named_in("\n".join(told))
         match step:
             case Act():
                 run_act(step, context)
@@ -129,9 +128,7 @@ class StepRunner:
                 ahead = self._recording(following) if following and context.settings.shorten_sleeps else None
                 run_sleep(step, following, ahead or StepRecording(), context)
             case Shell():
-                self.observer.begin_action(self.observer.look())
                 context.result.data = self._performer.shell(variables.fill_shell(step.command), step.timeout_ms / 1000)
-                self.watchdog.check()
             case Note():
                 context.result.notes += filter(None, [variables.fill(step.content)])
                 self.observer.look()
@@ -157,10 +154,13 @@ class StepRunner:
 
     def _fail(self, error: FlowtapError) -> None:
         result = self._context.result
-        if not isinstance(error, Interrupted | DeviceError):
+        if isinstance(error, UnreadableScreen) or not isinstance(error, Interrupted | DeviceError):
             error = self.watchdog.excused(self._crash_behind(error))
         self.error, result.status = error, status_of(error)
         result.failure = failure = failure_of(error, self._rig.variables.secrets)
+        if isinstance(error, NeedsModel) and not result.needs_model:
+            stored = self._context.recording.of(Unrecordable)
+            result.needs_model = stored[0].reason if stored else "neither a recording nor the rules can serve it"
         screen, before = self.observer.last, self.observer.before
         if isinstance(error, Interrupted | DeviceLost) or screen is None:
             return
@@ -178,7 +178,7 @@ class StepRunner:
             result.notes.append(f"the screen's tree was not kept: {trouble}")
 
     def _crash_behind(self, error: FlowtapError) -> FlowtapError:
-        """A target that went missing because the app died is the app's failure."""
+        """A target or a tree that went missing because the app died is the app's failure."""
         try:
             self.watchdog.check()
         except StepFailed as crash:

@@ -10,6 +10,7 @@ from flowtap.planning.sight import Located, Sight
 from flowtap.recording.format import Effect, Move
 from flowtap.results import Planner as PlannerName
 from flowtap.screen import Screen
+from flowtap.screen.target import Target
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Miss:
     patient: bool = True  # a slow screen may yet bring what it needs
     final: bool = False  # no other planner may try
     move: Move | None = None  # the recorded move that does not fit
+    maybe_hidden: Target | None = None  # its target, if that may only have been pushed out of sight
 
 
 @dataclass(frozen=True)

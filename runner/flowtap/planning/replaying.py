@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from flowtap.actions import Action, Launch, ScrollUntil, Wait, aimed, aims
-from flowtap.errors import FlowtapError, RecordingMiss, StepFailed
+from flowtap.actions import Action, Launch, ScrollUntil, Toggle, Wait, aimed, aims
+from flowtap.errors import RecordingMiss, StepFailed
 from flowtap.phrases import is_navigation
 from flowtap.planning.plan import Deed, History, Miss, Plan, Planner
 from flowtap.planning.sight import Sight
@@ -39,7 +39,8 @@ class Replay:
             return None
         if done and (miss := self._trouble(history.deeds[-1], sight.screen, alive[0])):
             return miss
-        if any(len(each.moves) == len(done) and (done or self._idle(each, goal, sight.screen)) for each in alive):
+        # Another device's or row's way may be shorter, and being through with that is not being done.
+        if len(alive[0].moves) == len(done) if done else any(self._idle(each, goal, sight.screen) for each in alive):
             return Plan(self._name, done=True)
         moves = [each.moves[len(done)] for each in alive if len(each.moves) > len(done)]
         moves.sort(key=lambda move: not self._is_at(move, sight.screen))
@@ -47,7 +48,7 @@ class Replay:
             action = self._filled(move.action)
             if self._fits(move, action, sight) and not self._rules_disagree(action, goal, sight, history):
                 return Plan(self._name, (action,), recorded=move)
-        return Miss(self._missing(moves[0], sight.screen), move=moves[0]) if moves else None
+        return self._miss(moves[0], sight.screen) if moves else None
 
     def _filled(self, action: Action) -> Action:
         filled = self._variables.fill(action)
@@ -59,6 +60,8 @@ class Replay:
 
     def _idle(self, variant: Acted, goal: str, screen: Screen) -> bool:
         """Having had nothing to do is repeated only on the very same screen, unless being there was the goal."""
+        if variant.moves:
+            return False
         if is_navigation(goal) and variant.ends:
             return screen.is_at(self._variables.fill(variant.ends))
         return variant.look == screen.fingerprint and not (screen.opaque or screen.blank)
@@ -85,7 +88,7 @@ class Replay:
             error = RecordingMiss(f"the recorded {outcome.error}", blame="changed")
             return Miss(error, patient=False, move=move)
         failure = outcome.error
-        if move.changes and outcome.futile:
+        if outcome.futile and (move.changes or isinstance(deed.action, Toggle)):
             message = f"{say(deed.action)} changed the screen when it was recorded, and now changes nothing"
             failure = StepFailed(message, expected="a change on the screen", seen="no change")
         elif move.changes == "screen" and outcome.effect in ("content", "pixels") and self._same_outcome(variant):
@@ -93,19 +96,20 @@ class Replay:
             failure = StepFailed(message, expected="another screen", seen=changes_between(deed.screen, screen))
         return Miss(failure, patient=False, final=True) if failure else None
 
-    def _missing(self, move: Move, screen: Screen) -> FlowtapError:
-        action = self._filled(move.action)
-        targets = list(aims(action).values())
+    def _miss(self, move: Move, screen: Screen) -> Miss:
+        action, here = self._filled(move.action), str(screen.place())
+        targets = aims(action).values()
         gone = next((aim for aim in targets if not isinstance(aim, Target) or screen.find(aim) is None), None)
         if gone is None:
-            at = self._variables.fill(move.at)
             message = f"the recorded move, {say(action)}, does not fit here"
-            return RecordingMiss(message, expected=str(at), seen=str(screen.place()))
+            return Miss(RecordingMiss(message, expected=str(self._variables.fill(move.at)), seen=here), move=move)
         closest = screen.closest(gone) if isinstance(gone, Target) else []
-        return RecordingMiss(
+        error = RecordingMiss(
             f"the recorded {str(gone).removeprefix('the ')} is gone",
             expected=str(gone),
-            seen=str(screen.place()),
+            seen=here,
             candidates=[str(candidate) for candidate in closest],
             blame="recording" if any(candidate.close for candidate in closest) else "changed",
         )
+        scrolls = self._is_at(move, screen) and any(element.node.scrollable for element in screen.elements)
+        return Miss(error, move=move, maybe_hidden=gone if scrolls and isinstance(gone, Target) else None)

@@ -105,7 +105,7 @@ def _numbered(elements: Sequence[Element], lines: dict[Element, str]) -> str:
     row: Node | None = None
     for number, element in enumerate(elements, 1):
         indent = " " if row and element.row is row else ""
-        extent = f" (holds up to {last_within[element.node]})" if element.node in last_within else ""
+        extent = f" (lines {number + 1}-{last_within[element.node]})" if element.node in last_within else ""
         numbered.append(f"{indent}{number} {lines[element]}{extent}")
         row = element.row
     return "\n".join(numbered)
