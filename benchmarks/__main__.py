@@ -23,6 +23,7 @@ _BENCHMARKS = {
     "tap_step": ("quick",),
     "faulty_runs": ("quick",),
     "sharing": ("quick",),
+    "playground_latency": ("quick",),
     "report_load": ("quick",),
     "screen_tests": ("corpus",),
     "queries": ("corpus",),

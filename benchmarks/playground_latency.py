@@ -12,30 +12,29 @@ from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.table import Row, main, median_and_range
+from benchmarks.table import Row, median_and_range
 from flowtap.virtual import VirtualDevice
 
-_CHANGES = 30
 _GOAL_MS = 300
 _MEASURE = "Playground: from a change on the device to its picture on the page"
 _NEXT_FRAME = """() => void (window.shown = new Promise((resolve) => document.getElementById("frame")
     .addEventListener("load", () => requestAnimationFrame(() => resolve(Date.now())), { once: true })))"""
 
 
-def measure() -> list[Row]:
+def measure(quick: bool = False) -> list[Row]:
     if not (chromium := shutil.which("chromium")):
         return [Row(_MEASURE, "not measured: chromium is not on PATH", f"{_GOAL_MS} ms")]
     with VirtualDevice() as device, _playground(device) as url, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium).new_page()
         page.goto(url)
         page.locator("#frame").wait_for()
-        samples = list(_latencies_ms(device, page))
+        samples = list(_latencies_ms(device, page, 6 if quick else 30))
     return [Row(_MEASURE, median_and_range(samples, "ms"), f"{_GOAL_MS} ms", median(samples) <= _GOAL_MS)]
 
 
-def _latencies_ms(device: VirtualDevice, page: Page) -> Iterator[float]:
+def _latencies_ms(device: VirtualDevice, page: Page, changes: int) -> Iterator[float]:
     chance = random.Random(0)
-    for number in range(_CHANGES):
+    for number in range(changes):
         time.sleep(chance.uniform(0.4, 0.6))  # out of step with the polling
         page.evaluate(_NEXT_FRAME)
         changed = time.time()
@@ -55,7 +54,3 @@ def _playground(device: VirtualDevice) -> Iterator[str]:
             yield process.stdout.readline().split()[-1]
         finally:
             process.terminate()
-
-
-if __name__ == "__main__":
-    main(measure)

@@ -1,9 +1,5 @@
-"""Ten requests through `flowtap do`, judged by the apps' own state, and each saved flow replayed with no model.
+"""Ten requests through `flowtap do`, judged by the apps' own state, and each saved flow replayed with no model."""
 
-python -m benchmarks.requests [--keep FOLDER] --model PROVIDER:NAME [other options of flowtap do]
-"""
-
-import argparse
 import json
 import os
 import subprocess
@@ -15,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from benchmarks.table import Row, main
+from benchmarks.table import Row
 from flowtap.virtual import Phone, VirtualDevice
 
 _ENVIRONMENT = {"SHOP_USER": "buyer@example.com", "SHOP_PASSWORD": "tR0ub4dor-88"}
@@ -29,13 +25,11 @@ class Request:
 
 
 def _tells_cheap_headphones(phone: Phone, answers: str) -> bool:
-    def is_told(product: object) -> bool:
-        return product.name in answers and f"{product.price:.2f}" in answers
-
     wanted = [each for each in phone.shop.products.values() if each.category == "Headphones" and each.price < 50]
     others = [each for each in phone.shop.products.values() if each not in wanted]
     named_wrongly = any(each.name in answers for each in others)
-    return all(map(is_told, wanted)) and not named_wrongly and not phone.shop.cart and phone.shop.screen == "cart"
+    told = all(each.name in answers and f"{each.price:.2f}" in answers for each in wanted)
+    return told and not named_wrongly and not phone.shop.cart and phone.shop.screen == "cart"
 
 
 def _ordered_a_watch(phone: Phone, answers: str) -> bool:
@@ -100,12 +94,10 @@ REQUESTS = (
 )
 
 
-def measure(options: Sequence[str] = (), keep: Path | None = None) -> list[Row]:
-    """`options` go to `flowtap do`, and must name a model."""
-    if not options:
-        return [Row("Requests met and replayed", "not measured: it takes a model", "9 of 10")]
+def measure(model: str, base_url: str | None = None) -> list[Row]:
+    options = ["--model", model, *(["--base-url", base_url] if base_url else [])]
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(len(REQUESTS)) as pool:
-        rows = list(pool.map(partial(_try, keep or Path(scratch), options), REQUESTS))
+        rows = list(pool.map(partial(_try, Path(scratch), options), REQUESTS))
     score = sum(row.value.startswith("met, and replayed") for row in rows)
     return [*rows, Row("Requests met and replayed", f"{score} of {len(rows)}", "9 of 10", score >= 9)]
 
@@ -115,6 +107,7 @@ def _try(parent: Path, options: Sequence[str], request: Request) -> Row:
     folder.mkdir(parents=True)
     phone, done = _flowtap(folder, "do", request.text, "--save", "flow.yaml", *options)
     if done.returncode or not request.is_met(phone, done.stdout):
+        print(done.stderr, done.stdout, file=sys.stderr)
         return Row(request.name, f"not met (exit code {done.returncode})")
     cost = next(line for line in done.stderr.splitlines() if line.startswith("Done in")).removeprefix("Done in ")
     phone, replayed = _flowtap(folder, "run", "flow.yaml", "--mode", "replay")
@@ -124,6 +117,7 @@ def _try(parent: Path, options: Sequence[str], request: Request) -> Row:
         answers = {name: value for name, value in output.items() if not name.isdigit()}  # the others are checks
         if request.is_met(phone, json.dumps(answers)):
             return Row(request.name, f"met, and replayed ({cost})")
+    print(replayed.stdout, file=sys.stderr)
     return Row(request.name, f"met, but not replayed (exit code {replayed.returncode})")
 
 
@@ -133,12 +127,4 @@ def _flowtap(folder: Path, *arguments: str) -> tuple[Phone, subprocess.Completed
         where = ["--device", device.serial, "--android.remoteAdbHost=127.0.0.1"]
         command = [sys.executable, "-m", "flowtap", *arguments, *where, f"--android.remoteAdbPort={device.adb_port}"]
         done = subprocess.run(command, cwd=folder, env=os.environ | _ENVIRONMENT, capture_output=True, text=True)
-    (folder / f"{arguments[0]}.log").write_text(done.stderr + done.stdout, encoding="utf-8")
     return device.phone, done
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
-    parser.add_argument("--keep", type=Path, help="a new folder for the flows and logs")
-    known, rest = parser.parse_known_args()
-    main(partial(measure, rest, known.keep))

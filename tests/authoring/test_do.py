@@ -4,6 +4,7 @@ import shlex
 import pytest
 import yaml
 
+from flowtap.virtual import Fault
 from support.authoring import directs
 from support.flows import number_of, plan, script
 
@@ -58,6 +59,16 @@ def test_a_flow_starts_its_app_afresh_even_if_the_manager_forgets(cli, phone):
     phone.open_url("shop://account")
     do(cli, directs(OPEN_CART), directs(IS_EMPTY, status="done"))
     assert saved(cli) == [{"terminate": "com.example.shop"}, {"launch": "com.example.shop"}, *EMPTY_CART[2:]]
+
+
+def test_an_app_that_is_not_known_by_name_is_reached_from_the_home_screen(cli, phone):
+    do(
+        cli,
+        directs(("launch", "My Store")),
+        directs(("action", "go home"), ("action", 'tap "Shop"')),
+        directs(("check", '"Search products" is visible'), status="done"),
+    )
+    assert saved(cli)[:-1] == [{"aiAct": "go home"}, {"aiAct": 'tap "Shop"'}]
 
 
 def test_with_nothing_to_save_the_app_stays_where_it_is(cli, phone):
@@ -145,6 +156,13 @@ def test_a_crash_ends_the_request(cli, phone):
     ran, _ = do(cli, directs(("launch", "lab://failures"), ("action", 'tap "Crash"')))
     assert (ran.code, written(cli)) == (1, [])
     assert "com.example.lab crashed" in ran.output
+
+
+def test_an_input_that_may_have_arrived_is_not_left_to_the_manager_to_repeat(cli):
+    (device,) = cli.attach()
+    device.faults.inject(Fault.DROP_AFTER_TAP)
+    ran, requests = do(cli, directs(LAUNCH, OPEN_CART))
+    assert (ran.code, len(requests), len(device.phone.taps), written(cli)) == (3, 1, 1, [])
 
 
 def test_the_limit_ends_a_manager_that_never_finishes(cli, phone):

@@ -67,7 +67,8 @@ def test_a_request_is_watched_stopped_edited_and_saved(cli, browser):
 
 def test_an_element_is_shown_as_text_and_offers_a_step(cli, browser):
     (device,) = cli.attach()
-    device.phone.shop.search(MARKUP)
+    device.phone.tap(*device.phone.find("Search products").center)
+    device.phone.type_text(MARKUP)
     with playground() as server, open_page(server.url, browser=browser) as page:
         frame = page.locator("#frame")
         expect(frame).to_be_visible()

@@ -9,7 +9,7 @@ from flowtap.authoring.dead_ends import without_dead_ends
 from flowtap.authoring.directions import DIRECTIONS, Direction, directions_in
 from flowtap.authoring.draft import DraftStep
 from flowtap.authoring.session import Session
-from flowtap.errors import CouldNotTell, DeviceLost, FlowError, Interrupted, ModelError, StepFailed
+from flowtap.errors import CouldNotTell, DeviceError, FlowError, Interrupted, ModelError, StepFailed
 from flowtap.flow.model import Check, Query
 from flowtap.llm import BadReply
 from flowtap.planning.sight import is_drawn
@@ -113,7 +113,9 @@ class Manager:
                 session.begin(steps[0], afresh=True)
             if not session.add(steps):
                 # An error with a log is the app's crash or hang, which no second try may hide.
-                if (ended := session.error) and (isinstance(ended, Interrupted | DeviceLost | ModelError) or ended.log):
+                if (ended := session.error) and (
+                    isinstance(ended, Interrupted | DeviceError | ModelError) or ended.log
+                ):
                     raise ended
                 return "", False
             if self._keeping and (result := steps[-1].result) and result.needs_model and not steps[-1].acts:

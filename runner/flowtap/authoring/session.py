@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from flowtap.actions import ClearData, Grant, Launch, Terminate
-from flowtap.authoring.draft import DraftStep, drafted, is_do
+from flowtap.actions import AppAction, PressKey
+from flowtap.authoring.draft import DraftStep, drafted
 from flowtap.engine.running import FlowRun
 from flowtap.errors import FlowError, FlowtapError
 from flowtap.flow import Flow, Project, load_flow
+from flowtap.flow.model import Act, Do, Step
+from flowtap.planning.rules import actions_for
 from flowtap.recording.keys import Recordable
 from flowtap.results import StepResult
 from flowtap.screen import Screen
@@ -70,12 +72,12 @@ class Session:
                 return False
         return True
 
-    def begin(self, first: DraftStep | None, *, afresh: bool) -> None:
+    def begin(self, first: DraftStep, *, afresh: bool) -> None:
         """Make a blank draft start as its replay will: with the project's set-up, and then in a known app."""
         if not self.is_blank:
             return
         self.set_up()
-        if first is None or not is_do(first.step, Launch, Terminate, ClearData, Grant):
+        if not _chooses_its_app(first.step):
             app = self.look().package
             # What cannot be launched, such as a dialog of the system, must not be stopped.
             if app and self.run(launch := self.parse({"launch": app})[0]):
@@ -110,6 +112,11 @@ class Session:
         if self.running:
             self.running.result = result
         self.on_progress()
+
+
+def _chooses_its_app(step: Step) -> bool:
+    actions = [step.action] if isinstance(step, Do) else actions_for(step.goal) if isinstance(step, Act) else None
+    return any(isinstance(each, AppAction) or each == PressKey("home") for each in (actions or ())[:1])
 
 
 def root_of(project: Project) -> Path:

@@ -25,7 +25,7 @@ from flowtap.results import StepResult, Usage
 )
 @shared_options
 def command(*, request: str, path: Path | None, force: bool, max_steps: int, choices: Choices) -> None:
-    """Carry out a whole request, print its answers, and keep it as a flow that replays with no model."""
+    """Carry out a whole request, and keep it as a flow."""
     from flowtap.authoring.draft import flow_text
     from flowtap.authoring.manager import Manager
     from flowtap.authoring.saving import AlreadyThere, check_destination, save

@@ -16,7 +16,7 @@ _MARKS = {"ok": "ok", "warning": "warn", "failed": "FAIL"}
 @click.command(cls=OptionCommand)
 @shared_options
 def command(choices: Choices) -> None:
-    """Check adb, devices, reading, screenshots, typing and each model, and say how to fix what is wrong."""
+    """Check adb, devices and models, and give the fixes."""
     from flowtap.authoring.doctor import examine_devices, examine_models
     from flowtap.cli.devices import open_devices
     from flowtap.report.text import counted

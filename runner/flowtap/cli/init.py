@@ -20,7 +20,7 @@ _SCHEMAS = ("flow.schema.json", "project.schema.json")
 @click.argument("folder", default=".", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--ci", is_flag=True, help="Also write a GitHub Actions workflow that replays the flows.")
 def command(folder: Path, ci: bool) -> None:
-    """Start a project: its file, a first flow, and schemas for the editor. No file is replaced."""
+    """Write a project file and a first flow. No file is replaced."""
     package = resources.files("flowtap")
     files = {
         PROJECT_FILE: (package / "authoring/starter/flowtap.yaml").read_bytes(),

@@ -18,7 +18,7 @@ from flowtap.stopping import Stop
 @click.option("--open", "show", is_flag=True, help="Show the page in a browser.")
 @shared_options
 def command(*, port: int, show: bool, choices: Choices) -> None:
-    """Watch the device on a local page, and build a flow from requests and steps."""
+    """Build a flow on a local page that shows the device."""
     from flowtap.authoring.playground.server import serving
     from flowtap.authoring.playground.workbench import Workbench
     from flowtap.authoring.session import Session

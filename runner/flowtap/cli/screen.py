@@ -32,7 +32,7 @@ _FLOW_LINE = re.compile(r"(.+\.ya?ml):(\d{1,9})(?::\d+)?")
 @mode_option
 @shared_options
 def command(*, written: str | None, tree: Path | None, whole: bool, mode: str | None, choices: Choices) -> None:
-    """Print the screen as a model sees it, and what a step would do there. It never acts.
+    """Show what a model sees and what a step would do. It never acts.
 
     STEP is a goal in words, a step in YAML, or FLOW.yaml:LINE for that step with its recording.
     """
