@@ -3,7 +3,7 @@
 import pytest
 
 from flowtap.virtual import Fault, Phone
-from support.flows import failure, passed, script
+from support.flows import failure, number_of, passed, script
 from support.judges import clause, ruling
 
 FILL_CART = """
@@ -23,7 +23,11 @@ def verdict(word):
 
 
 def record_total(bench):
-    passed(bench.run(f"{FILL_CART}- aiAssert: {ADDS_UP}", model=true(ADDS_UP, "sum", "$29.99", "$24.99", "$5.00")))
+    def adds_up(request):
+        amounts = [str(number_of(request, f'"{caption}"') + 1) for caption in ("Total", "Subtotal", "Shipping")]
+        return {**ruling(request, "true"), "clauses": [clause(ADDS_UP, "sum", *amounts)]}
+
+    passed(bench.run(f"{FILL_CART}- aiAssert: {ADDS_UP}", model=adds_up))
 
 
 def test_a_recorded_check_replays_on_other_data_with_no_model(bench):

@@ -16,6 +16,7 @@ from flowtap.screen.checks import (
     Count,
     DialogShowing,
     ErrorShowing,
+    Listing,
     Not,
     Numbers,
     Order,
@@ -171,6 +172,33 @@ def test_sums_and_orders_read_every_row():
 @pytest.mark.parametrize("column", [PRICES, Selector(like="$#", in_list=True)])
 def test_a_row_that_cannot_be_read_is_not_passed_over(odd, column):
     assert truth(Order((column,), "ascending"), cart("$9", odd, "$12")) is None
+
+
+def test_a_row_that_has_lost_its_value_is_not_passed_over():
+    rows = row(text("A", id="name"), text("$9", id="price")), row(text("B", id="name"))
+    assert truth(Compare(Numbers((PRICES,), "each"), "<", "50"), screen(scrolling(*rows, scrollable=False))) is None
+
+
+@pytest.mark.parametrize(
+    ("shown", "phrase"), [("Not connected", "Connected"), ("未登录", "登录"), ("Non-stop", "stop")]
+)
+def test_a_denial_does_not_say_what_it_denies(shown, phrase):
+    assert truth(says(phrase), cart(total=shown)) is False
+    assert truth(Value(TOTAL, phrase, "contains"), cart(total=shown)) is False
+    assert truth(says(shown), cart(total=shown)) is True
+
+
+@pytest.mark.parametrize(("read", "absent"), [("GAMEOVER", None), ("Gane over!", None), ("Level 2", True)])
+def test_a_near_miss_of_ocr_proves_no_absence(read, absent):
+    game = screen(surface()).with_texts([(read, (100, 100, 500, 200))])
+    assert truth(Absent(Selector(text="Game over")), game) is absent
+
+
+def test_an_absence_is_looked_for_in_every_list():
+    shown = screen(scrolling(text("A"), text("B"), text("C")), scrolling(text("D"), text("E")))
+    no_sofa = Absent(Selector(text="Sofa"), "list")
+    first = evaluate(no_sofa, Scene(shown)).unread_list
+    assert evaluate(no_sofa, Scene(shown, listings=[Listing(first, ())])).unread_list not in (None, first)
 
 
 def test_sizes_in_different_units_are_not_ordered():

@@ -15,7 +15,7 @@ from flowtap.stopping import Stop
 from flowtap.variables import Variables
 from support.judges import clause, ruling
 from support.model_server import ModelServer
-from support.screens import button, field, row, screen, scrolling, surface, switch, text
+from support.screens import button, field, icon, row, screen, scrolling, spinner, surface, switch, text
 
 ITEMS = (("Oak Lamp", "$10.00"), ("Pine Desk", "$20.00"), ("Wool Rug", "$25.00"))
 
@@ -85,9 +85,11 @@ def test_a_place_is_used_only_where_the_claim_names_it():
     assert "no label, id or row" in result.unrecordable
 
 
-def test_the_first_item_is_a_place_though_the_claim_has_its_name():
-    holds = recorded("the first item is Oak Lamp", cart(), "value", "Oak Lamp", arg="= Oak Lamp")
-    assert (holds(cart()), holds(cart(ITEMS[::-1]))) == (True, False)
+@pytest.mark.parametrize("ids", [True, False])
+def test_the_first_item_is_a_place_though_the_claim_has_its_name(ids):
+    twice = cart((ITEMS[0], *ITEMS), ids=ids)
+    holds = recorded("the first item is Oak Lamp", twice, "value", "Oak Lamp", arg="= Oak Lamp")
+    assert (holds(cart(ids=ids)), holds(cart(ITEMS[::-1], ids=ids))) == (True, False)
 
 
 @pytest.mark.parametrize("ids", [True, False])
@@ -134,6 +136,7 @@ def test_an_absence_is_tied_to_its_screen():
     assert holds(cart(ITEMS[1:])) is True
     assert holds(cart([("Sofa", "$1.00")])) is False
     assert holds(screen(text("Something broke"))) is False
+    assert holds(cart((), extra=[spinner(bounds=(480, 1200, 600, 1320))])) is False
 
 
 def test_the_model_sees_what_changed_and_the_messages():
@@ -205,13 +208,46 @@ def test_alternatives_are_learnt_one_at_a_time():
     assert [evaluate(both, Scene(shown)).truth for shown in (paid, pending, lost)] == [True, True, False]
 
 
-@pytest.mark.parametrize(("test", "arg"), [("present", ""), ("value", "= Oak Lamp")])
-def test_a_claim_about_the_first_row_is_not_recorded_as_a_presence(test, arg):
+def test_a_claim_about_the_first_row_is_not_recorded_as_a_presence():
     claim = "the first item is Oak Lamp"
-    result, _ = judged(claim, cart(ids=False), [clause(claim, test, "Oak Lamp", arg=arg)])
+    result, _ = judged(claim, cart(ids=False), [clause(claim, "present", "Oak Lamp")])
     assert "names a place" in result.unrecordable
 
 
 def test_a_title_is_not_any_text_that_says_the_same():
     holds = recorded("the heading says Cart", cart(), "value", "Cart", arg="= Cart")
     assert holds(screen(text("Shop"), button("Help"), button("Sale"), text("Cart"))) is False
+
+
+def results(*names, typed="Lamp"):
+    return screen(text("Shop"), field("Search", typed), text(typed), scrolling(*map(text, names), scrollable=False))
+
+
+def test_what_was_searched_for_stands_in_for_no_result():
+    holds = recorded("Lamp is found", results("Lamp", typed="la"), "present", "Lamp")
+    assert (holds(results("Desk", "Lamp")), holds(results("Desk"))) == (True, False)
+    holds = recorded('no result is "Lamp"', results("Desk"), "absent", "all Desk", arg="Lamp")
+    assert (holds(results("Rug")), holds(results("Lamp"))) == (True, False)
+
+
+@pytest.mark.parametrize(("shown", "other"), [("5 kg", "5 lb"), ("$5.00", "€5.00"), ("5%", "5 days")])
+def test_a_plain_number_keeps_the_unit_that_it_was_seen_with(shown, other):
+    holds = recorded("the total is 5", cart(total=shown), "value", shown, arg="= 5")
+    assert holds(cart(total=other)) is not True
+
+
+def test_a_claim_of_change_needs_no_flag_to_fail_on_a_dead_button():
+    claim = "the total went up to $55"
+    stated = [clause(claim, "value", "$55.00", arg="= $55")]
+    result, _ = judged(claim, Scene(cart(), cart(total="$45.00")), stated)
+    assert evaluate(result.test, Scene(cart(), cart())).truth is False
+    assert "held before" in judged(claim, Scene(cart(), cart()), stated)[0].unrecordable
+
+
+def test_a_button_is_neither_a_caption_nor_a_rows_name():
+    line = row(text("Oak Lamp"), icon("Decrease quantity"), text("2", id="quantity"), icon("Increase quantity"))
+    claim = "the Oak Lamp has a quantity of 2"
+    stated = [clause(claim, "present", "Oak Lamp"), clause(claim, "value", "2", arg="= 2")]
+    result, _ = judged(claim, screen(text("Cart"), scrolling(line)), stated)
+    assert "Decrease" not in repr(result.test)
+    assert "row='Oak Lamp'" in repr(result.test)

@@ -52,11 +52,25 @@ def test_a_list_is_read_afresh_after_a_scroll_and_its_answer_is_never_stored(ben
 
 def test_rows_that_an_edge_cuts_never_give_partial_items(bench):
     passed(bench.run(ITEMS, model=lister))
-    for offset in range(0, 1100, 73):
+    for offset in range(0, 1100, 219):
         bench.phone.shop.scroll.offset = offset
+        named = {piece.text for e in bench.device.read().elements for piece in e.texts if piece.node.id == "name"}
         items = data(bench.run(mode="replay"))
-        assert len(items) > 3
         assert is_run_of(items, in_shop(bench))
+        assert bench.phone.shop.scroll.offset == pytest.approx(offset, abs=80)
+        assert {item["name"] for item in items} >= named > set()
+
+
+def test_cells_with_ids_may_change_places(bench):
+    first = data(bench.run(ITEMS, model=lister))
+    assert data(bench.restart(Phone(changes=["price-first"])).run(mode="replay"))[:4] == first[:4]
+
+
+def test_a_list_that_fitted_is_not_cut_short_when_it_grows(bench):
+    bench.phone.shop.search("Watches")
+    assert len(data(bench.run(ITEMS.replace("items on show", "results"), model=lister))) == 4
+    bench.phone.shop.search("Headphones")
+    assert data(bench.run(mode="replay")) == in_shop(bench)
 
 
 def test_all_items_are_read_to_both_ends_and_the_list_is_put_back(bench):

@@ -10,9 +10,9 @@ from flowtap.flow.model import Check
 from flowtap.llm import ImagesRefused
 from flowtap.planning.judging import Judge, Ruling
 from flowtap.results import Round
-from flowtap.screen.checks import Listing, Scene
+from flowtap.screen.checks import Listing, Scene, evaluate
 from flowtap.screen.checks.proof import refusal
-from flowtap.screen.tree import Element
+from flowtap.screen.tree import Bounds, Element
 
 if TYPE_CHECKING:
     from flowtap.screen.pixels import BlockHashes
@@ -26,14 +26,16 @@ class Lists:
 
     def __init__(self, context: StepContext) -> None:
         self._context = context
-        self._read: dict[str, Listing] = {}
+        self._fingerprint = ""
+        self._read: dict[Bounds, Listing] = {}
 
     def read(self, scene: Scene, area: Element) -> Scene:
-        key = scene.screen.fingerprint
-        if key not in self._read:
-            self._read = {key: read_list(self._context, area)}
-        listing = replace(self._read[key], area=area)
-        return Scene(scene.screen, scene.before, [message.label for message in scene.messages], listing)
+        if scene.screen.fingerprint != self._fingerprint:
+            self._fingerprint, self._read = scene.screen.fingerprint, {}
+        if area.bounds not in self._read:
+            self._read[area.bounds] = read_list(self._context, area)
+        listings = (*scene.listings, replace(self._read[area.bounds], area=area))
+        return Scene(scene.screen, scene.before, [message.label for message in scene.messages], listings)
 
 
 class Inquiry:
@@ -61,16 +63,20 @@ class Inquiry:
         if ruling.wants_screenshot and image is None and (image := self._screenshot()):
             self._pixels_only = True
             ruling = self._ask(scene, image)
-        if ruling.unread_list:
-            ruling = self._with_whole_list(self._lists.read(scene, ruling.unread_list), image, ruling)
+        while ruling.unread_list:
+            scene = self._lists.read(scene, ruling.unread_list)
+            ruling = self._with_whole_list(scene, image, ruling)
         if ruling.wants_screenshot and image is None:
             ruling = replace(ruling, why=f"{_NEEDS_PIXELS}, and none may be sent to this model: {ruling.why}")
         self._last = look, _hashes(image) if image else None, ruling
         return ruling
 
     def _with_whole_list(self, scene: Scene, image: bytes | None, first: Ruling) -> Ruling:
+        case = self.judge.case(scene)
+        if first.test and (another := evaluate(case.fill(first.test), scene).unread_list):
+            return replace(first, unread_list=another)
         # A test that is proven on all the rows needs no second opinion.
-        if first.test and refusal(first.test, self.judge.case(scene)) is None:
+        if first.test and refusal(first.test, case) is None:
             return replace(first, truth=True, unread_list=None)
         return self._ask(scene, image)
 

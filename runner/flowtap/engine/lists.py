@@ -1,14 +1,15 @@
 """Reading a scrolling list from end to end, for queries and checks that speak of all its rows."""
 
 import time
+from collections.abc import Sequence
 
 from flowtap.actions import Direction
 from flowtap.engine.context import StepContext
 from flowtap.errors import CouldNotTell
 from flowtap.screen import Screen
 from flowtap.screen.checks.scene import Listing
-from flowtap.screen.geometry import area, intersection
-from flowtap.screen.queries.rows import name_of_node
+from flowtap.screen.geometry import area, centre, intersection
+from flowtap.screen.queries.rows import Row, name_of_node
 from flowtap.screen.queries.stitching import Stitcher
 from flowtap.screen.tree import Element
 
@@ -25,29 +26,43 @@ def read_list(context: StepContext, list_area: Element) -> Listing:
     return walk.stitcher.listing(list_area)
 
 
+def read_on_show(context: StepContext, list_area: Element, cut: Sequence[Row]) -> Listing:
+    """The rows on show, those that are cut having been scrolled into view. The list is left where it was."""
+    walk = _Walk(context, list_area)
+    axis = walk.stitcher.axis
+    middle = centre(list_area.bounds)[axis]
+    for forward in sorted({centre(row.node.bounds)[axis] > middle for row in cut}):
+        walk.move(forward, walk.length // 4 + abs(walk.stitcher.offset))
+    walk.back_to_start()
+    return walk.stitcher.listing(list_area, first_page=True)
+
+
 class _Walk:
     def __init__(self, context: StepContext, list_area: Element) -> None:
         self._context, self._area = context, list_area
         screen = context.observer.look()
         self.stitcher = Stitcher(screen, self._area_on(screen))
         axis = self.stitcher.axis
-        self._length = list_area.bounds[axis + 2] - list_area.bounds[axis]
+        self.length = list_area.bounds[axis + 2] - list_area.bounds[axis]
         self._limit_s = context.settings.limits.scroll_ms / 1000
         self._deadline = time.monotonic() + self._limit_s
 
     def to_end(self, forward: bool) -> None:
-        while self._move(forward, self._length // 2):
+        while self.move(forward, self.length // 2):
             if time.monotonic() > self._deadline:
                 raise CouldNotTell(f"the list showed no end within {self._limit_s:g} s, so it cannot be read whole")
         if self._context.observer.look().busy:
             raise CouldNotTell("the list is still loading, so it cannot be read whole")
 
     def back_to_start(self) -> None:
-        while (left := self.stitcher.offset) > _NEAR_ENOUGH * self._length:
-            if not self._move(False, min(left, self._length // 2)) or self.stitcher.offset >= left:
+        while (left := abs(self.stitcher.offset)) > _NEAR_ENOUGH * self.length:
+            if (
+                not self.move(self.stitcher.offset < 0, min(left, self.length // 2))
+                or abs(self.stitcher.offset) >= left
+            ):
                 return
 
-    def _move(self, forward: bool, distance: int) -> bool:
+    def move(self, forward: bool, distance: int) -> bool:
         """Whether there was more to see."""
         observer = self._context.observer
         was_loading = observer.look().busy

@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 import msgspec
 
 from flowtap.engine.context import StepContext
-from flowtap.engine.lists import read_list
+from flowtap.engine.lists import read_list, read_on_show
 from flowtap.errors import CouldNotTell, NeedsModel, RecordingMiss
 from flowtap.flow.model import Query
 from flowtap.llm import ImagesRefused
 from flowtap.planning import extracting
-from flowtap.planning.extracting_demands import asks_for_all
+from flowtap.planning.extracting_demands import asks_for_all, schema_of
 from flowtap.planning.rules import test_for
 from flowtap.planning.sight import is_drawn
 from flowtap.recording.format import Extracted, Unrecordable
@@ -23,6 +23,7 @@ from flowtap.screen.queries.extractor import Extractor, Miss, tables_in
 from flowtap.screen.queries.learning import Answer
 from flowtap.screen.queries.page import Page, area_to_walk
 from flowtap.screen.queries.reading import container_of, read
+from flowtap.screen.rows import runs_sideways
 from flowtap.screen.tree import Node
 from flowtap.variables import escaped
 
@@ -65,9 +66,12 @@ class _Querying:
         for _ in observer.watch(limits.check_ms / 1000):
             page = Page(observer.look())
             try:
+                tables = tables_in(extractor.source) if page.wording not in extractor.empty else []
+                around = next(filter(None, (container_of(table, page) for table in tables)), None)
                 if extractor.whole_list and page.wording not in extractor.empty:
-                    lists = [container_of(table, page) for table in tables_in(extractor.source)]
-                    page = self._whole(page, next(filter(None, lists), None))
+                    page = self._whole(page, around)
+                elif around and any(table.gives != "one" for table in tables):
+                    page = self._on_show(page, around)
                 return self._give(read(extractor, page), "recording", page)
             except Miss as miss:
                 last = miss
@@ -98,11 +102,16 @@ class _Querying:
         page = self._walked or Page(screen)
         if asks_for_all(self._demand) and not page.listing:
             page = self._whole(page, None)
+        elif not self._walked and schema_of(self._step).get("type") == "array":
+            # Saves asking twice. A strip of tabs or chips is seldom what is meant.
+            main = area_to_walk(screen, None)
+            page = self._on_show(page, main.node) if main and not runs_sideways(main.node) else page
         needs_pixels = is_drawn(screen) or bool(self._step.images)
         answer = self._ask(page, with_image=needs_pixels)
         source = next((e.node if e.role == "list" else e.container or e.node for e in answer.cited), None)
-        if answer.whole_list and (whole := self._whole(page, source)) is not page:
-            page, answer = whole, self._ask(whole, with_image=needs_pixels)
+        widen = self._whole if answer.whole_list else self._on_show if answer.is_of_rows else None
+        if widen and (wider := widen(page, source)) is not page:
+            page, answer = wider, self._ask(wider, with_image=needs_pixels)
         looked = answer.how == extracting.NEEDS_PIXELS
         if looked and not needs_pixels and self._sees():
             answer = self._ask(page, with_image=True)
@@ -157,11 +166,19 @@ class _Querying:
             page = self._walked = Page(page.screen, read_list(self._context, list_area))
         return page
 
+    def _on_show(self, page: Page, around: Node | None) -> Page:
+        """The page with the cut rows of the list around this node made whole, if it has any."""
+        list_area = area_to_walk(page.screen, around)
+        cut = [row for row in page.cut if list_area and row.container is list_area.node and row.cells]
+        if list_area and cut and page is not self._walked:
+            page = self._walked = Page(page.screen, on_show=read_on_show(self._context, list_area, cut))
+        return page
+
     def _give(self, data: Any, planner: Planner, page: Page) -> None:
         result = self._context.result
         result.data, result.planner = data, planner
-        if page.cut and isinstance(data, list):
-            result.notes.append(f"rows left out because they are only partly in view: {len(page.cut)}")
+        if (cut := [row for row in page.cut if row.cells]) and isinstance(data, list):
+            result.notes.append(f"rows left out because they are only partly in view: {len(cut)}")
 
     def _sees(self) -> bool:
         return self._step.send_screenshot and self._context.models.sees("insight")

@@ -4,7 +4,7 @@ from flowtap.actions import Direction
 from flowtap.device.protocol import Stroke
 from flowtap.screen import Screen
 from flowtap.screen.geometry import area, centre, encloses, holds, intersection
-from flowtap.screen.queries.rows import runs_sideways
+from flowtap.screen.rows import runs_sideways
 from flowtap.screen.tree import Bounds, Element, Point
 
 STEPS: dict[Direction, Point] = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}

@@ -3,18 +3,32 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, get_args
 
+import msgspec
+
 from flowtap.flow.model import Query
 from flowtap.llm import BadReply
 from flowtap.llm.schemas import BOOLEAN, INTEGER, TEXT, choice, listing, nullable, record
-from flowtap.planning.extracting_demands import asks_for_all, choosing_words, schema_of
+from flowtap.planning.extracting_demands import asks_for_all, asks_for_shown, choosing_words, schema_of
 from flowtap.screen import Screen
 from flowtap.screen.checks import ScreenIs
 from flowtap.screen.checks.wording import contains, numbers_in
-from flowtap.screen.queries.extractor import TESTED, Extractor, Miss, Operator, Ordinal, Record, Source, Table, Where
+from flowtap.screen.queries.extractor import (
+    TESTED,
+    Extractor,
+    Miss,
+    Operator,
+    Ordinal,
+    Record,
+    Source,
+    Table,
+    Where,
+    tables_in,
+)
 from flowtap.screen.queries.formats import STATES
 from flowtap.screen.queries.learning import Answer, learn
 from flowtap.screen.queries.learning_tables import NO_VALUE, Rule
-from flowtap.screen.queries.page import Page
+from flowtap.screen.queries.page import Page, area_to_walk
+from flowtap.screen.queries.reading import container_of
 from flowtap.screen.wording import id_words
 from flowtap.variables import texts_in
 
@@ -45,7 +59,9 @@ def ask(models: "ModelSession", query: Query, demand: str, context: str, page: P
         rules = tuple(Rule(**rule) for rule in reply["keep"])
         # A total that the screen states, such as "32 results", takes no scrolling.
         is_stated = reply["how"] == "copied" and not rules and isinstance(reply["answer"], str | int | float)
-        whole_list = bool(page.listing) or (not is_stated and (reply["all"] or asks_for_all(demand)))
+        rests_on_all = reply["how"] == "count" or any(rule.op in ("min", "max", "last") for rule in rules)
+        is_of_all = reply["all"] or asks_for_all(demand) or (rests_on_all and not asks_for_shown(demand))
+        whole_list = bool(page.listing) or (is_of_all and not is_stated)
         return Answer(reply["answer"], reply["how"], rules, tuple(filter(None, cited)), whole_list)
 
     return models.ask("insight", prompt, schema, accept)
@@ -64,6 +80,11 @@ def extractor_for(
         is_stated = word in id_words(" ".join(stated)) or any(contains(text, word) for text in stated)
         if not is_stated and (word.isdigit() or not answer.rules):
             raise Miss(f'"{word}" may choose among rows in a way that cannot be recorded')
+    # Today's answer was a whole list, since it all fitted. A longer one must not be cut short without a word.
+    lists = [container_of(table, page) for table in tables_in(extractor.source) if table.gives != "one"]
+    fitted = lists and all(around and not area_to_walk(page.screen, around) for around in lists)
+    if fitted and not asks_for_shown(demand):
+        return msgspec.structs.replace(extractor, whole_list=True)
     return extractor
 
 

@@ -35,7 +35,11 @@ def schema_of(query: Query) -> Schema:
 
 
 def asks_for_all(demand: str) -> bool:
-    return bool(_ALL.search(demand)) and not _SHOWING.search(demand)
+    return bool(_ALL.search(demand)) and not asks_for_shown(demand)
+
+
+def asks_for_shown(demand: str) -> bool:
+    return bool(_SHOWING.search(demand))
 
 
 def choosing_words(demand: str) -> list[str]:

@@ -146,9 +146,8 @@ class _ReplyReader:
 
 def _view_of(scene: Scene) -> View:
     """Never shortened, and with the messages numbered too."""
-    listing = scene.listing
-    view = whole_view(scene.with_list, (0, 0, *scene.screen.size)) if listing else scene.screen.whole_view()
-    lines = [view.text, *(["(the list was read to both ends, and all its rows are above)"] if listing else [])]
+    view = whole_view(scene.with_list, (0, 0, *scene.screen.size)) if scene.listings else scene.screen.whole_view()
+    lines = [view.text] + ["(the list was read to both ends, and all its rows are above)"] * bool(scene.listings)
     for number, message in enumerate(scene.messages, len(view.elements) + 1):
         lines.append(f"{number} toast {quoted(message.label)}")
     lines += ["(a dialog is showing)"] * scene.has_dialog + ["(a spinner is turning)"] * scene.screen.busy

@@ -10,12 +10,13 @@ import msgspec
 from flowtap.llm.schemas import TEXT, choice, listing, record
 from flowtap.planning.judging_selectors import Misstated, Pointed, Selectors
 from flowtap.recording.templates import template_of
-from flowtap.screen.checks import claims, evaluate
+from flowtap.screen.checks import Scene, claims, evaluate
 from flowtap.screen.checks import vocabulary as v
 from flowtap.screen.checks.anchors import screen_test
-from flowtap.screen.checks.proof import Case, is_absence, is_screen_test
+from flowtap.screen.checks.demands import unproven_change
+from flowtap.screen.checks.proof import Case, is_absence, is_screen_test, wording_behind
 from flowtap.screen.checks.selecting import select
-from flowtap.screen.checks.wording import folded, is_bare_number, number_of, same_amount
+from flowtap.screen.checks.wording import folded, in_units_of, is_bare_number, number_of, same_amount
 from flowtap.screen.naming import quoted
 from flowtap.screen.view import View
 from flowtap.variables import escaped
@@ -23,11 +24,18 @@ from flowtap.variables import escaped
 S = TypeVar("S", bound=msgspec.Struct)
 Kind = Literal[
     "screen", "present", "absent", "value", "sum", "product", "state", "count", "order", "changed",
-    "dialog", "no_dialog", "no_error", "unseen", "unstated",
+    "dialog", "no_dialog", "no_error", "spinner", "no_spinner", "unseen", "unstated",
 ]  # fmt: skip
 
 CLAUSE = record(says=TEXT, test=choice(*get_args(Kind)), of=listing(TEXT), arg=TEXT, flags=TEXT)
 
+_OF_THE_SCREEN: dict[str, v.Test] = {
+    "dialog": v.DialogShowing(),
+    "no_dialog": v.Not(v.DialogShowing()),
+    "no_error": v.Not(v.ErrorShowing()),
+    "spinner": v.SpinnerShowing(),
+    "no_spinner": v.Not(v.SpinnerShowing()),
+}
 _COMPARISON = re.compile(r"\s*(!=|<=|>=|==?|<|>|~|has\b)?\s*(.*?)\s*", re.DOTALL)
 _ALTERNATIVE = re.compile(r"\b([A-Z])(\d)\b")
 _WORDING = {v.Selector: ("label", "text", "beside", "row"), v.ScreenIs: ("title", "tab")}
@@ -61,7 +69,8 @@ class Statement:
                     required.append(self._clause(clause))
             required += [self._choice(list(alternatives.values())) for alternatives in choices.values()]
             # Decoding holds it to the limits that a lock file is held to.
-            return msgspec.convert(msgspec.to_builtins(self._anchored(required)), v.Test)  # type: ignore[no-any-return]
+            test = self._anchored(required) if choices else self._as_change(self._anchored(required))
+            return msgspec.convert(msgspec.to_builtins(test), v.Test)  # type: ignore[no-any-return]
         except (ValueError, msgspec.ValidationError) as error:
             raise Misstated(str(error)) from None
 
@@ -80,13 +89,23 @@ class Statement:
         return v.AnyOf(tuple(holding), tuple(unseen))
 
     def _anchored(self, tests: list[v.Test]) -> v.Test:
-        if any(map(is_screen_test, tests)) or not any(map(is_absence, tests)):
-            return v.all_of(*tests)
-        return v.all_of(self._templated(self._screen(())), *tests)
+        """An absence counts only on the right screen, once that has loaded."""
+        if any(map(is_absence, tests)):
+            tests = tests if any(map(is_screen_test, tests)) else [self._templated(self._screen(())), *tests]
+            tests = tests if self._case.scene.loading else [*tests, _OF_THE_SCREEN["no_spinner"]]
+        return v.all_of(*dict.fromkeys(tests))
+
+    def _as_change(self, test: v.Test) -> v.Test:
+        """A claim of change must be false before the action, whether or not the model flagged it."""
+        case, filled = self._case, self._case.fill(test)
+        wording = wording_behind(filled, evaluate(filled, case.scene).evidence)
+        if case.scene.before is None or not unproven_change(case.claim, test, wording):
+            return test
+        return v.Became(test) if evaluate(filled, Scene(case.scene.before)).truth is False else test
 
     def _clause(self, clause: Clause) -> v.Test:
         pointed = [self._selectors.pointed(reference) for reference in clause.of]
-        if not pointed and clause.test not in ("screen", "absent", "dialog", "no_dialog", "no_error", "unseen"):
+        if not pointed and clause.test not in ("screen", "absent", "unseen", *_OF_THE_SCREEN):
             raise Misstated(f"a {clause.test} test needs a reference")
         test = self._templated(self._simple(clause, pointed))
         if "new" not in clause.flags or isinstance(test, v.Changed):
@@ -105,11 +124,13 @@ class Statement:
             case "present":
                 return v.all_of(*map(self._present, pointed))
             case "absent":
-                row = selectors.row_name(pointed[0].match.element) if pointed else None
-                absent = v.Selector(text=self._filled(arg.strip('"')), row=row)
+                # A search's own field and heading repeat what its list must lack.
+                in_list = any(each.every_row and each.match.element.container for each in pointed) or None
+                row = selectors.row_name(pointed[0].match.element) if pointed and not in_list else None
+                absent = v.Selector(text=self._filled(arg.strip('"')), row=row, in_list=in_list)
                 return v.Absent(absent, "showing" if row else scope)
             case "value":
-                return self._value(pointed, arg, column_scope)
+                return self._value(pointed, arg, scope)
             case "sum" | "product":
                 rest = v.Numbers(tuple(map(self._place, pointed[1:])), clause.test)
                 return v.Compare(v.Numbers((self._place(pointed[0]),)), "=", rest, column_scope)
@@ -130,14 +151,10 @@ class Statement:
             case "changed":
                 direction: Any = {"+": ">", "-": "<"}.get(arg[:1], "!=")
                 return v.Changed(selectors.value(pointed[0]), direction, self._constant(arg.lstrip("+- ")) or None)
-            case "dialog":
-                return v.DialogShowing()
-            case "no_dialog":
-                return v.Not(v.DialogShowing())
-            case "no_error":
-                return v.Not(v.ErrorShowing())
-            case _:
+            case "unseen":
                 raise Misstated("an unseen clause must be flagged as an alternative, such as A2")
+            case _:
+                return _OF_THE_SCREEN[clause.test]
 
     def _screen(self, pointed: Sequence[Pointed]) -> v.ScreenIs:
         chosen = [each.match.element for each in pointed]
@@ -153,26 +170,26 @@ class Statement:
             raise Misstated(f"{quoted(pointed.match.text)} is today's data: refer to `all` of its kind")
         return v.Present(self._selectors.thing(pointed))
 
-    def _value(self, pointed: list[Pointed], arg: str, scope: v.Scope) -> v.Test:
+    def _value(self, pointed: list[Pointed], arg: str, list_scope: v.Scope) -> v.Test:
         op, text = _comparison(arg)
         wanted, match = self._filled(text), pointed[0].match
         if op == "=" and match.element is self._case.scene.title and folded(match.text) == folded(wanted):
             return v.ScreenIs(title=wanted)
         subject, each, constant = self._place(pointed[0]), pointed[0].every_row, self._constant(text)
         numbers = v.Numbers((subject,), "each" if each else "one")
+        scope = list_scope if each or subject.nth == -1 or any(other.every_row for other in pointed) else "showing"
         if len(pointed) > 1:
             if text or len(pointed) > 2:
                 raise Misstated("a value test has one reference and a constant, or two references")
             other = v.Numbers((self._place(pointed[1]),), "each" if pointed[1].every_row else "one")
             return v.Compare(numbers, _ordering(op), other, scope)
         if op == "~":
-            if each:
-                raise Misstated("a regex tests one value, not `all`")
-            return v.Pattern(subject, text)
+            return v.Pattern(subject, text, each, scope)
         if op == "has":
             return v.Value(subject, constant, "contains", each, scope)
         shown = next(iter(select(subject, self._case.scene.with_list))).text
         as_text = folded(shown) == folded(wanted) or same_amount(shown, wanted)
+        constant = constant if folded(shown) == folded(wanted) else in_units_of(shown, constant)
         if op not in ("=", "!=") or (is_bare_number(wanted) and number_of(shown) is not None and not as_text):
             return v.Compare(numbers, _ordering(op), constant, scope)
         if op == "!=" and each:

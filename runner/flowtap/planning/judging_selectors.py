@@ -8,9 +8,21 @@ from msgspec.structs import replace
 
 from flowtap.recording.templates import template_of
 from flowtap.screen.checks import Scene, Selector, claims
-from flowtap.screen.checks.selecting import Match, distinct, list_of, pieces_of, row_of, rows_like, select, whole_of
+from flowtap.screen.checks.selecting import (
+    Match,
+    cells_by_row,
+    distinct,
+    is_item,
+    list_of,
+    pieces_of,
+    row_of,
+    rows_like,
+    select,
+    whole_of,
+)
 from flowtap.screen.checks.wording import contains, folded, format_of, is_bare_number, tidy, words
 from flowtap.screen.naming import name_of, quoted
+from flowtap.screen.rows import holds_items
 from flowtap.screen.tree import Element
 from flowtap.screen.view import View
 
@@ -55,7 +67,7 @@ class Selectors:
     def thing(self, pointed: Pointed) -> Selector:
         """By what it says: for a presence, a state or a place in an order."""
         element = pointed.match.element
-        role = None if element.role == "text" else element.role
+        role = element.role  # or else what was typed into a field could stand in for it
         texts = [pointed.match.text] if pointed.match.piece else [piece.text for piece in element.texts]
         text = next((text for text in texts if self._is_named(text)), texts[0] if texts else None)
         if text is None and not element.id:
@@ -71,6 +83,8 @@ class Selectors:
             selector = Selector(role=role, text=held) if held else Selector(role=role, like=format_of(text))
         if row := self.row_name(element, besides=text):
             return replace(selector, row=row)
+        if element.container and holds_items(element.container):
+            selector = replace(selector, in_list=True)  # a heading may repeat what was searched for
         return next(self._at_named_place(selector, element), selector)
 
     def is_data(self, pointed: Pointed) -> bool:
@@ -86,12 +100,13 @@ class Selectors:
         if match.piece is None and match.element.value is None:
             raise Misstated(f"say which text of {name_of(match.element)} is meant, as number:text")
         row = self.row_name(match.element, besides=match.text)
-        for place in self._places(match):
-            by_row = place if place.beside == row else replace(place, row=row)
-            for selector in (*self._at_named_place(place, match.element), by_row):
-                found = distinct(select(selector, self._scene.with_list))
-                if len(found) == 1 and found[0].is_at(match):
-                    return selector
+        places = list(self._places(match, row))
+        columns = [] if row else [*self._columns(match), *places]
+        placed = [each for column in columns for each in self._at_named_place(column, match.element)]
+        for selector in (*placed, *(place if place.beside == row else replace(place, row=row) for place in places)):
+            found = distinct(select(selector, self._scene.with_list))
+            if len(found) == 1 and found[0].is_at(match):
+                return selector
         raise Misstated(f"{quoted(match.text)} has no label, id or row in the claim that tells it from the others")
 
     def column(self, pointed: Pointed, *, any_part: bool = False) -> Selector:
@@ -101,36 +116,60 @@ class Selectors:
         pieces = [pointed.match, *(whole if any_part or not pointed.match.piece else ())]
         if element.row is None:
             raise Misstated(f"{name_of(element)} is not in a row of a list")
-        alike = rows_like([element], self._scene.with_list)
-        for match in pieces:
-            options = [Selector(id=match.node.id)] if match.node.id else []
-            options += [Selector(like=format_of(match.text)) if match.piece else Selector(role=element.role)]
-            for selector in (each for option in options for each in (option, replace(option, in_list=True))):
-                found = distinct(select(selector, self._scene.with_list))
-                rows = [each.element.row for each in found]
-                same_list = all(each.element.row and list_of(each.element) == list_of(element) for each in found)
-                if same_list and len(set(rows)) == len(rows) and alike <= set(rows):
-                    return selector
+        if selector := next((column for match in pieces for column in self._columns(match)), None):
+            return selector
         raise Misstated(f"no id or format picks {quoted(pointed.match.text)} in every row and nothing else")
 
     def row_name(self, element: Element, besides: str | None = None) -> str | None:
         """The label by which the claim speaks of this element's row."""
         mates = row_of(element, self._scene.with_list) if element.row else []
-        labels = [piece.text for mate in mates for piece in mate.texts if piece.text != besides]
-        named = [label for label in labels if self._is_named(label) and not is_bare_number(label)]
+        labels = [(mate, piece.text) for mate in mates for piece in mate.texts]
         # A label that other rows have too, such as "Remove", names none of them.
-        own = [label for label in named if len(distinct(select(Selector(label=label), self._scene.with_list))) == 1]
-        whole = [label for label in own if contains(self._claim, template_of(label, self._values))]
-        # With a place named, as in "the first item", a shared word is chance.
-        return next(iter(whole or ([] if claims.places_named(self._claim) else own)), None)
+        own = [
+            (mate, label)
+            for mate, label in labels
+            if label != besides and self._is_named(label) and not is_bare_number(label)
+            if len(distinct(select(Selector(label=label), self._scene.with_list))) == 1
+        ]
+        if whole := [label for _, label in own if contains(self._claim, template_of(label, self._values))]:
+            return whole[0]
+        # A shared word is chance where the claim names a place, or names the row by this very text.
+        if not own or claims.places_named(self._claim) or (labels[0][1] == besides and self._is_named(besides)):
+            return None
+        heading = labels[0][0] if labels[0][0].role != element.role else element
+        return next((label for mate, label in own if mate in (element, heading) or not mate.actionable), None)
 
-    def _places(self, match: Match) -> Iterator[Selector]:
+    def _columns(self, match: Match) -> Iterator[Selector]:
+        """Those that pick this place in every row of its list, and nothing else."""
+        element, elements = match.element, self._scene.with_list
+        if element.row is None:
+            return
+        options = [Selector(id=match.node.id)] if match.node.id else []
+        like = [Selector(like=format_of(match.text)) if match.piece else Selector(role=element.role)]
+        # A format with no number in it is only today's text.
+        is_wording = match.piece and format_of(match.text) == tidy(match.text)
+        options += [*self._cell(match), *like] if is_wording else [*like, *self._cell(match)]
+        alike = rows_like([element], elements)
+        for selector in (each for option in options for each in (option, replace(option, in_list=True))):
+            found = distinct(select(selector, elements))
+            rows = [each.element.row for each in found]
+            same_list = all(each.element.row and list_of(each.element) == list_of(element) for each in found)
+            if same_list and len(set(rows)) == len(rows) and alike <= set(rows):
+                yield selector
+
+    def _cell(self, match: Match) -> list[Selector]:
+        row = match.element.row
+        cells = cells_by_row(self._scene.with_list)[row] if row else []
+        return [Selector(match.element.role, cell=number) for number, cell in enumerate(cells, 1) if cell.is_at(match)]
+
+    def _places(self, match: Match, row: str | None) -> Iterator[Selector]:
         """The caption comes first where the claim names it: an id would not notice swapped labels."""
-        element = match.element
+        element, in_data = match.element, is_item(match.element, self._scene.with_list)
         leading = _LEADING_CAPTION.match(tidy(match.text)) if match.piece else None
         near = [e for e in self._scene.with_list if e.container is element.container]
         labels = [leading[1] or leading[2]] if leading else []
-        labels += [p.text for e in near for p in e.texts if p is not match.piece]
+        # A button beside a value, such as "Decrease quantity", is no caption.
+        labels += [p.text for e in near if e is element or not e.actionable for p in e.texts if p is not match.piece]
         captions = [
             label.rstrip(":： ")
             for label in labels
@@ -139,20 +178,22 @@ class Selectors:
         yield from (Selector(beside=caption) for caption in captions if self._is_named(caption))
         if id := match.node.id or element.id:
             yield Selector(id=id)
-        yield from (Selector(beside=caption) for caption in captions if self._is_fixed(caption) and not element.row)
+        yield from (Selector(beside=caption) for caption in captions if self._is_fixed(caption) and not in_data)
         if match.piece and format_of(match.text) != tidy(match.text):
             has_words = bool(words(format_of(match.text)))
             if has_words or element.row:
                 yield Selector(like=format_of(match.text), in_list=True if element.container and element.row else None)
-        elif match.piece and self._is_named(match.text):
-            yield Selector(role=element.role, label=match.text)
+        yield from self._cell(match) if row else ()
+        if match.piece and format_of(match.text) == tidy(match.text) and self._is_named(match.text):
+            yield from (Selector(beside=caption) for caption in captions if self._is_fixed(caption) and not row)
+            in_list = element.container is not None and holds_items(element.container)
+            yield Selector(role=element.role, label=match.text, in_list=in_list or None)
 
     def _at_named_place(self, selector: Selector, element: Element) -> Iterator[Selector]:
         # The first of those that say "Lamp" is not the first row.
         says_itself = selector.label or selector.text or selector.beside
-        if not (element.row and element.container) or (
-            says_itself and len(select(selector, self._scene.with_list)) < 2
-        ):
+        elements = self._scene.with_list
+        if not is_item(element, elements) or (says_itself and len(select(selector, elements)) < 2):
             return
         for place in claims.places_named(self._claim):
             placed = replace(selector, nth=place)

@@ -11,6 +11,7 @@ _ADAPTER_LISTS = ("RecyclerView", "ListView", "GridView", "List", "Grid", "Water
 _SCROLL_AREAS = ("ScrollView", "ViewPager", "Scroll", "Swiper")
 _MOST_WORDS_IN_A_CARD = 12
 _MOST_PARTS_IN_A_LINE = 6
+_EDGE_SLACK = 2  # pixels
 
 
 def holds_items(node: Node) -> bool:
@@ -21,6 +22,25 @@ def holds_items(node: Node) -> bool:
 def is_container(node: Node) -> bool:
     is_control = node.editable or node.kind.endswith(("Spinner", "SeekBar")) or (node.text and not node.children)
     return not is_control and (node.scrollable or holds_items(node) or node.kind.endswith(_SCROLL_AREAS))
+
+
+def runs_sideways(node: Node) -> bool:
+    """The tree does not say which way a list scrolls, but its class or the layout of its rows does."""
+    if "Horizontal" in node.kind or "Pager" in node.kind:
+        return True
+    rows = [child.bounds for child in node.children if area(child.bounds)]
+    return len(rows) > 1 and max(row[1] for row in rows) < min(row[3] for row in rows)
+
+
+def edge_of(row: Node, container: Node | None) -> int | None:
+    """The index, within bounds, of the side on which a row may go on beyond its list."""
+    if container is None or not container.scrollable:
+        return None
+    box, frame = row.bounds, container.bounds
+    axis = 0 if runs_sideways(container) else 1
+    if box[axis + 2] >= frame[axis + 2] - _EDGE_SLACK:
+        return axis + 2
+    return axis if box[axis] <= frame[axis] + _EDGE_SLACK else None
 
 
 def group(nodes: Sequence[Shown]) -> dict[Shown, tuple[Node | None, Node | None]]:

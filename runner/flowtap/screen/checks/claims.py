@@ -18,7 +18,8 @@ _COUNTING = (
 _NUMBER_WORDS = {
     **{word: number for number, word in enumerate(_COUNTING.split())},
     **{word: number for number, word in enumerate("零一二三四五六七八九十")},
-    **{"both": 2, "twice": 2, "两": 2},
+    **{"both": 2, "twice": 2, "两": 2, "once": 1, "single": 1},
+    **dict.fromkeys(("no", "none", "nothing", "empty", "free", *"没无空"), 0),
 }
 _ORDINALS = {
     1: r"\b(first|1st|topmost)\b|第[一1]|首[个条项位]|最[上前]",
@@ -73,6 +74,10 @@ def names_exactly(claim: str, text: str) -> bool:
     """Whether the claim gives this as wording, by quotes, a variable or a capital, and does not just describe it."""
     in_quotes = any(folded(text) == folded(quotation) for quotation in quotations(claim))
     return in_quotes or bool(variables_in(text)) or (text[:1].isupper() and text in claim.strip()[1:])
+
+
+def is_ideographic(text: str) -> bool:
+    return re.fullmatch("[\u3040-\u30ff\u3400-\u9fff]+", text) is not None
 
 
 def words_left_out(claim: str, covered: Sequence[str]) -> list[str]:

@@ -14,6 +14,7 @@ def describe_selector(selector: v.Selector) -> str:
     parts = [
         selector.nth and ("the last" if selector.nth == -1 else f"number {selector.nth} of"),
         selector.role,
+        selector.cell and f"text {selector.cell} of a row",
         name is not None and quoted(name),
         selector.id and f"#{selector.id}",
         selector.like and f"wording like {quoted(selector.like)}",
@@ -38,7 +39,7 @@ def _described(test: v.Test) -> str:
             verb = "is" if test.match == "equals" else "contains"
             return f"{'each ' * test.each}{describe_selector(test.of)} {verb} {quoted(test.text)}"
         case v.Pattern():
-            return f"{describe_selector(test.of)} matches {quoted(test.pattern)}"
+            return f"{'each ' * test.each}{describe_selector(test.of)} matches {quoted(test.pattern)}"
         case v.State():
             return f"{describe_selector(test.of)} is {test.state}"
         case v.Count():
@@ -53,6 +54,8 @@ def _described(test: v.Test) -> str:
             return f"{describe_selector(test.of)} {verb}" + (f" by {test.by}" if test.by else "")
         case v.DialogShowing():
             return "a dialog"
+        case v.SpinnerShowing():
+            return "a spinner"
         case v.ErrorShowing():
             return "an error message"
         case v.Not():

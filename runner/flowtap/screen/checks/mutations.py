@@ -13,6 +13,7 @@ from flowtap.screen.naming import name_of, quoted
 from flowtap.screen.tree import Element, State, Text
 
 _GARBLED = "§"
+_SORTS_LAST = "\ud7a3"
 _EXTREMES = ("987654321", "0", "-987654321")
 _MOST_PIECES = 30  # of a long column, whose rows are all read by the same code
 _MOST_COPIES = 1000
@@ -38,6 +39,10 @@ def mutations(test: v.Simple, negated: bool, evidence: Sequence[Match], scene: S
             flipped = copy.copy(scene)
             flipped.has_dialog = not scene.has_dialog
             yield Mutation("when a dialog opens or closes", [flipped])
+        case v.SpinnerShowing():
+            flipped = copy.copy(scene)
+            flipped.loading = not scene.loading
+            yield Mutation("when a spinner starts or stops", [flipped])
         case v.ErrorShowing() if negated:
             yield Mutation("when an error shows", [_with_inserted(v.Selector(label="Something went wrong"), scene)])
         case v.Count():
@@ -55,7 +60,9 @@ def mutations(test: v.Simple, negated: bool, evidence: Sequence[Match], scene: S
             for match in evidence:
                 yield Mutation(f"without {quoted(match.text)}", [_rewritten([match], None, scene)])
         case v.Value() | v.Pattern() | v.Order() | v.Compare():
-            yield Mutation("when its evidence is removed", [_rewritten(evidence, None, scene)])
+            # The next row would take a removed one's place, and may rightly say the same.
+            if not any(selector.nth for selector in v.selectors(test)):
+                yield Mutation("when its evidence is removed", [_rewritten(evidence, None, scene)])
             for match in evidence[:_MOST_PIECES]:
                 copies = [_rewritten([match], text, scene) for text in _wrong_texts(test, match, evidence)]
                 yield Mutation(f"when {quoted(match.text)} changes", copies)
@@ -92,7 +99,7 @@ def _twin(element: Element) -> Element:
 def _wrong_texts(test: v.Simple, match: Match, evidence: Sequence[Match]) -> list[str]:
     numeric = isinstance(test, v.Compare) or (isinstance(test, v.Order) and test.by in ("ascending", "descending"))
     if not numeric:
-        return [_GARBLED, "", "\U0010fffd", *([test.text] if isinstance(test, v.Value) else [])]
+        return [_GARBLED, "", _SORTS_LAST, *([test.text] if isinstance(test, v.Value) else [])]
     # "Is not" fails only on the very number that it is compared with.
     rivals = [other.text for other in evidence[:2]]
     rivals += [test.right] if isinstance(test, v.Compare) and isinstance(test.right, str) else []

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from flowtap.screen.checks import claims
+from flowtap.screen.checks import claims, demands
 from flowtap.screen.checks import vocabulary as v
 from flowtap.screen.checks.anchors import other_screens
 from flowtap.screen.checks.describing import describe
@@ -11,10 +11,9 @@ from flowtap.screen.checks.evaluation import evaluate, examine
 from flowtap.screen.checks.mutations import mutations
 from flowtap.screen.checks.patterns import literal_digits
 from flowtap.screen.checks.scene import Scene
-from flowtap.screen.checks.selecting import select
-from flowtap.screen.checks.wording import contains, is_bare_number
+from flowtap.screen.checks.selecting import is_item, select
+from flowtap.screen.checks.wording import contains, is_bare_number, numbers_in
 from flowtap.screen.naming import quoted
-from flowtap.screen.rows import holds_items
 from flowtap.screen.screen import Screen
 from flowtap.screen.tree import Element
 
@@ -42,13 +41,23 @@ def is_absence(test: v.Test) -> bool:
     """Whether it would hold on nearly any other screen too."""
     match test:
         case v.Count():
-            return test.op in ("<", "<=", "!=") or (test.op == "=" and test.number == "0")
+            return test.op in ("<", "<=", "!=") or (test.op == "=" and _may_be_zero(test.number))
         case v.Not():
-            return isinstance(test.of, v.Present | v.ScreenIs | v.DialogShowing | v.ErrorShowing | v.AnyOf | v.AllOf)
+            return not isinstance(test.of, v.Value | v.Pattern | v.State | v.Compare | v.Order | v.Changed)
         case v.Became():
             return is_absence(test.of)
         case _:
             return isinstance(test, v.Absent)
+
+
+def wording_behind(test: v.Test, evidence: Sequence[Element]) -> list[str]:
+    """What a test looks for, and what it found."""
+    wording = [*(text for part in v.parts(test) for text in _constants_of(part)), *(e.label for e in evidence)]
+    return wording + [words for part in v.parts(test) if isinstance(part, v.AnyOf) for words in part.unseen]
+
+
+def _may_be_zero(number: v.Numbers | str) -> bool:
+    return isinstance(number, str) and (number == "0" or bool(claims.variables_in(number)))
 
 
 def _objections(test: v.Test, case: Case) -> Iterator[str]:
@@ -62,6 +71,8 @@ def _objections(test: v.Test, case: Case) -> Iterator[str]:
     yield from _about_places(test, case, here.evidence)
     yield from _about_names(filled, case, here.evidence)
     yield from _about_part(filled, case, anchored=False)
+    wording = wording_behind(filled, here.evidence)
+    yield from demands.unmet(case.claim, test, wording, follows_action=case.scene.before is not None)
 
 
 def _about_part(test: v.Test, case: Case, *, anchored: bool) -> Iterator[str]:
@@ -111,18 +122,28 @@ def _about_places(test: v.Test, case: Case, evidence: Sequence[Element]) -> Iter
     is_placed = any(isinstance(part, v.Order) or any(each.nth for each in v.selectors(part)) for part in parts)
     # In "First name", the word belongs to a label.
     named = set(claims.places_named(case.claim)).difference(*map(claims.places_named, constants))
-    if named and not is_placed and any(e.row and e.container and holds_items(e.container) for e in evidence):
+    if named and not is_placed and any(is_item(element, case.scene.with_list) for element in evidence):
         yield "the claim names a place in a list: test the value at that place"
 
 
 def _about_names(test: v.Test, case: Case, evidence: Sequence[Element]) -> Iterator[str]:
     """A test of "the page of the Oak Lamp" that never looks for that name would pass on any product's page."""
-    used = [*(text for part in v.parts(test) for text in _constants_of(part)), *(e.label for e in evidence)]
-    used += [words for part in v.parts(test) if isinstance(part, v.AnyOf) for words in part.unseen]
-    for name in (piece.text for element in case.scene.elements for piece in element.texts):
-        is_named = name[0].isupper() and name in case.claim and contains(case.claim, name)
-        if is_named and not any(contains(text, name) for text in used):
+    used, elements = wording_behind(test, evidence), case.scene.elements
+    # That "Total" helps to tell the screen says nothing of the total.
+    others = [clause for clause in v.clauses(test) if not is_screen_test(clause)]
+    read = [element for clause in others for element in evaluate(clause, case.scene).evidence]
+    tested = [text for clause in others for text in wording_behind(clause, read)]
+    for element, name in ((e, piece.text) for e in elements for piece in e.texts):
+        if not contains(case.claim, name):
+            continue
+        is_proper = name in case.claim and (name[0].isupper() or (len(name) > 2 and claims.is_ideographic(name)))
+        if is_proper and not any(contains(text, name) for text in used):
             yield f"no test uses {quoted(name)} from the claim"
+        is_caption = element.role == "text" and element.row is not None and element is not case.scene.title
+        values = select(v.Selector(beside=name), elements) if is_caption else []
+        is_read = any(contains(text, name) for text in tested) or any(value.element in read for value in values)
+        if any(numbers_in(value.text) for value in values) and not is_read:
+            yield f"no test reads the value of {quoted(name)}, which the claim speaks of"
 
 
 def _about_constants(test: v.Test, case: Case) -> Iterator[str]:

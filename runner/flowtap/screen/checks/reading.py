@@ -6,15 +6,18 @@ from decimal import Decimal
 
 from flowtap.screen.checks.describing import describe_selector
 from flowtap.screen.checks.scene import Scene
-from flowtap.screen.checks.selecting import Match, distinct, row_anchors, rows_like, select
+from flowtap.screen.checks.selecting import Match, distinct, row_anchors, rows_lacking, select
 from flowtap.screen.checks.vocabulary import Numbers, Scope, Selector
-from flowtap.screen.checks.wording import currencies, folded, number_of, unit_of
+from flowtap.screen.checks.wording import affirms, currencies, folded, number_of, numbers_in, unit_of
 from flowtap.screen.naming import name_of, quoted
+from flowtap.screen.roles import READ_FROM_PIXELS
+from flowtap.screen.rows import edge_of
 from flowtap.screen.tree import Element
 
 _MOST_NAMED = 8
 _LONGEST_TEXT = 80
 _ALIKE = 60  # out of 100; only chooses what a failure mentions
+_MISREAD = 85  # out of 100
 
 
 class Unclear(Exception):
@@ -40,6 +43,16 @@ class Reader:
         self.read += found
         return found
 
+    def affirmed(self, selector: Selector) -> list[Match]:
+        """What shows and says so, as "Not connected" does not say "connected"."""
+        found = self.showing(selector) or self.some(selector)
+        if selector.text is None:
+            return found
+        wordings = {match: (match.text, match.element.label) for match in found}
+        if said := [match for match in found if any(affirms(text, selector.text) for text in wordings[match])]:
+            return said
+        raise Gone(f"only {listed(found)}")
+
     def every(self, selector: Selector) -> list[Match]:
         """All that fit, where it is certain that there are no more."""
         found = distinct(self._select(selector))
@@ -48,6 +61,8 @@ class Reader:
             raise Unclear("a list that is only partly in view", unread)
         if not found and self.scene.blind:
             raise Unclear(self.scene.blind)
+        if not found and (alike := self._misread(selector)):
+            raise Unclear(f"{name_of(alike)}, which was read from pixels and may be it")
         if selector.row is not None and not row_anchors(selector.row, self.elements):
             raise Gone(f"no row of {quoted(selector.row)}")
         return found
@@ -72,10 +87,11 @@ class Reader:
         found = self.every(selector)
         if not found:
             raise Gone(self.instead_of(selector))
-        holders = [match.element for match in found]
         is_narrowed = selector.row or selector.beside or selector.nth
-        if not is_narrowed and rows_like(holders, self.elements) - {holder.row for holder in holders}:
-            raise Unclear(f"a row without {describe_selector(selector)}")
+        for other in [] if is_narrowed else rows_lacking([match.element for match in found], self.elements):
+            # A row at the edge may have it out of sight.
+            if self._whole_list or edge_of(other.row or other.node, other.container) is None:
+                raise Unclear(f"a row without {describe_selector(selector)}: {name_of(other)}")
         return found
 
     def numbers(self, side: Numbers | str) -> list[Decimal]:
@@ -104,6 +120,19 @@ class Reader:
             return f"{missing}; the nearest is {name_of(nearest)}"
         shown = ", ".join(quoted(element.label, _LONGEST_TEXT // 2) for element in worded[:_MOST_NAMED])
         return f"{missing} among {shown}{', …' * (len(worded) > _MOST_NAMED)}" if worded else missing
+
+    def _misread(self, selector: Selector) -> Element | None:
+        """OCR drops spaces and confuses letters. Another number is another text."""
+        wording = selector.label or selector.text or ""
+        wanted = folded(wording).replace(" ", "")
+        for element in self.elements:
+            if element.node.kind == READ_FROM_PIXELS and set(numbers_in(wording)) <= set(numbers_in(element.label)):
+                from rapidfuzz import fuzz
+
+                read = folded(element.label).replace(" ", "")
+                if (fuzz.partial_ratio if len(read) > len(wanted) else fuzz.ratio)(wanted, read) >= _MISREAD:
+                    return element
+        return None
 
     def _select(self, selector: Selector) -> list[Match]:
         names = (selector.label, selector.text, selector.id, selector.beside, selector.row, selector.like)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from flowtap.screen.geometry import area, holds
+from flowtap.screen.rows import runs_sideways
 from flowtap.screen.tree import Element, Node, Text
 
 if TYPE_CHECKING:
@@ -28,19 +29,20 @@ class Scene:
         screen: "Screen",
         before: "Screen | None" = None,
         messages: Sequence[str] = (),
-        listing: Listing | None = None,
+        listings: Sequence[Listing] = (),
     ) -> None:
         self.screen = screen
         self.before = before
-        self.listing = listing
+        self.listings = tuple(listings)
         self.elements = screen.elements
         self.messages = tuple(text_element(message) for message in messages)
         self.title = screen.title
         self.has_dialog = screen.has_dialog
-        self.with_list = self.elements  # and the rows that are out of sight
-        if listing:
-            inside = set(listing.area.node.walk())
-            self.with_list = (*(e for e in self.elements if e.node not in inside), *listing.elements)
+        self.loading = screen.busy and _has_round_spinner(screen)
+        self._read = {node for listing in listings for node in listing.area.node.walk()}
+        # With the rows that are out of sight.
+        rows = (element for listing in listings for element in listing.elements)
+        self.with_list = (*(e for e in self.elements if e.node not in self._read), *rows)
 
     @property
     def blind(self) -> str | None:
@@ -50,14 +52,17 @@ class Scene:
         return "a surface whose content is not in the UI tree" if self.screen.opaque else None
 
     def unread_list(self, around: Sequence[Element] = ()) -> Element | None:
-        """The scrolling area that may hide more of these, or the largest one, unless it has been read."""
-        if self.listing:
-            return None
-        areas = [element for element in self.elements if element.node.scrollable]
-        if around:
-            areas = [each for each in areas if any(holds(each.bounds, element.point) for element in around)]
+        """A scrolling area that may hide more of these, or with none given more of anything, and has not been read."""
+        areas = [element for element in self.elements if element.node.scrollable and element.role == "list"]
         own = [each for each in areas if any(element.container is each.node for element in around)]
-        return max(own or areas, key=lambda each: area(each.bounds), default=None)
+        # A pager around a list holds other tabs, not more rows.
+        areas = [each for each in areas if "Pager" not in each.node.kind]
+        if around:
+            areas = own or [each for each in areas if any(holds(each.bounds, element.point) for element in around)]
+        else:
+            areas = [each for each in areas if not runs_sideways(each.node)] or areas
+        unread = (each for each in areas if each.node not in self._read)
+        return max(unread, key=lambda each: area(each.bounds), default=None)
 
     def swapped(self, swaps: Mapping[Element, Sequence[Element]]) -> "Scene":
         """A copy in which each of these elements gives way to none, one or several."""
@@ -80,6 +85,12 @@ class Finding:
     unseen_branch: bool = False  # unsure for one reason alone: an alternative of the claim has no test yet
     unread_list: Element | None = None  # unsure until this list has been read from end to end
     subject_gone: bool = False  # false since the thing that it speaks of is missing, so its opposite is false too
+
+
+def _has_round_spinner(screen: "Screen") -> bool:
+    """A long bar may be a gauge that never goes away."""
+    boxes = (node.bounds for window in screen.windows for node in window.walk() if "Progress" in node.kind)
+    return any(0 < right - left <= 2 * (bottom - top) for left, top, right, bottom in boxes)
 
 
 def text_element(words: str) -> Element:

@@ -8,6 +8,7 @@ from flowtap.screen.checks.vocabulary import Selector
 from flowtap.screen.checks.wording import contains, folded, has_format, tidy
 from flowtap.screen.geometry import centre, encloses
 from flowtap.screen.roles import TOGGLES
+from flowtap.screen.rows import holds_items
 from flowtap.screen.tree import Bounds, Element, Node, Text
 
 # "Total: $5" and "Order A-17" hold a caption and its value; "Total savings" does not.
@@ -34,7 +35,9 @@ def select(selector: Selector, elements: Sequence[Element]) -> list[Match]:
     if selector.row is not None:
         mates = {mate for anchor in row_anchors(selector.row, elements) for mate in row_of(anchor, elements)}
         elements = [element for element in elements if element in mates]
-    if selector.beside is None:
+    if selector.cell is not None:
+        found = [match for match in _cells(selector.cell, elements) if _fits(match, selector)]
+    elif selector.beside is None:
         found = [match for element in elements for match in _within(element, selector)]
     else:
         found = [match for match in _values_of(selector.beside, elements) if _fits(match, selector)]
@@ -109,6 +112,43 @@ def rows_like(examples: Sequence[Element], elements: Sequence[Element]) -> set[N
 
     known = set(shapes(examples).values())
     return {row for row, shape in shapes(elements).items() if shape in known}
+
+
+def rows_lacking(holders: Sequence[Element], elements: Sequence[Element]) -> list[Element]:
+    """An element of each other row that is built as the holders' rows are, or as they would be without a part."""
+
+    def ids(element: Element) -> set[str]:
+        return {node.id for node in element.row.walk() if node.text and node.id} if element.row else set()
+
+    alike, whole = rows_like(holders, elements), {(list_of(holder), frozenset(ids(holder))) for holder in holders}
+    held = {holder.row for holder in holders}
+    others = {element.row: element for element in elements if element.row and element.row not in held}
+    return [
+        other
+        for row, other in others.items()
+        if row in alike or any(list_of(other) == name and set() < ids(other) < known for name, known in whole)
+    ]
+
+
+def is_item(element: Element, elements: Sequence[Element]) -> bool:
+    """In a row of data, not in a line of a form."""
+    around = element.container
+    if element.row is None or (around and holds_items(around)):
+        return element.row is not None
+    is_lazy = around is not None and around.scrollable and not around.kind.endswith("ScrollView")
+    return (is_lazy or element.row.clickable) and len(rows_like([element], elements)) > 1
+
+
+def cells_by_row(elements: Sequence[Element]) -> dict[Node, list[Match]]:
+    rows: dict[Node, list[Match]] = {}
+    for element in elements:
+        if element.row:
+            rows.setdefault(element.row, []).extend(pieces_of(element))
+    return {row: distinct(cells) for row, cells in rows.items()}
+
+
+def _cells(number: int, elements: Sequence[Element]) -> list[Match]:
+    return [cell for cells in cells_by_row(elements).values() for cell in cells[number - 1 : number]]
 
 
 def _is_toggle(element: Element) -> bool:

@@ -12,7 +12,7 @@ from flowtap.screen.checks.patterns import matches
 from flowtap.screen.checks.reading import Gone, Reader, Unclear, like_numbers, listed, number
 from flowtap.screen.checks.scene import Scene
 from flowtap.screen.checks.selecting import Match, distinct, pieces_of, select, toggle_of, whole_of
-from flowtap.screen.checks.wording import contains, currencies, folded, same_amount, tidy, unit_of
+from flowtap.screen.checks.wording import affirms, currencies, folded, measure_of, same_amount, tidy, unit_of
 from flowtap.screen.naming import name_of, quoted
 from flowtap.screen.tree import State
 
@@ -49,8 +49,7 @@ def decide(test: v.Simple, reader: Reader) -> Outcome:
         case v.ScreenIs():
             return _screen(test, reader)
         case v.Present():
-            found = reader.showing(test.what) or reader.some(test.what)
-            return True, listed(found)
+            return True, listed(reader.affirmed(test.what))
         case v.Absent():
             # A passing "Saving…" is over when it has gone; a passing "Payment failed" still happened.
             shown = [m for m in reader.showing(test.what) if not _is_progress_message(m, reader.scene)]
@@ -59,8 +58,7 @@ def decide(test: v.Simple, reader: Reader) -> Outcome:
         case v.Value():
             return _value(test, reader)
         case v.Pattern():
-            match = reader.one(test.of)
-            return matches(test.pattern, tidy(match.text)), listed([match])
+            return _all_fit(test, reader, lambda match: matches(test.pattern, tidy(match.text)))
         case v.State():
             return _state(test, reader)
         case v.Count():
@@ -73,6 +71,8 @@ def decide(test: v.Simple, reader: Reader) -> Outcome:
             return _changed(test, reader)
         case v.DialogShowing():
             return reader.scene.has_dialog or _none(reader), "a dialog" if reader.scene.has_dialog else "no dialog"
+        case v.SpinnerShowing():
+            return reader.scene.loading or _none(reader), "a spinner" if reader.scene.loading else "no spinner"
         case v.ErrorShowing():
             wording = (match for e in (*reader.elements, *reader.scene.messages) for match in pieces_of(e))
             reader.read += [match for match in wording if _ERROR_WORDING.search(folded(match.text))]
@@ -111,14 +111,18 @@ def _screen(test: v.ScreenIs, reader: Reader) -> Outcome:
 def _value(test: v.Value, reader: Reader) -> Outcome:
     if test.match == "contains" and not test.text.strip():
         raise Unclear("nothing to look for: the text is empty")
+    return _all_fit(test, reader, lambda match: _says(match, test))
+
+
+def _all_fit(test: v.Value | v.Pattern, reader: Reader, fits: Callable[[Match], bool]) -> Outcome:
     found = reader.column(test.of) if test.each else [reader.one(test.of)]
-    wrong = [match for match in found if not _says(match, test)]
+    wrong = [match for match in found if not fits(match)]
     return not wrong, listed(wrong or found)
 
 
 def _says(match: Match, test: v.Value) -> bool:
     if test.match == "contains":
-        return contains(match.text, test.text)
+        return affirms(match.text, test.text)
     plain = tidy if match.element.role == "field" else folded  # typed text keeps its case
     return plain(match.text) == plain(test.text) or same_amount(match.text, test.text)
 
@@ -170,7 +174,8 @@ def _order(test: v.Order, reader: Reader) -> Outcome:
 
 
 def _precedes(first: Match, second: Match, reader: Reader) -> bool:
-    if reader.elements is not reader.scene.elements:  # rows from several readings share no coordinates
+    # Rows from several readings share no coordinates.
+    if reader.scene.listings and reader.elements is reader.scene.with_list:
         return reader.elements.index(first.element) < reader.elements.index(second.element)
     a, b = first.node.bounds, second.node.bounds
     level = min(a[3], b[3]) - max(a[1], b[1]) > min(a[3] - a[1], b[3] - b[1]) / 2
@@ -183,7 +188,8 @@ def _compare(test: v.Compare, reader: Reader) -> Outcome:
     if len(set().union(*map(currencies, texts))) > 1:
         return False, f"different currencies: {listed(reader.read)}"
     multiplied = any(isinstance(side, v.Numbers) and side.take == "product" for side in (test.left, test.right))
-    if test.op != "=" and not multiplied and len({unit_of(text) for text in texts} - {""}) > 1:
+    units = set(map(measure_of if test.op == "=" else unit_of, texts)) - {""}  # 3 items can equal 3 results
+    if len(units) > 1 and not multiplied:
         raise Unclear(f"numbers in different units: {listed(reader.read)}")
     wrong = next(((a, b) for a in left for b in right if not _OPERATORS[test.op](a, b)), None)
     a, b = wrong or (left[0], right[0])

@@ -40,6 +40,7 @@ class Selector(_Data, frozen=True):
     beside: Words | None = None  # the value that this caption stands for
     row: Words | None = None  # in the row that has this label
     like: Words | None = None  # the wording's format, with # for each number
+    cell: Annotated[int, msgspec.Meta(ge=1)] | None = None  # which text of its row, where there are no ids
     in_list: bool | None = None  # inside a list or a scrolling area, or outside them
     nth: int | None = None  # among those that fit: 1 is the first, -1 the last
 
@@ -100,6 +101,8 @@ class Value(_Test, tag="value", frozen=True):
 class Pattern(_Test, tag="pattern", frozen=True):
     of: Selector
     pattern: Words  # RE2, against the whole value
+    each: bool = False
+    scope: Scope = "showing"
 
     def __post_init__(self) -> None:
         _refuse_variables(self.pattern)
@@ -149,6 +152,10 @@ class DialogShowing(_Test, tag="dialog", frozen=True):
     pass
 
 
+class SpinnerShowing(_Test, tag="spinner", frozen=True):
+    pass
+
+
 class ErrorShowing(_Test, tag="error", frozen=True):
     """Approximate: wording that usually tells of an error. Its use is under `Not`."""
 
@@ -192,6 +199,7 @@ Simple = (
     | Compare
     | Changed
     | DialogShowing
+    | SpinnerShowing
     | ErrorShowing
 )
 Test = Simple | Not | Became | AllOf | AnyOf

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from decimal import Decimal
 
+from flowtap.screen.wording import cleaned
+
 _CURRENCY = "$€£¥₹₩₽₺₫元"
 # A dash is a sign only where it does not join two things, as it does in "A-12" and "3-5".
 _SIGN = r"(?<![0-9A-Za-z])[-−]"
@@ -14,11 +16,20 @@ _ROUNDED = re.compile(r"[kKM](?![A-Za-z])|[万亿]")  # "1.2k" is neither 1.2 no
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts in which words run on
 _LETTER = rf"[^\W_{_UNSPACED}]"
 _WORD = re.compile(rf"{_LETTER}+|[{_UNSPACED}]")
+_DENIAL = re.compile(
+    r"(\b(not|no|never|no longer|not yet|cannot)( be| been)? |n't( be| been)? |\bnon-|[未不没无非][有能法]?)$"
+)
+_LONGEST_DENIAL = 20
+# Units that change what a number means, as "items" or "results" do not.
+_MEASURE = re.compile(
+    r"%|[kmgt]?b|[km]?g|lbs?|oz|[kcm]?m|mi|mile|ft|m?l|m?s|sec|second|min|minute|h|hrs?|hour|day|week|month|year"
+    r"|usd|eur|gbp|cny|rmb|jpy|inr|[克斤米秒分天周月年]|小时|千[克米]|公[斤里]|毫[升米克]"
+)
 _LOOKALIKES = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 def tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_LOOKALIKES).split())
+    return cleaned(unicodedata.normalize("NFKC", text).translate(_LOOKALIKES))
 
 
 def folded(text: str) -> str:
@@ -44,6 +55,17 @@ def whole(phrase: str) -> str:
 def contains(text: str, phrase: str) -> bool:
     text, phrase = folded(text), folded(phrase)
     return bool(phrase) and phrase in text and re.search(whole(phrase), text) is not None
+
+
+def is_denied(text: str, start: int) -> bool:
+    """Whether the folded text has "not" or the like right before this position."""
+    return _DENIAL.search(text, max(0, start - _LONGEST_DENIAL), start) is not None
+
+
+def affirms(text: str, phrase: str) -> bool:
+    """ "Not connected" contains "connected", but does not say so."""
+    text, phrase = folded(text), folded(phrase)
+    return bool(phrase) and any(not is_denied(text, match.start()) for match in re.finditer(whole(phrase), text))
 
 
 def format_of(text: str) -> str:
@@ -78,8 +100,21 @@ def currencies(text: str) -> set[str]:
 
 def unit_of(text: str) -> str:
     """The word after the number, as in "3 MB"."""
-    after = words(format_of(text).partition("#")[2])
-    return _singular("# " + after[0])[2:] if after and not currencies(text) else ""
+    after = re.match(rf" ?(%|[小千公毫].|{_WORD.pattern})", folded(format_of(text).partition("#")[2]))
+    return _singular("# " + after[1])[2:] if after and not currencies(text) else ""
+
+
+def measure_of(text: str) -> str:
+    return unit if _MEASURE.fullmatch(unit := unit_of(text)) else ""
+
+
+def in_units_of(shown: str, number: str) -> str:
+    """A plain "5" as "$5" or "5 kg", so that it will not do for "€5" or "5 lb"."""
+    if format_of(number) != "#" or number_of(shown) is None:
+        return number
+    if len(signs := currencies(shown)) == 1:
+        return f"{number} 元" if "元" in signs else signs.pop() + number
+    return f"{number} {measure_of(shown)}".replace(" %", "%").strip()
 
 
 def is_bare_number(text: str) -> bool:

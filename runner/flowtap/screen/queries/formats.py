@@ -20,7 +20,7 @@ STATES = {"on": True, "off": False}
 
 _OTHER = "…"
 _SLOT = re.compile(f"({TEXT}|{CODE}|{NUMBER})")
-_SEPARATOR = re.compile(r"( ?[·•|] ?|, )")
+_SEPARATOR = re.compile(r"( ?[·•|] ?|, | [-–—] )")
 _DIGITS = r"(?>\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*)"
 _SIGNED = rf"(?:(?<!\w)[-−][^\w\s]?)?{_DIGITS}"
 _PLURAL = re.compile(r"([a-z]{3,}?)s?\b")
@@ -75,8 +75,10 @@ def _format(before: str, slot: str, after: str) -> str:
 def _under(format: str, text: str) -> Any:
     if format == SWITCH:
         return STATES.get(text)
-    wanted, parts = _SEPARATOR.split(format), _SEPARATOR.split(text)
+    wanted = _SEPARATOR.split(format)
     if len(wanted) > 1:
+        # The value itself may hold a separator of another kind.
+        parts = re.split(f"({'|'.join(map(re.escape, wanted[1::2]))})", text)
         own = [pair for pair in zip(wanted[::2], parts[::2], strict=False) if pair[0] != _OTHER]
         if wanted[1::2] != parts[1::2] or len(own) != 1:
             return None

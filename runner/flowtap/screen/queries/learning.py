@@ -19,7 +19,7 @@ from flowtap.screen.queries.reading import container_of, read
 from flowtap.screen.roles import TOGGLES
 from flowtap.screen.rows import holds_items
 from flowtap.screen.tree import Element, Node
-from flowtap.screen.wording import is_name
+from flowtap.screen.wording import id_words, is_name
 
 _CAPTION_REACH = 2  # elements before a value, in reading order
 
@@ -37,6 +37,11 @@ class Answer:
     @property
     def gives(self) -> Gives:
         return "count" if self.how == "count" else "any" if self.how == "any" else "list"
+
+    @property
+    def is_of_rows(self) -> bool:
+        parts = self.data.values() if isinstance(self.data, dict) else [self.data]
+        return self.gives != "list" or any(isinstance(part, list) for part in parts)
 
     @property
     def finds_no_rows(self) -> bool:
@@ -89,6 +94,11 @@ def _test_without(data: set[Node], screen: Screen, others: Sequence[Screen]) -> 
         return test
     controls = tuple(control for control in test.controls if select(control, screen.elements))
     return ScreenIs(controls=controls, tab=test.tab) if controls else None
+
+
+def _is_named_for(name: str, place: Selector | str) -> bool:
+    naming = "" if isinstance(place, str) else f"{place.beside or ''} {place.id or ''}"
+    return bool(name) and set(id_words(name)) <= set(id_words(naming))
 
 
 class _Learner:
@@ -150,6 +160,8 @@ class _Learner:
         matches = cited or ([] if isinstance(value, bool) else list(found))
         matches = [match for match in matches if any(map(is_whole, found[match]))] or matches
         places = [self._place_of(match) for match in matches]
+        # Two fields may hold the same today, and each has its own caption.
+        places = [place for place in places if _is_named_for(name, place[0])] or places
         if not places:
             raise Miss(f'"{name or "the answer"}" is not a value on the screen')
         self._values.update(match.node for match in found if not isinstance(value, bool))

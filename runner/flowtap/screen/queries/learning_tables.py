@@ -19,7 +19,7 @@ from flowtap.screen.queries.extractor import (
     Where,
 )
 from flowtap.screen.queries.formats import TEXT, formats_of, is_whole
-from flowtap.screen.queries.rows import ADVERT, Row, name_of_node
+from flowtap.screen.queries.rows import ADVERT, Row, is_known_by_id, name_of_node
 from flowtap.screen.wording import id_words
 
 NO_VALUE = ("min", "max", "has")
@@ -136,7 +136,7 @@ def _column(rule: Rule, rows: Sequence[Row], shapes: dict[_Cells, _Places]) -> t
     found = [(row, index) for row in rows for index, cell in enumerate(row.cells) if cell.text == rule.column]
     found = [place for place in found if place[0].shape in shapes] or found
     # Only an id tells that two cells in different places are the same column.
-    columns = {row.shape[i] if _is_known_by_id(row.shape, i) else (row.shape, i) for row, i in found}
+    columns = {row.shape[i] if is_known_by_id(row.shape, i) else (row.shape, i) for row, i in found}
     if len(columns) != 1:
         raise Miss("the column that rows are chosen by is unclear")
     return found[0]
@@ -158,7 +158,7 @@ def _same_cell(source: _Cells, index: int, cells: _Cells) -> tuple[int, ...]:
         return (index,)
     if source[index] not in cells:
         return ()
-    if not (_is_known_by_id(source, index) and cells.count(source[index]) == 1):
+    if not (is_known_by_id(source, index) and cells.count(source[index]) == 1):
         raise Miss("rows are built in several ways, with no ids to tell their parts apart")
     return (cells.index(source[index]),)
 
@@ -172,7 +172,7 @@ def _sibling_places(
     for source, places in shapes.items():
         given = {name: place for name, place in places.items() if place}
         has = {name: all(source[index] in cells for index in place) for name, place in given.items()}
-        by_id = all(_is_known_by_id(source, index) for place in given.values() for index in place)
+        by_id = all(is_known_by_id(source, index) for place in given.values() for index in place)
         if all(has.values()) and (by_id or selective):
             found = {
                 name: tuple(i for at in place for i in _same_cell(source, at, cells)) for name, place in given.items()
@@ -196,10 +196,6 @@ def _is_given(value: Any) -> bool:
 
 def _is_exact(value: Any, text: str) -> bool:
     return text == value if isinstance(value, str) else isinstance(value, bool) or is_bare_number(text)
-
-
-def _is_known_by_id(cells: _Cells, index: int) -> bool:
-    return "#" in cells[index] and cells.count(cells[index]) == 1
 
 
 def _words(cell: str) -> set[str]:

@@ -5,23 +5,25 @@ from functools import cached_property
 from flowtap.screen import Screen, rendering
 from flowtap.screen.checks.scene import Listing, Scene
 from flowtap.screen.geometry import area
-from flowtap.screen.queries.rows import cut_rows, lists_of, runs_sideways
+from flowtap.screen.queries.rows import cut_rows, lists_of
+from flowtap.screen.rows import runs_sideways
 from flowtap.screen.tree import Element, Node
 from flowtap.screen.view import View
 
 
 class Page:
-    """A screen without the rows that a list's edge cuts, or with one list from end to end.
+    """A screen with one list from end to end, or with that list's rows on show made whole. Cut rows are left out.
 
     The model and the recording are given the same page, so they agree on what is on show.
     """
 
-    def __init__(self, screen: Screen, listing: Listing | None = None) -> None:
+    def __init__(self, screen: Screen, listing: Listing | None = None, on_show: Listing | None = None) -> None:
         self.screen = screen
         self.listing = listing
-        self.cut = [] if listing else cut_rows(screen.elements)
+        elements = Scene(screen, listings=[rows for rows in (listing, on_show) if rows]).with_list
+        self.cut = [] if listing else cut_rows(elements)
         left_out = {element for row in self.cut for element in row.elements}
-        self.elements = tuple(e for e in Scene(screen, listing=listing).with_list if e not in left_out)
+        self.elements = tuple(e for e in elements if e not in left_out)
         self.lists = lists_of(self.elements)
 
     @cached_property
@@ -30,8 +32,8 @@ class Page:
 
     @property
     def wording(self) -> tuple[str, ...]:
-        """All that it says, apart from what was typed."""
-        return tuple(e.label for e in self.elements if e.texts and e.role != "field")
+        """All that the screen says, apart from what was typed."""
+        return tuple(e.label for e in self.screen.elements if e.texts and e.role != "field")
 
 
 def area_to_walk(screen: Screen, around: Node | None) -> Element | None:

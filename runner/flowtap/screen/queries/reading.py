@@ -12,7 +12,7 @@ from flowtap.screen.naming import quoted
 from flowtap.screen.queries.extractor import ITEM, Extractor, Miss, Position, Record, Single, Source, Table, Where
 from flowtap.screen.queries.formats import SWITCH, value_in
 from flowtap.screen.queries.page import Page
-from flowtap.screen.queries.rows import Row, is_part_of, name_of_node
+from flowtap.screen.queries.rows import Row, is_known_by_id, is_part_of, name_of_node
 from flowtap.screen.roles import TOGGLES
 from flowtap.screen.tree import Node
 
@@ -53,9 +53,8 @@ def text_at(place: Selector | Literal["title"], page: Page, formats: Sequence[st
 
 
 def container_of(table: Table, page: Page) -> Node | None:
-    shapes = {shape.cells for shape in table.shapes}
     named = [node for node in page.lists if name_of_node(node) == table.container]
-    found = [node for node in named if any(row.shape in shapes for row in page.lists[node])]
+    found = [node for node in named if any(_places_in(table, row) is not None for row in page.lists[node])]
     if len(found) > 1:
         raise Miss(f"{len(found)} lists have such rows")
     if not found:
@@ -81,18 +80,29 @@ def _read(source: Source, page: Page, whole_list: bool) -> Any:
 
 
 def _item(table: Table, row: Row) -> _Item | None:
-    shape = next((shape for shape in table.shapes if shape.cells == row.shape), None)
-    if shape is None:
+    places = _places_in(table, row)
+    if places is None:
         if row.shape in table.skipped or _is_cut_non_item(table, row):
             return None
         said = " ".join(quoted(cell.text, 40) for cell in row.cells) or "with no text"
         raise Miss(f"the row {said} is built like none that was recorded")
     return {
-        name: value_in([row.cells[index].text for index in shape.places[name]], field.formats)
-        if shape.places.get(name)
+        name: value_in([row.cells[index].text for index in places[name]], field.formats)
+        if places.get(name)
         else field.missing
         for name, field in table.fields.items()
     }
+
+
+def _places_in(table: Table, row: Row) -> dict[str, tuple[int, ...]] | None:
+    """None for a row that is no known item. Cells that have ids of their own may have changed places."""
+    if shape := next((shape for shape in table.shapes if shape.cells == row.shape), None):
+        return shape.places
+    for shape in () if row.shape in table.skipped else table.shapes:
+        read = (index for place in shape.places.values() for index in place)
+        if sorted(shape.cells) == sorted(row.shape) and all(is_known_by_id(shape.cells, index) for index in read):
+            return {name: tuple(row.shape.index(shape.cells[i]) for i in at) for name, at in shape.places.items()}
+    return None
 
 
 def _is_cut_non_item(table: Table, row: Row) -> bool:

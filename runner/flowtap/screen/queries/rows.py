@@ -7,12 +7,12 @@ from functools import cached_property
 
 from flowtap.screen.geometry import area
 from flowtap.screen.roles import TOGGLES
+from flowtap.screen.rows import edge_of
 from flowtap.screen.tree import Element, Node
 from flowtap.screen.wording import cleaned, is_name
 
 ADVERT = " advert"
 _ADVERT_MARKS = {"ad", "ads", "advertisement", "sponsored", "promoted", "广告", "推广", "赞助"}
-_EDGE_SLACK = 2  # pixels
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,7 @@ class Row:
 
     @cached_property
     def edge(self) -> int | None:
-        """The index, within bounds, of the side on which it may go on beyond its list."""
-        if self.container is None or not self.container.scrollable:
-            return None
-        box, frame = self.node.bounds, self.container.bounds
-        axis = 0 if runs_sideways(self.container) else 1
-        if box[axis + 2] >= frame[axis + 2] - _EDGE_SLACK:
-            return axis + 2
-        return axis if box[axis] <= frame[axis] + _EDGE_SLACK else None
+        return edge_of(self.node, self.container)
 
     @cached_property
     def _depths(self) -> dict[Node, int]:
@@ -95,14 +88,6 @@ def lists_of(elements: Iterable[Element]) -> dict[Node | None, list[Row]]:
     return lists
 
 
-def runs_sideways(node: Node) -> bool:
-    """The tree does not say which way a list scrolls, but its class or the layout of its rows does."""
-    if "Horizontal" in node.kind or "Pager" in node.kind:
-        return True
-    rows = [child.bounds for child in node.children if area(child.bounds)]
-    return len(rows) > 1 and max(row[1] for row in rows) < min(row[3] for row in rows)
-
-
 def cut_rows(elements: Sequence[Element]) -> list[Row]:
     """Rows of which a part is out of sight. Left in, each would pass for an item that lacks some fields."""
     cut = []
@@ -119,6 +104,10 @@ def cut_rows(elements: Sequence[Element]) -> list[Row]:
             if _hides_words(row) or any(_is_end_of(row, other) for other in fuller):
                 cut.append(row)
     return cut
+
+
+def is_known_by_id(cells: Sequence[str], index: int) -> bool:
+    return "#" in cells[index] and cells.count(cells[index]) == 1
 
 
 def is_part_of(shape: Sequence[str], other: Sequence[str]) -> bool:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from flowtap.screen import Screen
 from flowtap.screen.checks.scene import Listing
 from flowtap.screen.geometry import area, intersection
-from flowtap.screen.queries.rows import Row, name_of_node, rows_of, runs_sideways
+from flowtap.screen.queries.rows import Row, name_of_node, rows_of
+from flowtap.screen.rows import runs_sideways
 from flowtap.screen.tree import Bounds, Element, Node
 
 _LEAST_AGREEMENT = 0.7  # of the texts that two pages share; the rest may be live data
@@ -38,11 +39,14 @@ class Stitcher:
             self._take(list_area, rows)
         return shift
 
-    def listing(self, list_area: Element) -> Listing:
+    def listing(self, list_area: Element, *, first_page: bool = False) -> Listing:
+        """With `first_page`, only the rows of which some text showed at first."""
+        shown = [placed.box for placed in self._placed if placed.page == 1 and placed.row.cells]
         kept: list[_Placed] = []
         for placed in sorted(self._placed, key=lambda each: (len(each.row.cells), area(each.box)), reverse=True):
             if not any(other.page != placed.page and _coincide(other.box, placed.box) for other in kept):
                 kept.append(placed)
+        kept = [placed for placed in kept if not first_page or any(_coincide(box, placed.box) for box in shown)]
         kept.sort(key=lambda each: (each.box[self.axis], each.box[1 - self.axis]))
         # Every reading has nodes of its own, so each list within is given one that stands for it on all pages.
         lists: dict[str, Node | None] = {name_of_node(list_area.node): list_area.node}
