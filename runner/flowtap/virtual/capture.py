@@ -12,11 +12,13 @@ PHYSICAL_DISPLAY_ID = 4619827259835644672
 
 
 def read_windows(android: Android, reader: Process, seconds: float) -> tuple[Window, ...]:
-    """Empty when there is no root."""
+    """Empty when there is no root, and without an active window when nothing has the focus."""
     reader.pause(None if android.faults.strikes(Fault.STALLED_READ) else seconds)
     if android.faults.strikes(Fault.NULL_ROOT) or not android.booted:
         return ()
     windows = android.phone.windows()
+    if android.faults.strikes(Fault.NULL_FOCUS):
+        windows = tuple(window for window in windows if not window.active)
     return tuple(replace(each, root=_without_bullets(each.root)) for each in windows) if android.api == 30 else windows
 
 

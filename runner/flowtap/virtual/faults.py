@@ -13,6 +13,7 @@ class Fault(StrEnum):
     """docs/virtual-device.md says when each has a chance to strike, and what it does."""
 
     NULL_ROOT = auto()
+    NULL_FOCUS = auto()
     CUT_OFF_DUMP = auto()
     NO_IDLE = auto()
     STALLED_READ = auto()
@@ -23,12 +24,14 @@ class Fault(StrEnum):
     JAR_DIES = auto()
     JAR_DISCONNECTED = auto()
     CLIPBOARD_REFUSED = auto()
+    SET_TEXT_IGNORED = auto()
     JAR_CANNOT_START = auto()
     LOCK_HELD = auto()
     BLOCKED_INPUT = auto()
     DROP_AFTER_TAP = auto()
     KEYS_OUT_OF_ORDER = auto()
     VENDOR_DENIES = auto()
+    SEVERAL_LAUNCHERS = auto()
     OFFLINE = auto()
     UNAUTHORIZED = auto()
     GONE = auto()

@@ -34,6 +34,7 @@ class Log:
         self._lines: deque[LogLine] = deque(maxlen=_KEPT_LINES)
         self._last_incident: Incident | None = None
         self._lock = threading.RLock()
+        self.write("I", "boot_progress_enable_screen", SYSTEM_PID, "9000", "events")
 
     def write(self, priority: str, tag: str, pid: int, text: str, buffer: str = "main", at: float = 0.0) -> None:
         at = at or time.time()

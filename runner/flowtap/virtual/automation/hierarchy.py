@@ -71,7 +71,7 @@ def _attributes(node: ViewNode) -> dict[str, str]:
 def _children(node: ViewNode, compressed: bool) -> list[ViewNode]:
     """Compression leaves out the views that only lay out others."""
     if not compressed:
-        return list(node.children)
+        return [*node.children, *node.past_edge]
     return [kept for child in node.children for kept in ([child] if _matters(child) else _children(child, True))]
 
 

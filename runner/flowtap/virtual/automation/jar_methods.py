@@ -24,6 +24,7 @@ from flowtap.virtual.ui.nodes import ViewNode
 
 Selector = dict[str, Any]
 
+_PID = 3900
 _STEP_S = 0.005
 _DRAG_HOLD_S = 0.5
 _POLL_S = 0.02
@@ -129,7 +130,8 @@ class JarMethods:
         """True whether or not the app took it."""
         node = self._find(selector)
         inject(self._android, self._process, partial(self._phone.tap, *node.center))
-        if node.editable:
+        self._android.log.write("D", "UiObject2", _PID, f"Setting text to '{text}'.")
+        if node.editable and not self._android.faults.strikes(Fault.SET_TEXT_IGNORED):
             self._phone.set_text(text)
         return True
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from flowtap.virtual.android import KEYBOARD, Android
 from flowtap.virtual.capture import PHYSICAL_DISPLAY_ID
+from flowtap.virtual.faults import Fault
 from flowtap.virtual.shell.process import Process
 
 
@@ -18,6 +19,7 @@ def dumpsys(android: Android, process: Process) -> int:
 
 def _window(android: Android, args: list[str]) -> list[str]:
     phone = android.phone
+    focus = "null" if android.faults.is_due(Fault.NULL_FOCUS) else f"Window{{5d1e0a4 u0 {phone.active_window().title}}}"
     sections = {
         "policy": [
             "WINDOW MANAGER POLICY STATE (dumpsys window policy)",
@@ -30,7 +32,7 @@ def _window(android: Android, args: list[str]) -> list[str]:
             "WINDOW MANAGER DISPLAY CONTENTS (dumpsys window displays)",
             "  Display: mDisplayId=0",
             "    init={}x{} {}dpi cur={}x{}".format(*phone.size, phone.density, *phone.display_size),
-            f"  mCurrentFocus=Window{{5d1e0a4 u0 {phone.active_window().title}}}",
+            f"  mCurrentFocus={focus}",
             f"  mFocusedApp={_resumed(android)}",
             f"    mRotation={phone.rotation} mDeferredRotationPauseCount=0",
         ],

@@ -27,6 +27,8 @@ def pm(android: Android, process: Process) -> int:
             if package not in phone.packages:
                 return process.print("No activity found")
             summary = "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false"
+            if android.faults.strikes(Fault.SEVERAL_LAUNCHERS):
+                return process.print(summary, "android/com.android.internal.app.ResolverActivity")
             return process.print(summary, f"{package}/{phone.app(package).activity}")
         case "clear", _ if android.faults.strikes(Fault.VENDOR_DENIES):
             return process.fail(denial("CLEAR_APP_USER_DATA").in_command(verb), status=255)

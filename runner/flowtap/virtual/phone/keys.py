@@ -35,6 +35,8 @@ class Keys:
             return
         elif code in (HOME, APP_SWITCH):
             system.go_home()
+        elif code == ESCAPE and system.foreground.dialog and not system.prompts:
+            system.foreground.dismiss()  # the keyboard lets it through, and a dialog closes on it
         elif code in (BACK, ESCAPE):
             system.back()
         elif code in _CHARACTERS and not ctrl:

@@ -21,6 +21,7 @@ from flowtap.virtual.ui.widget import Handler
 AppT = TypeVar("AppT", bound=App)
 
 _TOAST_SECONDS = 2.0
+KEPT_EVENTS = 2000  # of each kind: taps, toasts and incidents
 
 
 class Toast(NamedTuple):
@@ -138,6 +139,7 @@ class System:
 
     def toast(self, text: str, package: str) -> None:
         self.toasts.append(Toast(text, package, self.now))
+        del self.toasts[:-KEPT_EVENTS]
         self.after(_TOAST_SECONDS, lambda: None)  # repaints the screen without it
 
     @property
@@ -166,3 +168,4 @@ class System:
     def _report(self, kind: Literal["crash", "hang"], package: str, detail: str) -> None:
         pid = self.apps[package].pid if package in self.apps else None
         self.incidents.append(Incident(kind, package, pid or next(self._serials), time.time(), detail))
+        del self.incidents[:-KEPT_EVENTS]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from flowtap.virtual.phone.display import Display
-from flowtap.virtual.phone.system import System
+from flowtap.virtual.phone.system import KEPT_EVENTS, System
 from flowtap.virtual.ui.gestures import DOUBLE_TAP_GAP, LONG_PRESS, Fling, Gesture, Touch, slide, touched
 from flowtap.virtual.ui.metrics import position_at
 from flowtap.virtual.ui.nodes import Bounds, ViewNode
@@ -38,6 +38,7 @@ class Touchscreen:
             return
         if not gesture.moved:
             self.taps.append((round(gesture.down.x), round(gesture.down.y)))
+            del self.taps[:-KEPT_EVENTS]
             self._press(gesture, held=touch.at - gesture.down.at >= LONG_PRESS)
         elif fling := gesture.release():
             self._coast(fling)

@@ -97,11 +97,15 @@ class Layout:
                 # A recycling list only has the rows on show, so their indexes start at 0.
                 widget, position = (child.build(), len(nodes)) if child.build else (child, index)
                 nodes.append(self._node(widget, child_box, frame, bounds, position))
+            elif frame[1] > clip[3] and parent.axis == "column" and not child.build:
+                return (*nodes, self._node(child, child_box, frame, bounds, index))
         return tuple(nodes)
 
     def _node(self, widget: Widget, box: Box, frame: Bounds, bounds: Bounds, index: int) -> ViewNode:
         children = self._children(widget, box, bounds) if widget.children else ()
         node = ViewNode(widget.class_name, self._package, bounds, frame, widget, index, self._id(widget.id))
+        if children and children[-1].bounds[1] > children[-1].bounds[3]:
+            children, node.past_edge = children[:-1], () if widget.opaque else children[-1:]
         node.text, node.content_desc = widget.text, widget.desc
         node.enabled, node.selected = widget.enabled, widget.selected
         node.checkable, node.checked = widget.checked is not None, bool(widget.checked)

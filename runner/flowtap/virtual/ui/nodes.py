@@ -41,6 +41,7 @@ class ViewNode:
     selected: bool = False
     children: tuple[ViewNode, ...] = ()
     pixels_only: tuple[ViewNode, ...] = ()  # drawn and touchable, yet absent from the tree, as on a game's surface
+    past_edge: tuple[ViewNode, ...] = ()  # scrolled out of sight, yet in dumps, with its top below its bottom
 
     def walk(self) -> Iterator[ViewNode]:
         yield self
