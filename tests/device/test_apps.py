@@ -3,12 +3,19 @@ import zipfile
 import pytest
 
 from flowtap.actions import ClearData, Grant, Install, Launch, Terminate
+from flowtap.device import launcher
 from flowtap.errors import DeviceError, FlowError, StepFailed
 from flowtap.virtual import Fault, VirtualDevice
+from flowtap.virtual.log import Log
 from support.driver import LAB, connected, in_lab, tap
 
 both_levels = pytest.mark.parametrize("api", [30, 35])
 SHOP, LAUNCHER = "com.example.shop", "com.android.launcher3"
+
+
+@pytest.fixture(autouse=True)
+def little_patience(monkeypatch):
+    monkeypatch.setattr(launcher, "_MOVE_S", 0.1)
 
 
 @both_levels
@@ -109,3 +116,40 @@ def test_the_shell_can_be_turned_off():
         with pytest.raises(FlowError, match="turned off"):
             device.shell("echo forbidden", 5)
         assert "echo forbidden" not in virtual.commands
+
+
+@both_levels
+def test_an_app_with_several_launcher_activities_starts_and_auto_rotate_stays_off(api):
+    with in_lab("receipt", api) as (virtual, device):
+        virtual.faults.hold(Fault.SEVERAL_LAUNCHERS)
+        assert device.manage(Launch(SHOP)) == virtual.phone.foreground == SHOP
+        assert virtual.android.settings["system"]["accelerometer_rotation"] == "0"
+
+
+def test_an_app_is_found_by_its_label_and_a_search_in_vain_comes_back():
+    with in_lab("receipt") as (virtual, device):
+        virtual.phone.install("org.acme.x7", "Field Notes")
+        with pytest.raises(StepFailed, match="no installed app"):
+            device.manage(Launch("Field"))
+        assert (virtual.phone.foreground, virtual.phone.lab.screen) == (LAB, "Receipt")
+        assert device.manage(Launch("field notes")) == virtual.phone.foreground == "org.acme.x7"
+        assert device.manage(Terminate("Field Notes")) == "org.acme.x7"
+
+
+def test_crashes_and_hangs_are_found_with_no_event_log(monkeypatch):
+    lines = Log.lines
+    monkeypatch.setattr(Log, "lines", lambda log: [line for line in lines(log) if line.buffer != "events"])
+    with in_lab("receipt") as (virtual, device):
+        for trouble, kind in [(virtual.phone.crash, "crash"), (virtual.phone.hang, "hang")]:
+            trouble(LAB)
+            device.read()
+            assert [(found.kind, found.package) for found in device.take_incidents()] == [(kind, LAB)]
+            assert device.take_incidents() == []
+
+
+def test_an_event_and_its_dialog_are_one_incident():
+    with in_lab("receipt") as (virtual, device):
+        virtual.phone.hang(LAUNCHER)
+        assert len(device.take_incidents()) == 1
+        device.read()
+        assert device.take_incidents() == []

@@ -135,3 +135,16 @@ def test_a_network_serial_is_dialled_through_a_real_adb_server():
             tap(virtual, device, "Pay")
             assert (device.read().package, device.info().reader) == ("com.example.lab", "jar")
         assert (virtual.phone.lab.pressed, virtual.android.jar) == (["Pay"], None)
+
+
+def test_a_local_server_that_is_not_running_is_started(monkeypatch):
+    with VirtualDevice() as virtual, real_adb(virtual) as adb:
+        adb.run("kill-server")
+        for name, value in adb.environment.items():
+            monkeypatch.setenv(name, value)
+        settings = DeviceSettings(serial=adb.serial, adb_port=adb.port, adb_path=adb.program)
+        try:
+            with closing(connect(settings, Stop())) as device:
+                assert device.read().package == "com.example.shop"
+        finally:
+            adb.run("kill-server")

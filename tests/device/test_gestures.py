@@ -3,6 +3,7 @@ import pytest
 from flowtap.device.protocol import Press, Spread, Stroke
 from flowtap.errors import DeviceError
 from flowtap.virtual import Fault
+from flowtap.virtual.automation.jar_methods import JarMethods
 from support.driver import READERS, centre, in_lab, tap
 
 everywhere = pytest.mark.parametrize(("api", "reader"), [(api, reader) for api in (30, 35) for reader in READERS])
@@ -69,3 +70,11 @@ def test_blocked_input_names_the_option_that_allows_it(reader):
         virtual.faults.hold(Fault.BLOCKED_INPUT)
         with pytest.raises(DeviceError, match="Security settings"):
             tap(virtual, device, "Pay")
+
+
+def test_a_jar_with_no_two_finger_path_still_pinches(monkeypatch):
+    monkeypatch.delattr(JarMethods, "gesture")
+    with in_lab("gestures") as (virtual, device):
+        for gaps in [(200, 600), (600, 200)]:
+            device.touch(Spread(centre(virtual, "photo"), *gaps, 300))
+        assert virtual.phone.lab.gestures == ["pinch out", "pinch in"]

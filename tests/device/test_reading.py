@@ -8,6 +8,8 @@ from flowtap.device import readers
 from flowtap.errors import DeviceError, UnreadableScreen
 from flowtap.screen.pixels import is_black
 from flowtap.virtual import Fault, VirtualDevice
+from flowtap.virtual.apps.lab.experiment import Experiment
+from flowtap.virtual.ui import kit
 from support.driver import READERS, connected, in_lab, tap, texts
 
 each_reader = pytest.mark.parametrize("reader", READERS)
@@ -16,10 +18,11 @@ each_reader = pytest.mark.parametrize("reader", READERS)
 @pytest.fixture(autouse=True)
 def little_patience(monkeypatch):
     monkeypatch.setattr(readers, "_NO_WINDOW_S", 0.1)
+    monkeypatch.setattr(readers, "_NO_APP_S", 0.1)
 
 
 @each_reader
-@pytest.mark.parametrize("fault", [Fault.NULL_ROOT, Fault.CUT_OFF_DUMP])
+@pytest.mark.parametrize("fault", [Fault.NULL_ROOT, Fault.NULL_FOCUS, Fault.CUT_OFF_DUMP])
 def test_a_missing_tree_is_read_again_but_never_made_up(reader, fault):
     with in_lab("receipt", reader=reader) as (virtual, device):
         virtual.faults.inject(fault, times=2)
@@ -84,7 +87,7 @@ def test_another_tool_that_holds_the_device_is_named():
 
 
 def test_only_the_chosen_displays_windows_are_read():
-    window = '<node display-id="{0}" text="on {0}" bounds="[0,0][100,100]" />'
+    window = '<node display-id="{0}" package="app" text="on {0}" bounds="[0,0][100,100]" />'
     jar = SimpleNamespace(query=lambda *_, **__: f"<hierarchy>{window.format(0)}{window.format(2)}</hierarchy>")
     for display in (0, 2):
         assert [node.text for node in readers.JarReader(jar, display).read().windows] == [f"on {display}"]
@@ -113,3 +116,21 @@ def test_a_secure_window_gives_a_black_screenshot_or_is_named():
         virtual.faults.hold(Fault.EMPTY_CAPTURE)
         with pytest.raises(DeviceError, match="secure window"):
             device.screenshot()
+
+
+class LongPage(Experiment):
+    name = "Long"
+
+    def content(self):
+        return [kit.scroller(self.scroll, *(self.choice(f"Row {number}") for number in range(40)))]
+
+
+@pytest.mark.parametrize("reader", ["jar", "dump"])
+def test_a_row_past_a_scroll_edge_is_in_the_dump_but_not_on_the_screen(reader):
+    with in_lab("receipt", reader=reader) as (virtual, device):
+        virtual.phone.lab.open(LongPage(virtual.phone.lab))
+        screen = device.read()
+    nodes = [node for window in screen.windows for node in window.walk()]
+    inverted = {node.text for node in nodes if node.text and node.bounds[1] > node.bounds[3]}
+    assert inverted
+    assert inverted.isdisjoint(element.label for element in screen.elements)

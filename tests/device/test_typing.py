@@ -1,12 +1,17 @@
 import time
+from dataclasses import replace
 from functools import partial
 
 import pytest
 
+from flowtap.device import keyboard
+from flowtap.device.readers import Readers
 from flowtap.errors import DeviceError, FlowError, StepFailed
 from flowtap.virtual import Fault
 from flowtap.virtual.apps.lab.experiment import Experiment
+from flowtap.virtual.automation.jar_methods import JarMethods
 from flowtap.virtual.ui import kit
+from flowtap.virtual.ui.app import Page
 from flowtap.virtual.ui.field import Field
 from support.driver import READERS, in_lab, tap
 
@@ -152,3 +157,69 @@ def test_hiding_the_keyboard_never_leaves_the_form(reader):
         device.hide_keyboard()
         assert phone.find("Send")
         assert not phone.keyboard_shown
+
+
+def test_a_slow_answer_that_the_keyboard_is_up_does_not_bring_a_second_key(monkeypatch):
+    monkeypatch.setattr(keyboard, "_CLOSING_S", 0.05)
+    with in_lab("typing") as (virtual, device):
+        is_shown = keyboard.Keyboard.is_shown
+        pending = [True]
+
+        def slow_and_out_of_date(self):
+            if pending and not virtual.phone.keyboard_shown:
+                time.sleep(0.1)
+                return pending.pop()
+            return is_shown(self)
+
+        tap(virtual, device, "message")
+        monkeypatch.setattr(keyboard.Keyboard, "is_shown", slow_and_out_of_date)
+        device.hide_keyboard()
+        assert (virtual.phone.lab.screen, pending) == ("Typing", [])
+
+
+class Rename(Page):
+    name = "rename"
+
+    def build(self):
+        return kit.column(kit.heading("Rename"), kit.edit(self.app.fields["username"], id="username"), pad=(24, 60))
+
+
+@each_reader
+def test_hiding_the_keyboard_leaves_a_dialog_open(reader):
+    with in_lab("receipt", reader=reader) as (virtual, device):
+        virtual.phone.lab.show(Rename(virtual.phone.lab))
+        tap(virtual, device, "username")
+        device.hide_keyboard()
+        assert (bool(virtual.phone.lab.dialog), virtual.phone.keyboard_shown) == (True, False)
+
+
+def test_a_password_that_cannot_be_read_back_is_typed_by_keys():
+    with in_lab("typing", 30) as (virtual, device):
+        virtual.phone.lab.fields["pin"].hint = ""
+        virtual.faults.hold(Fault.SET_TEXT_IGNORED)
+        tap(virtual, device, "pin")
+        assert device.type_text("0042", "replace") is False
+        assert virtual.phone.lab.fields["pin"].text == "0042"
+
+
+def test_a_jar_that_refuses_to_set_text_does_not_use_up_the_correction(monkeypatch):
+    monkeypatch.delattr(JarMethods, "set_text")
+    with in_lab("typing") as (virtual, device):
+        assert typed(virtual, device, "card", "12345678901234567890") == "12345678901234567890"
+
+
+def test_a_field_that_does_not_report_its_focus_is_still_read_back(monkeypatch):
+    read = Readers.read
+    monkeypatch.setattr(Readers, "read", lambda self: read(self).edited(lambda node: replace(node, focused=False)))
+    monkeypatch.setattr("flowtap.device.typist._FOCUS_S", 0)
+    with in_lab("typing") as (virtual, device), pytest.raises(StepFailed, match='"1234" instead of "123456"'):
+        typed(virtual, device, "code", "123456")
+
+
+def test_typed_text_stays_out_of_the_log_of_a_failure():
+    with in_lab("typing") as (virtual, device):
+        typed(virtual, device, "message", "first line\nsecond line")
+        virtual.android.log.write("I", "Lab", 1, "the app's own line")
+        assert "second line" in device.shell("logcat -d", 5)
+        log = device.diagnose("com.example.lab")[1]
+    assert ("first line" in log, "second line" in log, "own line" in log) == (False, False, True)

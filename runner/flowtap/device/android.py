@@ -13,6 +13,7 @@ from flowtap.device.deadlines import budget
 from flowtap.device.inputs import Inputs
 from flowtap.device.jar import JarRefused, JarUnavailable
 from flowtap.device.keyboard import Keyboard
+from flowtap.device.launcher import Launcher
 from flowtap.device.logs import Logs
 from flowtap.device.protocol import Gesture, Incident
 from flowtap.device.readers import Readers
@@ -46,7 +47,7 @@ class AndroidDevice:
         entry = TextEntry(adb, readers, inputs, settings.type_delay_ms)
         self._typist = Typist(readers, inputs, entry, self._keyboard, self._info.api_level, adb.stop)
         self._screenshots = Screenshots(adb, readers, settings.display_id)
-        self._apps = Apps(adb, self._changed, settings.app_names)
+        self._apps = Apps(adb, self._changed, Launcher(readers, inputs, adb.stop), settings.app_names)
 
     def _prepare(self, settings: DeviceSettings) -> tuple[DeviceInfo, Logs]:
         await_boot(self._adb)
@@ -73,8 +74,8 @@ class AndroidDevice:
     def press(self, key: str) -> None:
         self._inputs.key(KEY_CODES[key])
 
-    def type_text(self, text: str, mode: TypingMode) -> None:
-        self._typist.type(text, mode)
+    def type_text(self, text: str, mode: TypingMode) -> bool:
+        return self._typist.type(text, mode)
 
     def hide_keyboard(self) -> None:
         self._keyboard.hide()
@@ -104,7 +105,7 @@ class AndroidDevice:
         return toast or None
 
     def take_incidents(self) -> list[Incident]:
-        return self._logs.take_incidents()
+        return self._logs.take_incidents(self._readers.latest)
 
     def diagnose(self, package: str) -> tuple[str, str]:
         version = log = ""

@@ -3,13 +3,15 @@
 import re
 import uuid
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from flowtap.actions import AppAction, ClearData, Grant, Install, Launch, Terminate
 from flowtap.device.adb import TEMPORARY_FOLDER, Adb
 from flowtap.device.app_names import packages_called, simplified
+from flowtap.device.launcher import Launcher
 from flowtap.device.system import ChangedSettings
-from flowtap.errors import DeviceError, FlowError, StepFailed
+from flowtap.errors import Blame, DeviceError, FlowError, StepFailed
 
 _LAUNCH_S = 30
 _INSTALL_S = 300
@@ -23,10 +25,15 @@ _STARTED_IN = re.compile(r"^Activity: ([\w.]+)/", re.MULTILINE)
 _CHOOSER_PACKAGES = ("android", "com.android.intentresolver")
 
 
+class _UnknownName(StepFailed):
+    blame: Blame = "flow"
+
+
 class Apps:
-    def __init__(self, adb: Adb, changed: ChangedSettings, names: Mapping[str, str]) -> None:
+    def __init__(self, adb: Adb, changed: ChangedSettings, launcher: Launcher, names: Mapping[str, str]) -> None:
         self._adb = adb
         self._changed = changed
+        self._launcher = launcher
         self._names = {simplified(name): app for name, app in names.items()}
 
     def manage(self, action: AppAction) -> str:
@@ -63,7 +70,12 @@ class Apps:
         if "/" in app:
             self._start(app, "-n", app)
             return app.partition("/")[0]
-        package = app if _PACKAGE.fullmatch(app) else self._package_called(app)
+        try:
+            package = app if _PACKAGE.fullmatch(app) else self._package_called(app)
+        except _UnknownName:
+            if opened := self._open_by_label(app):
+                return opened
+            raise
         component = self._launcher_activity(package)
         if component is None:
             self._installed_package(package)
@@ -72,6 +84,15 @@ class Apps:
             self._start_one_of_several(package)
         else:
             self._start(package, *_AS_FROM_LAUNCHER, "-n", component)
+        return package
+
+    def _open_by_label(self, label: str) -> str | None:
+        was_in_front = self._launcher.in_front()
+        if package := self._launcher.open(label):
+            self._names[simplified(label)] = package
+        elif _PACKAGE.fullmatch(was_in_front):
+            with suppress(StepFailed):  # a launcher or a system dialog cannot be launched
+                self._launch(was_in_front)
         return package
 
     def _start(self, app: str, *intent: str) -> str:
@@ -116,9 +137,7 @@ class Apps:
                 return launchable[0]
             if launchable:
                 raise StepFailed(f'"{name}" could be {" or ".join(launchable)}. Give the package', blame="flow")
-        raise StepFailed(
-            f'no installed app is known as "{name}". Give its package, or add it to appNameMapping', blame="flow"
-        )
+        raise _UnknownName(f'no installed app is known as "{name}". Give its package, or add it to appNameMapping')
 
     def _install(self, apk: Path) -> None:
         if not apk.is_file():

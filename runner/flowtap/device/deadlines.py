@@ -31,11 +31,13 @@ def budget(seconds: float) -> Iterator[None]:
 
 
 def attempts(seconds: float, stop: Stop, pause_s: float = 0.05) -> Iterator[None]:
-    """Go round at once, and again after each pause until the time is up."""
-    deadline = deadline_in(seconds)
+    """Go round until the time is up. The last round begins after that, since a slow one tells only of its start."""
+    began = time.monotonic()
+    deadline = began + seconds
     yield
-    while time.monotonic() + pause_s < deadline:
+    while began < deadline and time.monotonic() + pause_s < _budget_ends.get():
         stop.sleep(pause_s)
+        began = time.monotonic()
         yield
 
 

@@ -5,11 +5,13 @@ import time
 from collections.abc import Callable
 
 from flowtap.device.adb import CALL_S, Adb, Command, ConnectionBroke, NoAnswer
-from flowtap.device.jar import Jar, JarLacksMethod, JarRefused, JarUnavailable
+from flowtap.device.jar import Jar, JarRefused, JarUnavailable, selector
 from flowtap.device.protocol import Gesture, Press, Spread, Stroke
 from flowtap.device.readers import Readers
 from flowtap.errors import DeviceError
 from flowtap.results import DeviceInfo
+from flowtap.screen import Screen
+from flowtap.screen.geometry import area, holds
 from flowtap.screen.tree import Point
 
 _STEP_MS = 5
@@ -17,7 +19,6 @@ _DOUBLE_TAP_GAP_S = 0.06  # Android wants 40 to 300 ms
 _FIRST_API_WITH_FAST_INPUT = 31
 _DRAG_HOLD_MS = 1000
 _SLOW_SCROLL_DP_PER_S = 400
-_ANY_NODE = {"mask": 0, "childOrSibling": [], "childOrSiblingSelector": []}
 _BLOCKED = (
     "the device blocks input from adb (INJECT_EVENTS). "
     'Turn on "USB debugging (Security settings)" in its developer options and reboot it'
@@ -80,7 +81,7 @@ class Inputs:
             case Stroke(start, end, duration_ms, style):
                 _inject(jar, style, *start, *end, _steps(duration_ms), lasts_ms=duration_ms)
             case Spread():
-                _pinch(jar, gesture)
+                _pinch(jar, gesture, self._readers.read_since(self.last_sent))
 
     def _touch_by_shell(self, gesture: Gesture) -> None:
         match gesture:
@@ -128,14 +129,21 @@ def _inject(jar: Jar, method: str, *params: object, lasts_ms: int = 0) -> None:
         raise DeviceError(f"the device did not accept the input. If that happens every time, {_BLOCKED}")
 
 
-def _pinch(jar: Jar, spread: Spread) -> None:
+def _pinch(jar: Jar, spread: Spread, screen: Screen) -> None:
     (x, y), gaps, lasts_ms = spread.centre, (spread.start_gap, spread.end_gap), spread.duration_ms
-    fingers = [{"x": x + side * (gap // 2), "y": y} for gap in gaps for side in (-1, 1)]
+    across = [max(1, min(x + side * (gap // 2), screen.size[0] - 2)) for gap in gaps for side in (-1, 1)]
     try:
-        _inject(jar, "gesture", _ANY_NODE, *fingers, _steps(lasts_ms), lasts_ms=lasts_ms)
-    except JarLacksMethod:  # these can only pinch about the middle of the window
+        _inject(jar, "gesture", selector(), *({"x": at, "y": y} for at in across), _steps(lasts_ms), lasts_ms=lasts_ms)
+    except JarRefused:  # another build of the jar may only pinch about the middle of a view
+        nodes = (node for window in screen.windows for node in window.walk() if node.package == screen.package)
+        under = [node for node in nodes if all(holds(node.bounds, (at, y)) for at in across)]
+        if not under:
+            raise
+        view = min(reversed(under), key=lambda node: area(node.bounds))
+        named = {"description": view.description, "resourceId": view.id and f"{view.package}:id/{view.id}"}
+        chosen = selector(className=view.kind, **{name: value for name, value in named.items() if value})
         method = "pinchOut" if spread.end_gap > spread.start_gap else "pinchIn"
-        _inject(jar, method, _ANY_NODE, 100 - 100 * min(gaps) // max(gaps), _steps(lasts_ms), lasts_ms=lasts_ms)
+        _inject(jar, method, chosen, 100 - 100 * min(gaps) // max(gaps), _steps(lasts_ms), lasts_ms=lasts_ms)
 
 
 def _steps(duration_ms: int) -> int:

@@ -18,11 +18,13 @@ from flowtap.stopping import Stop
 
 LOCK_HELD = "another UI automation tool holds the device. Stop Appium, Maestro or `uiautomator`, then try again"
 
+START_S = 8  # leaves time for a dump within one reading
+FIRST_START_S = 30  # Android compiles the jar first
+
 _PORT = 9008
 _PATH = f"{TEMPORARY_FOLDER}/u2.jar"
-_START_S = 10
 _LOCK_RELEASE_S = 1.5
-_METHOD_NOT_FOUND = -32601
+_SELECTOR_BITS = {"className": 0x10, "description": 0x40, "focused": 0x20000, "resourceId": 0x200000}
 _SIGNS_OF_DEATH = ("UiAutomation not connected", "DeadObjectException", "DeadSystem")
 
 
@@ -32,10 +34,6 @@ class JarUnavailable(DeviceError):
 
 class JarRefused(DeviceError):
     """A method threw an exception on the device."""
-
-
-class JarLacksMethod(JarRefused):
-    """A server that we found running may be another build than ours."""
 
 
 class _NotListening(ConnectionBroke):
@@ -49,14 +47,14 @@ class Jar:
         self._process: _Process | None = None
         self._state = "stopped"  # or "running", "broken" (stop it before a restart), "closed" (never restart)
 
-    def start(self) -> None:
+    def start(self, patience_s: float = START_S) -> None:
         with self._lock:
             if self._state == "running":
                 return
             if self._state == "closed":
                 raise JarUnavailable("the on-device reader has been stopped")
             try:
-                with budget(_START_S):
+                with budget(patience_s):
                     self._restart()
             except (NoAnswer, ConnectionBroke) as error:
                 raise JarUnavailable(f"the on-device reader did not start: {error}") from None
@@ -140,7 +138,7 @@ class Jar:
         line = command_line([f"CLASSPATH={_PATH}", "app_process", "/", "com.wetest.uia2.Main", "-p", _PORT])
         with self._adb.explaining("starting the on-device reader"):
             process = self._process = _Process(self._adb.open(f"shell:{line}", CALL_S))
-        for _ in attempts(_START_S, self._adb.stop, pause_s=0.02):
+        for _ in attempts(FIRST_START_S, self._adb.stop, pause_s=0.02):
             if process.ended or "already registered" in process.output:
                 break
             if self._answers():
@@ -189,6 +187,12 @@ class _Process:
                 self.output = (self.output + chunk.decode(errors="replace"))[-20_000:]
 
 
+def selector(**wanted: object) -> dict[str, object]:
+    """The jar reads only the fields that the mask names."""
+    mask = sum(_SELECTOR_BITS[name] for name in wanted)
+    return {"mask": mask, **wanted, "childOrSibling": [], "childOrSiblingSelector": []}
+
+
 def _result_of(answer: bytes) -> Any:
     try:
         reply = json.loads(answer)
@@ -200,8 +204,7 @@ def _result_of(answer: bytes) -> Any:
     summary = complaint.strip().partition("\n")[0][:400]
     if any(sign in complaint for sign in _SIGNS_OF_DEATH):
         raise ConnectionBroke(f"the on-device reader lost its link to Android ({summary}). Run the flow again")
-    refusal = JarLacksMethod if reply["error"].get("code") == _METHOD_NOT_FOUND else JarRefused
-    raise refusal(f"the on-device reader refused: {summary}")
+    raise JarRefused(f"the on-device reader refused: {summary}")
 
 
 @cache

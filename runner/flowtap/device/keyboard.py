@@ -29,12 +29,14 @@ class Keyboard:
     def hide(self) -> None:
         if not (self._comes() and self._stays_up()):
             return
-        for key in self._keys:
+        # Where the keyboard lets Escape through, it closes a dialog.
+        in_dialog = self._readers.read_since(self._inputs.last_sent).has_dialog
+        for key in ["back"] if in_dialog else self._keys:
             self._inputs.key(KEY_CODES[key])
             if any(not self.is_shown() for _ in attempts(_CLOSING_S, self._adb.stop)):
                 self._keys.sort(key=lambda other: other != key)  # many keyboards ignore one of them
                 return
-        raise DeviceError("the keyboard stayed open after Escape and Back. Set autoDismissKeyboard to false")
+        raise DeviceError("the keyboard stayed open after Back. Set autoDismissKeyboard to false")
 
     def _comes(self) -> bool:
         """With a hardware keyboard it never does, so a wait in vain makes the next one brief."""

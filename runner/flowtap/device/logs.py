@@ -1,52 +1,82 @@
 """What the device's log says: crashes, hangs, and its last lines."""
 
 import re
+from collections import Counter
+from typing import Literal
 
 from flowtap.device.adb import Adb
 from flowtap.device.protocol import Incident
+from flowtap.screen import Screen
 
 _LOG_LINES = 200
+_READ_LINES = 2000
 # Both events begin with two numbers and the name of the process, as in com.example:service.
 _EVENT = re.compile(r"^.*\bam_(crash|anr)\b[^\[\n]*\[-?\d+,-?\d+,([^,:\]]+).*$", re.MULTILINE)
+_CRASHED = re.compile(r"^.*(?:Process: |>>> )([\w.]+)\S*(?:, PID| <<<).*$", re.MULTILINE)
 _DIALOG = re.compile(r"Window\{\w+ u\d+ (Application (Error|Not Responding): ([\w.]+))")
 _CRASH_START = re.compile(r"^.*(?:FATAL EXCEPTION|Fatal signal)", re.MULTILINE)
+# adbd and the jar log every request, with the text that is typed, and drown out the app.
+_OUR_OWN = re.compile(r" [VDIWE][ /](adbd|uidumper|UIAutomatorStub|UiObject2?|UiDevice|AccessibilityNodeInfo\w+) *[:(]")
+
+_Trouble = tuple[Literal["crash", "hang"], str]  # with the package
 
 
 class Logs:
-    """An event is new if it was not there last time, so nothing depends on the device's clock."""
+    """A line is new if it was not there last time, so nothing depends on the device's clock."""
 
     def __init__(self, adb: Adb) -> None:
         self._adb = adb
-        self._known = {event[0] for event in self._events()}
-        self._standing = self._dialogs()
+        self._has_events = any(
+            not line.startswith("-") for line in self._logcat("-b", "events", "-t", "1").splitlines()
+        )
+        self._known: Counter[tuple[_Trouble, str]] = Counter()
+        self._newly_logged()
+        self._standing = self._dialogs()  # an earlier incident still matters while its dialog is up
+        self._showing: dict[_Trouble, str] = {}
+        self._dialog_due: set[_Trouble] = set()
 
-    def take_incidents(self) -> list[Incident]:
-        events = [event for event in self._events() if event[0] not in self._known]
-        found = [*self._standing, *((event[0], event[1] == "crash", event[2]) for event in events)]
-        incidents = [self._incident(*details) for details in found]
-        self._standing = set()
-        self._known.update(event[0] for event in events)
-        return incidents
+    def take_incidents(self, screen: Screen | None) -> list[Incident]:
+        """Where the screen shows an error dialog that the log does not explain, its window's title says whose it is."""
+        found = self._newly_logged()
+        self._dialog_due |= found.keys()
+        dialogs = self._standing or (self._dialogs() if screen and _shows_error(screen) else {})
+        known = self._dialog_due | self._showing.keys()
+        found |= {trouble: title for trouble, title in dialogs.items() if trouble not in known}
+        self._dialog_due -= dialogs.keys()
+        self._standing, self._showing = {}, dialogs
+        return [Incident(kind, name, f"{line}\n{self._log_of(kind, name)}") for (kind, name), line in found.items()]
 
     def recent(self) -> str:
-        return self._logcat("-t", str(_LOG_LINES))
+        lines = self._logcat("-t", str(_READ_LINES)).splitlines(keepends=True)
+        return "".join([line for line in lines if not _OUR_OWN.search(line)][-_LOG_LINES:])
 
-    def _events(self) -> list[re.Match[str]]:
-        return list(_EVENT.finditer(self._logcat("-b", "events", "-s", "am_crash", "am_anr")))
+    def _newly_logged(self) -> dict[_Trouble, str]:
+        events = _EVENT.finditer(self._logcat("-b", "events", "-s", "am_crash", "am_anr"))
+        logged: Counter[tuple[_Trouble, str]] = Counter(
+            (("crash" if event[1] == "crash" else "hang", event[2]), event[0]) for event in events
+        )
+        self._has_events |= bool(logged)
+        if not self._has_events:
+            logged.update((("crash", crash[1]), crash[0]) for crash in _CRASHED.finditer(self._logcat("-b", "crash")))
+        new = logged - self._known
+        self._known |= logged
+        return dict(new.keys())
 
-    def _dialogs(self) -> set[tuple[str, bool, str]]:
-        """An earlier incident still matters while its dialog is up. Versions differ in which list has its window."""
+    def _dialogs(self) -> dict[_Trouble, str]:
+        """Versions differ in which list has a dialog's window."""
         lists = self._adb.query_each(["dumpsys", "window", "windows"], ["dumpsys", "window", "displays"])
         titles = _DIALOG.findall("".join(output.stdout for output in lists))
-        return {(title, kind == "Error", package) for title, kind, package in titles}
+        return {("crash" if kind == "Error" else "hang", package): title for title, kind, package in titles}
 
-    def _incident(self, line: str, crashed: bool, package: str) -> Incident:
-        if not crashed:
-            return Incident("hang", package, f"{line}\n{self.recent()}")
-        return Incident("crash", package, f"{line}\n{_last_crash(self._logcat('-b', 'crash'), package)}")
+    def _log_of(self, kind: str, package: str) -> str:
+        return _last_crash(self._logcat("-b", "crash"), package) if kind == "crash" else self.recent()
 
     def _logcat(self, *options: str) -> str:
         return self._adb.query(["logcat", "-d", *options]).stdout
+
+
+def _shows_error(screen: Screen) -> bool:
+    return any(element.id.startswith("aerr_") for element in screen.elements)
 
 
 def _last_crash(log: str, package: str) -> str:

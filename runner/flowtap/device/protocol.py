@@ -61,8 +61,8 @@ class Device(Protocol):
     def press(self, key: str) -> None:
         """A name in KEY_CODES."""
 
-    def type_text(self, text: str, mode: TypingMode) -> None:
-        """Type at the focus, read the field back, and correct it once. StepFailed gives both values."""
+    def type_text(self, text: str, mode: TypingMode) -> bool:
+        """Type at the focus, read back, and correct once. StepFailed gives both values; False means unchecked."""
 
     def hide_keyboard(self) -> None:
         """Never leaves the screen."""

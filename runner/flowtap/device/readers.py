@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 from flowtap.device.adb import TEMPORARY_FOLDER, Adb, ConnectionBroke, NoAnswer
 from flowtap.device.deadlines import attempts, budget
-from flowtap.device.jar import LOCK_HELD, Jar, JarRefused, JarUnavailable
+from flowtap.device.jar import FIRST_START_S, LOCK_HELD, START_S, Jar, JarRefused, JarUnavailable
 from flowtap.device.portal import Portal
 from flowtap.errors import DeviceError, UnreadableScreen
 from flowtap.screen import Screen
@@ -22,8 +22,13 @@ _JAR_READ_S = 8
 _JAR_RETRY_S = 30
 _MAX_DEPTH = 200  # deeper nodes vanish silently, and the default is 50
 _NO_WINDOW_S = 2
+_NO_APP_S = 10  # an app that starts or hangs gives no tree
 _FRESH_S = 1
 _OTHER_DISPLAY = re.compile(r'display-id="[^0]')
+
+
+class _NoApp(UnreadableScreen):
+    """The jar leaves out a window that has no tree, and then lists only the system bars."""
 
 
 class Reader(Protocol):
@@ -49,7 +54,10 @@ class JarReader:
             raise JarUnavailable(f"the on-device reader keeps failing: {error}") from None
         except (JarRefused, ElementTree.ParseError) as error:
             raise UnreadableScreen(str(error)) from None
-        return Screen.parse(dump)
+        screen = Screen.parse(dump)
+        if not screen.package:
+            raise _NoApp("no app's window answers")
+        return screen
 
     def _on_our_display(self, dump: str) -> str:
         hierarchy = ElementTree.fromstring(dump)
@@ -93,7 +101,8 @@ class Readers:
         self.jar = Jar(adb) if settings.reader in ("auto", "jar") else None
         self._turn = threading.RLock()
         self._retry_jar_at = math.inf
-        self._latest: tuple[float, Screen] | None = None
+        self.latest: Screen | None = None
+        self._began = self._ended = -math.inf  # of the latest reading
 
     @property
     def current(self) -> Reader:
@@ -102,13 +111,13 @@ class Readers:
     def start(self) -> None:
         if self.portal:
             self.portal.start()
-        self.running_jar()
+        self.running_jar(FIRST_START_S)
 
-    def running_jar(self) -> Jar | None:
+    def running_jar(self, patience_s: float = START_S) -> Jar | None:
         """The jar, restarted if need be, or None where the shell must do."""
         if jar := self.jar:
             try:
-                jar.start()
+                jar.start(patience_s)
             except JarUnavailable as error:
                 self.give_up_jar(error)
         return self.jar
@@ -126,16 +135,16 @@ class Readers:
         with self._turn, budget(CAPTURE_S):
             if time.monotonic() > self._retry_jar_at:
                 self.jar, self._retry_jar_at = Jar(self._adb), math.inf
-            started = time.monotonic()
-            screen = self._read_with_retries()
-            self._latest = started, screen
-            return screen
+            began = time.monotonic()
+            self.latest = self._read_with_retries()
+            self._began, self._ended = began, time.monotonic()
+            return self.latest
 
     def read_since(self, moment: float) -> Screen:
         """The last reading if it began after that moment and is still fresh, or else a new one."""
-        if self._latest and self._latest[0] > max(moment, time.monotonic() - _FRESH_S):
-            return self._latest[1]
-        return self.read()
+        with self._turn:
+            fresh = self._began > moment and time.monotonic() - self._ended < _FRESH_S
+            return self.latest if self.latest and fresh else self.read()
 
     def close(self) -> None:
         self._retry_jar_at = math.inf
@@ -144,17 +153,19 @@ class Readers:
 
     def _read_with_retries(self) -> Screen:
         # Between two windows there is briefly no root. A slow reader gets its three tries all the same.
-        patient_until, reason = time.monotonic() + _NO_WINDOW_S, ""
+        began, patience_s, reason = time.monotonic(), _NO_WINDOW_S, ""
         for tries, _ in enumerate(attempts(CAPTURE_S, self._adb.stop), 1):
             try:
                 return self._read_once()
             except UnreadableScreen as error:
                 reason = str(error)
+                if isinstance(error, _NoApp):
+                    patience_s = _NO_APP_S
             except NoAnswer:
                 if not reason:
                     raise
                 break  # a retry ran out of time, and the first failure says more
-            if tries >= 3 and time.monotonic() > patient_until:
+            if tries >= 3 and time.monotonic() > began + patience_s:
                 break
         raise UnreadableScreen(
             f"the screen of device {self._adb.serial} cannot be read: {reason}. If nothing helps, restart the device"

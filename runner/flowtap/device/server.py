@@ -21,6 +21,7 @@ _DIAL_S = 5
 _START_S = 6
 _TRANSFER_S = 300
 _LOCAL_HOSTS = ("127.0.0.1", "localhost", "::1")
+_HANDSHAKING = ("offline", "connecting", "authorizing")
 _NETWORK_SERIAL = re.compile(r".+:\d+")
 
 
@@ -64,7 +65,7 @@ class AdbServer(adbutils.AdbClient):  # type: ignore[misc]
                 if self.host not in _LOCAL_HOSTS:
                     raise
             self._run_start_server()
-            return self.states()
+            return self._settled_states()
         except (*TRANSPORT_ERRORS, ValueError) as error:
             raise DeviceError(
                 f"the adb server at {self.host}:{self.port} does not answer ({error}). "
@@ -83,16 +84,21 @@ class AdbServer(adbutils.AdbClient):  # type: ignore[misc]
     def _dial(self, serial: str) -> dict[str, str]:
         try:
             answer = self.connect(serial, _DIAL_S)
-            for _ in attempts(2, self.stop):  # a new connection is listed as offline until its handshake ends
-                states = self.states()
-                if states.get(serial) not in ("offline", "connecting", "authorizing"):
-                    break
+            states = self._settled_states(serial)
         except TRANSPORT_ERRORS as error:
             states, answer = {}, str(error)
         if serial not in states:
             raise DeviceLost(
                 f"`adb connect {serial}` failed ({answer}). Check the address, and that network debugging is on"
             )
+        return states
+
+    def _settled_states(self, serial: str | None = None) -> dict[str, str]:
+        """A new connection is listed as offline until its handshake ends."""
+        for _ in attempts(2, self.stop):
+            states = self.states()
+            if not any(state in _HANDSHAKING for name, state in states.items() if serial in (None, name)):
+                break
         return states
 
     def _run_start_server(self) -> None:

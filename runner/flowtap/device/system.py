@@ -9,6 +9,7 @@ from flowtap.results import DeviceInfo
 
 _BOOT_S = 180
 _UNLOCK_S = 3
+_USUAL_DENSITY = 420
 _SCREEN_ON_MS = 30 * 60 * 1000  # a model can think for longer than a screen stays on
 _SERVICES = ("activity", "package", "window")
 _ASLEEP = re.compile(r"mWakefulness=(Asleep|Dozing|Dreaming)")
@@ -87,5 +88,5 @@ def describe(adb: Adb, display_id: int | None) -> DeviceInfo:
         model=model.text,
         api_level=int(api_level.text) if api_level.text.isdecimal() else 0,
         locale=chosen_locale.text or factory_locale.text,
-        density=int(density[-1]) if density else 160,
+        density=int(density[-1]) if density else _USUAL_DENSITY,
     )

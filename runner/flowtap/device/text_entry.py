@@ -7,12 +7,11 @@ from contextlib import suppress
 from flowtap.actions import KEY_CODES
 from flowtap.device.adb import Adb, ConnectionBroke
 from flowtap.device.inputs import Inputs
-from flowtap.device.jar import JarRefused
+from flowtap.device.jar import JarRefused, selector
 from flowtap.device.readers import Readers
 from flowtap.errors import DeviceError
 from flowtap.screen.tree import Node
 
-_FOCUSED_OF_CLASS = {"mask": 0x20010, "focused": True, "childOrSibling": [], "childOrSiblingSelector": []}
 _KEYABLE = re.compile(r"[ -~\n]*")
 _PIECE = 24  # longer runs of keys can arrive out of order
 _DELETES_PER_CALL = 200
@@ -46,18 +45,24 @@ class TextEntry:
     def prefers_keys(self, text: str) -> bool:
         return has_keys(text) and (self._delay_s > 0 or not self.can_set())
 
-    def set(self, field: Node, text: str) -> None:
-        """Replace the whole value, with no key events."""
+    def set(self, field: Node, text: str) -> bool:
+        """Replace the whole value, with no key events. False if that was plainly not done."""
         if portal := self._readers.portal:
             portal.replace_text(text)
         elif jar := self._readers.running_jar():
-            selector = {**_FOCUSED_OF_CLASS, "className": field.kind}  # each window has a focused node of its own
-            with suppress(JarRefused, ConnectionBroke):  # reading the field back shows what came of it
-                if text:
-                    jar.call("setText", selector, text)
-                else:
-                    jar.call("clearTextField", selector)
+            focused = selector(focused=True, className=field.kind)  # each window has a focused node of its own
+            try:
+                with suppress(ConnectionBroke):  # reading the field back shows what came of it
+                    if text:
+                        jar.call("setText", focused, text)
+                    else:
+                        jar.call("clearTextField", focused)
+            except JarRefused:
+                return False
+        else:
+            return False
         self._inputs.note_sent()
+        return True
 
     def insert(self, text: str) -> None:
         """Add text at the cursor."""

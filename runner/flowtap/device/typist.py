@@ -36,16 +36,19 @@ class Typist:
     api_level: int
     stop: Stop
 
-    def type(self, text: str, mode: TypingMode) -> None:
+    def type(self, text: str, mode: TypingMode) -> bool:
+        """False if the text could not be read back."""
         text = "" if mode == "clear" else text
         self._refuse_untypable(text)
         before = self._await_focus()
         if before is None:
-            self._type_blind(text, mode)
-        elif mode == "append":
+            return self._type_blind(text, mode)
+        if mode == "append":
             self._append(before, text)
         else:
             self._replace(before, text)
+        after = self._latest(before)
+        return after is not None and not _is_unreadable(after.field)
 
     def _refuse_untypable(self, text: str) -> None:
         if any(character == "\0" or "\ud800" <= character <= "\udfff" for character in text):
@@ -64,19 +67,38 @@ class Typist:
                 return _Reading(field, screen)
         return None
 
-    def _type_blind(self, text: str, mode: TypingMode) -> None:
-        """A game or a custom view can take keys without having a field in the tree."""
+    def _type_blind(self, text: str, mode: TypingMode) -> bool:
+        """A game can take keys without having a field in the tree, and a web page may not say which has the focus."""
         if not self.keyboard.is_shown():
             raise StepFailed("no text field has the focus, so nothing was typed")
         if not (has_keys(text) or self.readers.jar):
             raise DeviceError("nothing was typed: outside a text field, only the jar can type more than ASCII")
-        if mode != "append":
+        screen = self.readers.read_since(self.inputs.last_sent)
+        if mode == "append":
+            self.entry.move_to_end()
+        else:
             self.entry.delete(_UNKNOWN_LENGTH)
         self.entry.insert(text)
+        for _ in attempts(_ECHO_S if fields_of(screen) else 0, self.stop):
+            now = self.readers.read()
+            pairs = [(was, find_again(was, screen, now)) for was in fields_of(screen)]
+            changed = [(was, field) for was, field in pairs if field and field.text != was.text]
+            if any(
+                holds(field, text) or (mode == "append" and holds(field, was.text + text)) for was, field in changed
+            ):
+                return True
+        if len(changed) == 1 and text:  # several may share a code, and an emptied one may show its hint
+            raise _not_typed(changed[0][1], text)
+        return False
 
     def _replace(self, before: _Reading, text: str) -> None:
         by_keys = self.entry.prefers_keys(text)
-        self._write(before.field, text, by_keys)
+        if not by_keys and _is_unreadable(before.field) and has_keys(text):
+            # Nothing might show that the app ignored a value that was set, as some toolkits do. Keys always reach it.
+            self._write(before.field, "", by_keys=False)
+            self.entry.insert(text)
+        else:
+            self._write(before.field, text, by_keys)
         if wrong := self._mismatch(before, text):
             self._correct(wrong, text, by_keys=not by_keys)
 
@@ -113,17 +135,14 @@ class Typist:
             raise _not_typed(still_wrong.field, text)
 
     def _write(self, field: Node, text: str, by_keys: bool) -> None:
-        if not by_keys:
-            self.entry.set(field, text)
-        elif has_keys(text):
-            self.entry.delete(_UNKNOWN_LENGTH if field.password else 2 * len(content(field)))
+        if not by_keys and self.entry.set(field, text):
+            return
+        self.entry.delete(_UNKNOWN_LENGTH if field.password else 2 * len(content(field)))
+        try:
             self.entry.insert(text)
-        else:
-            try:
-                self.entry.set(field, "")
-                self.entry.insert(text)
-            except NoClipboard:
-                self.entry.set(field, text)
+        except NoClipboard:
+            if not self.entry.set(field, text):
+                raise
 
     def _continue_in_next_boxes(self, wrong: _Reading, text: str) -> _Reading | None:
         """A code or card number may be split over boxes, each of which passes the focus on once it is full."""
@@ -150,7 +169,11 @@ class Typist:
         return now
 
     def _reread(self, before: _Reading) -> _Reading | None:
-        screen = self.readers.read()
+        self.readers.read()
+        return self._latest(before)
+
+    def _latest(self, before: _Reading) -> _Reading | None:
+        screen = self.readers.latest or before.screen
         field = find_again(before.field, before.screen, screen)
         return _Reading(field, screen) if field else None
 
@@ -164,6 +187,10 @@ class Typist:
         probed = self._reread(reading)
         self.entry.delete(1)
         return probed is not None and len(probed.field.text) <= 1 and probed.field.text != reading.field.text
+
+
+def _is_unreadable(field: Node) -> bool:
+    return field.password and not field.text
 
 
 def _joined_from(reading: _Reading) -> str:

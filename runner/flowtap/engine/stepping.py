@@ -18,7 +18,7 @@ from flowtap.engine.performing import Performer
 from flowtap.engine.querying import run_query
 from flowtap.engine.sleeping import run_sleep
 from flowtap.engine.watchdog import Watchdog
-from flowtap.errors import DeviceError, DeviceLost, FlowtapError, Interrupted, NeedsModel, StepFailed
+from flowtap.errors import DeviceError, DeviceLost, FlowtapError, Interrupted, NeedsModel, StepFailed, UnreadableScreen
 from flowtap.flow.model import Act, Call, Check, Do, Handler, Locate, Note, Query, Shell, Sleep, Step
 from flowtap.llm import Models
 from flowtap.planning.sharing import SharedKnowledge
