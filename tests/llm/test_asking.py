@@ -95,8 +95,9 @@ def test_a_rejected_reply_is_shown_back_with_the_reason():
 
 
 @both
-def test_a_server_that_ignores_the_schema_is_told_it_from_then_on(provider):
-    with ModelServer(lambda text: GOOD if '"pick"' in text else "The second.") as server:
+@pytest.mark.parametrize("prose", ["The second.", Cut("The cart is the cart is the")])
+def test_a_server_that_ignores_the_schema_is_told_it_from_then_on(provider, prose):
+    with ModelServer(lambda text: GOOD if '"pick"' in text else prose) as server:
         session = session_on(server, provider)
         assert [ask(session), ask(session)] == [2, 2]
     assert len(server.requests) == 3

@@ -34,6 +34,8 @@ class Reply:
 def parsed(reply: Reply, schema: Schema) -> Any:
     import jsonschema
 
+    if reply.flaw == CUT_OFF and reply.text.strip() and not reply.text.lstrip().startswith("{"):
+        raise Misshapen(reply.flaw)  # prose that ran on and on
     if reply.flaw:
         raise BadReply(reply.flaw)
     if not reply.text.strip():
