@@ -82,7 +82,7 @@ def test_a_role_can_have_a_model_of_its_own_and_a_replay_imports_no_sdk(cli):
     assert imported & {"adbutils", "openai", "anthropic", "tiktoken", "rich"} == {"adbutils"}
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_ends_the_run_with_the_device_cleaned_up_and_all_outputs(cli, number):
     cli.write("a.yaml", PASSES)
     cli.write("b.yaml", '- aiAction: tap "Cart"\n- sleep: 600000')

@@ -1,12 +1,10 @@
-"""Ctrl-C and SIGTERM as a request to stop."""
+"""Ctrl-C, SIGTERM and a closed terminal as a request to stop."""
 
 import signal
 import threading
 from typing import Any, Self
 
 from flowtap.stopping import Stop
-
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 class Signals:
@@ -19,7 +17,10 @@ class Signals:
 
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():
-            self._earlier = {number: signal.signal(number, self._receive) for number in _SIGNALS}
+            numbers = [signal.SIGINT, signal.SIGTERM]
+            if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+                numbers.append(signal.SIGHUP)
+            self._earlier = {number: signal.signal(number, self._receive) for number in numbers}
         return self
 
     def __exit__(self, *_: object) -> None:
