@@ -14,6 +14,7 @@ from flowtap.virtual.ui import kit
 from flowtap.virtual.ui.app import Page
 from flowtap.virtual.ui.field import Field
 from support.driver import READERS, in_lab, tap
+from support.flows import Bench, passed
 
 everywhere = pytest.mark.parametrize(("api", "reader"), [(api, reader) for api in (30, 35) for reader in READERS])
 each_reader = pytest.mark.parametrize("reader", READERS)
@@ -223,3 +224,10 @@ def test_typed_text_stays_out_of_the_log_of_a_failure():
         assert "second line" in device.shell("logcat -d", 5)
         log = device.diagnose("com.example.lab")[1]
     assert ("first line" in log, "second line" in log, "own line" in log) == (False, False, True)
+
+
+def test_a_flow_names_a_field_by_its_hint_where_dumps_have_none(tmp_path):
+    with Bench(tmp_path, "dump") as bench:
+        bench.phone.open_url("lab://typing")
+        passed(bench.run('- aiAction: type "42" into "Short code"'))
+        assert bench.phone.lab.fields["code"].text == "42"

@@ -9,13 +9,16 @@ from flowtap.phrases.grammar import choice, says, starts_with
 from flowtap.phrases.words import id_keywords, keywords, spelling, without_badge
 from flowtap.screen.checks.selecting import row_of, select, toggle_of
 from flowtap.screen.checks.vocabulary import Selector
+from flowtap.screen.meaning import deeds_in
+from flowtap.screen.roles import TOGGLES
 from flowtap.screen.tree import Element
 
 if TYPE_CHECKING:
     from flowtap.screen import Screen
 
 Fill = Callable[[str], str]
-_TOGGLES = ("switch", "checkbox", "radio")
+_POSITIVE_BUTTON = "button1"  # of Android's own alert
+_BACKING_OUT = {"cancel", "close", "decline", "back", "next", "edit"}
 
 
 def locate(screen: "Screen", instruction: str) -> Element | None:
@@ -32,7 +35,14 @@ def locate(screen: "Screen", instruction: str) -> Element | None:
 
 def named(screen: "Screen", description: str, *, editable: bool = False, fill: Fill = str) -> Element | None:
     """The one element that a description fits. `fill` turns its templates into text, after it has been parsed."""
-    return _only(_candidates(screen, description, editable, fill))
+    found = _only(_candidates(screen, description, editable, fill))
+    readings = interpretations(description)
+    if found is None or any(each.quoted or each.id or each.kind == "text" for each in readings):
+        return found
+    # Loose words that fit only a title or a caption mean some control near it. A row's tick box may be meant too.
+    is_caption = found.role == "text" and not found.actionable
+    mates = (e for e in row_of(found, screen.elements) if e.actionable and e.depth > found.depth)
+    return None if is_caption or any(says("selector", mate.label) for mate in mates) else found
 
 
 def is_showing(screen: "Screen", description: str, *, fill: Fill = str) -> bool:
@@ -45,19 +55,30 @@ def is_showing(screen: "Screen", description: str, *, fill: Fill = str) -> bool:
 
 def _offering(screen: "Screen", instruction: str) -> Element | None:
     """The button for an errand such as "Add a new expense", "Save the note" or "Confirm the deletion"."""
-    words = _less("new", keywords(instruction))
+    words = _errand(keywords(instruction))
     if not words or not is_one_clause(instruction):
         return None
     enabled = (e for e in screen.elements if _is_a(e, "link") and "disabled" not in e.states)
-    buttons = {e: _less("new", keywords(e.label) or id_keywords(e.id)) for e in enabled}
+    buttons = {e: _errand(keywords(e.label) or id_keywords(e.id)) for e in enabled}
     if found := [e for e, label in buttons.items() if label == words]:
         return _only(found)
     if says("commit", words[0]):
         button = _only([e for e, label in buttons.items() if words[0] in label])
         return button if button and buttons[button] == words[:1] and not button.row else None
     if says("confirm", words[0]) and screen.has_dialog and not any(_is_a(e, "checkbox") for e in screen.elements):
-        return _only([e for e in buttons if says("affirmative", e.label)])
+        return _only([e for e in buttons if _goes_ahead(e)])
     return None
+
+
+def _goes_ahead(button: Element) -> bool:
+    """An app may give the positive button to the safe choice, so its label has to name a deed."""
+    is_positive = button.id == _POSITIVE_BUTTON and bool(deeds_in(button.label) - _BACKING_OUT)
+    return is_positive or says("affirmative", button.label)
+
+
+def _errand(words: tuple[str, ...]) -> tuple[str, ...]:
+    """ "Add a new list", "Create list" and "New list" are one errand."""
+    return ("add", *_less("create", words)) if words and says("create", words[0]) else words
 
 
 def _only(elements: Sequence[Element]) -> Element | None:
@@ -69,8 +90,9 @@ def _candidates(screen: "Screen", description: str, editable: bool, fill: Fill) 
         found = _fitting(screen, reading, editable, fill)
         if found and reading.ordinal:
             controls = sorted((e for e in found if e.actionable), key=lambda e: (e.bounds[1], e.bounds[0]))
-            # With one fit, "the first X" is more likely to count things of a sort than labels.
-            return controls[reading.ordinal - 1 : reading.ordinal] if len(controls) > 1 or reading.quoted else []
+            # "The first photo" counts things of a sort, not labels.
+            counts_labels = reading.quoted or (reading.kind and len(controls) > 1)
+            return controls[reading.ordinal - 1 : reading.ordinal] if counts_labels else []
         if found:
             return found
     return []
@@ -87,7 +109,7 @@ def _fitting(screen: "Screen", wanted: Description, editable: bool, fill: Fill) 
         id = fill(wanted.id)
         return [element for element in elements if _has_id(element, id) and (not editable or _is_a(element, kind))]
     if not wanted.name:
-        has_own_role = kind in ("field", *_TOGGLES) or (kind == "button" and wanted.anchor)
+        has_own_role = kind in ("field", *TOGGLES) or (kind == "button" and wanted.anchor)
         return [element for element in elements if has_own_role and _is_a(element, kind)]
     for fits in _comparisons(fill(wanted.name), wanted.quoted, kind):
         if found := _controls([element for element in elements if fits(element)], kind, screen.elements):
@@ -100,9 +122,12 @@ def _comparisons(name: str, quoted: bool, kind: str | None) -> Iterator[Callable
     spelt, words = spelling(name), keywords(name)
     yield lambda element: any(spelling(wording) == spelt for wording in _wordings(element))
     yield lambda element: any(spelling(without_badge(wording)) == spelt for wording in _wordings(element))
+    if kind == "field":  # where a dump has no hints, an empty field reports its hint as what it holds
+        yield lambda element: element.role == "field" and not element.node.hint and spelling(element.node.text) == spelt
     if quoted or not words:
         return
-    yield lambda element: any(keywords(wording) == words for wording in _wordings(element))
+    # "The photo" is one of the things under the tab "Photos".
+    yield lambda e: (e.role != "tab" or kind == "tab") and any(keywords(wording) == words for wording in _wordings(e))
     if standard := choice("standard", spelt):
         yield lambda element: choice("standard", element.label) == standard
     if says("search", spelt):  # it usually goes on to say what it searches
@@ -128,7 +153,7 @@ def _holds_all(field: Element, words: Sequence[str]) -> bool:
 
 def _controls(labelled: Sequence[Element], kind: str | None, elements: Sequence[Element]) -> list[Element]:
     """The controls of this kind that these elements are, or are captions of."""
-    if kind in _TOGGLES:
+    if kind in TOGGLES:
         return list(dict.fromkeys(toggle for each in labelled if (toggle := toggle_of(each, elements))))
     found = [element for element in labelled if _is_a(element, kind)]
     if kind == "text":
@@ -144,7 +169,7 @@ def _is_a(element: Element, kind: str | None) -> bool:
         case "field":
             return element.role == "field"
         case "switch" | "checkbox" | "radio":
-            return element.role in _TOGGLES
+            return element.role in TOGGLES
         case "link":
             return element.actionable and element.role not in ("field", "switch", "checkbox")
         case "button" | "tab":
