@@ -29,7 +29,7 @@ _BENCHMARKS = {
     "queries": ("corpus",),
     "report_size": ("corpus",),
     "model_picks": ("corpus", "model", "base_url"),
-    "requests": ("model", "base_url"),
+    "whole_requests": ("model", "base_url"),
 }
 
 
