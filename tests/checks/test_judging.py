@@ -244,6 +244,20 @@ def test_a_claim_of_change_needs_no_flag_to_fail_on_a_dead_button():
     assert "held before" in judged(claim, Scene(cart(), cart()), stated)[0].unrecordable
 
 
+def test_a_badge_is_the_value_of_its_button():
+    def shop(count):
+        return screen(text("Shop"), row(text("Cart"), text(count), clickable=True))
+
+    def whole_button(request):
+        return {**ruling(request, "true"), "clauses": [clause("the cart has 1", "value", "2", arg="= 1")]}
+
+    with ModelServer(whole_button) as server:
+        models = Models(Settings(model=server.settings("openai"))).session(Stop())
+        step = Check(at=Position(Path("flow.yaml"), 1, 1), source="", claim="the cart has 1")
+        test = Judge(step, Variables(), models, []).rule_on(Scene(shop("1")), None, stating=True).test
+    assert [evaluate(test, Scene(shop(count))).truth for count in ("1", "11")] == [True, False]
+
+
 def test_a_button_is_neither_a_caption_nor_a_rows_name():
     line = row(text("Oak Lamp"), icon("Decrease quantity"), text("2", id="quantity"), icon("Increase quantity"))
     claim = "the Oak Lamp has a quantity of 2"

@@ -44,6 +44,21 @@ def test_other_data_and_other_headers_are_read():
     assert read(learned(TODAY, [LAMP, DESK]), tomorrow) == [{"name": "Sofa", "price": 1299}, mug, mug]
 
 
+def test_a_part_of_a_text_is_found_without_storing_the_rest():
+    extractor = learned(
+        shop(item("City - Texas, USA", "$1"), item("Town - Kent, UK", "$2")), ["Texas, USA", "Kent, UK"]
+    )
+    assert read(extractor, shop(item("Lake - Como, Italy", "$3"))) == ["Como, Italy"]
+
+
+def test_fields_that_are_equal_today_each_keep_their_own_caption():
+    def stats(minutes, sessions):
+        return page(row(text("Minutes"), text(minutes)), row(text("Sessions"), text(sessions)))
+
+    extractor = learned(stats("0", "0"), {"minutes": 0, "sessions": 0}, demand="minutes and sessions")
+    assert read(extractor, stats("9", "2")) == {"minutes": 9, "sessions": 2}
+
+
 @pytest.mark.parametrize(
     "tomorrow",
     [

@@ -22,7 +22,7 @@ from flowtap.screen.checks import evaluate
 from flowtap.screen.queries.extractor import Extractor, Miss, tables_in
 from flowtap.screen.queries.learning import Answer
 from flowtap.screen.queries.page import Page, area_to_walk
-from flowtap.screen.queries.reading import container_of, read
+from flowtap.screen.queries.reading import container_of, read, require_screen
 from flowtap.screen.rows import runs_sideways
 from flowtap.screen.tree import Node
 from flowtap.variables import escaped
@@ -66,18 +66,22 @@ class _Querying:
         for _ in observer.watch(limits.check_ms / 1000):
             page = Page(observer.look())
             try:
-                tables = tables_in(extractor.source) if page.wording not in extractor.empty else []
-                around = next(filter(None, (container_of(table, page) for table in tables)), None)
-                if extractor.whole_list and page.wording not in extractor.empty:
-                    page = self._whole(page, around)
-                elif around and any(table.gives != "one" for table in tables):
-                    page = self._on_show(page, around)
+                if page.wording not in extractor.empty:
+                    page = self._with_all_rows(extractor, page)
                 return self._give(read(extractor, page), "recording", page)
             except Miss as miss:
                 last = miss
                 if page.listing:
                     break
         raise last
+
+    def _with_all_rows(self, extractor: Extractor, page: Page) -> Page:
+        require_screen(extractor, page)
+        tables = tables_in(extractor.source)
+        around = next(filter(None, (container_of(table, page) for table in tables)), None)
+        if extractor.whole_list:
+            return self._whole(page, around)
+        return self._on_show(page, around) if around and any(table.gives != "one" for table in tables) else page
 
     def _by_rules(self) -> bool:
         step, context = self._step, self._context

@@ -75,8 +75,10 @@ def extractor_for(
         if rule.op not in (*get_args(Ordinal), *NO_VALUE) and not _is_from(demand, rule.value):
             raise Miss("rows are chosen by a value that the query does not give")
     extractor = learn(demand, answer, page, old, others)
+    if answer.finds_no_rows:
+        return extractor
     stated = _wording_of(extractor.source) + _wording_of(extractor.screen)
-    for word in () if answer.finds_no_rows else choosing_words(demand):
+    for word in choosing_words(demand):
         is_stated = word in id_words(" ".join(stated)) or any(contains(text, word) for text in stated)
         if not is_stated and (word.isdigit() or not answer.rules):
             raise Miss(f'"{word}" may choose among rows in a way that cannot be recorded')

@@ -150,7 +150,8 @@ class Statement:
                 return v.Order(tuple(map(selectors.thing, pointed)), "position")
             case "changed":
                 direction: Any = {"+": ">", "-": "<"}.get(arg[:1], "!=")
-                return v.Changed(selectors.value(pointed[0]), direction, self._constant(arg.lstrip("+- ")) or None)
+                subject = selectors.value(selectors.narrowed(pointed[0], ""))
+                return v.Changed(subject, direction, self._constant(arg.lstrip("+- ")) or None)
             case "unseen":
                 raise Misstated("an unseen clause must be flagged as an alternative, such as A2")
             case _:
@@ -172,7 +173,9 @@ class Statement:
 
     def _value(self, pointed: list[Pointed], arg: str, list_scope: v.Scope) -> v.Test:
         op, text = _comparison(arg)
-        wanted, match = self._filled(text), pointed[0].match
+        wanted = self._filled(text)
+        pointed = [self._selectors.narrowed(each, wanted) for each in pointed]
+        match = pointed[0].match
         if op == "=" and match.element is self._case.scene.title and folded(match.text) == folded(wanted):
             return v.ScreenIs(title=wanted)
         subject, each, constant = self._place(pointed[0]), pointed[0].every_row, self._constant(text)

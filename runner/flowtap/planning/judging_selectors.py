@@ -20,7 +20,7 @@ from flowtap.screen.checks.selecting import (
     select,
     whole_of,
 )
-from flowtap.screen.checks.wording import contains, folded, format_of, is_bare_number, tidy, words
+from flowtap.screen.checks.wording import contains, folded, format_of, is_bare_number, numbers_in, tidy, words
 from flowtap.screen.naming import name_of, quoted
 from flowtap.screen.rows import holds_items
 from flowtap.screen.tree import Element
@@ -63,6 +63,13 @@ class Selectors:
         if holding := [match for match in pieces_of(element) if contains(match.text, text)]:
             return Pointed(holding[0], text, every_row)
         raise Misstated(f"element {parsed['number']} does not say {quoted(text)}")
+
+    def narrowed(self, pointed: Pointed, wanted: str) -> Pointed:
+        """Of an element with several texts, the one that says what is wanted or else has a number."""
+        pieces = [] if pointed.match.piece else pieces_of(pointed.match.element)
+        saying = [match for match in pieces if contains(match.text, wanted)]
+        meant = saying or [match for match in pieces if numbers_in(match.text)]
+        return Pointed(meant[0], every_row=pointed.every_row) if len(meant) == 1 else pointed
 
     def thing(self, pointed: Pointed) -> Selector:
         """By what it says: for a presence, a state or a place in an order."""

@@ -97,7 +97,7 @@ def _test_without(data: set[Node], screen: Screen, others: Sequence[Screen]) -> 
 
 
 def _is_named_for(name: str, place: Selector | str) -> bool:
-    naming = "" if isinstance(place, str) else f"{place.beside or ''} {place.id or ''}"
+    naming = "" if isinstance(place, str) else f"{place.beside or place.row or ''} {place.id or ''}"
     return bool(name) and set(id_words(name)) <= set(id_words(naming))
 
 

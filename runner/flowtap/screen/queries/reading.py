@@ -30,12 +30,17 @@ _COMPARE = {
 def read(extractor: Extractor, page: Page) -> Any:
     if page.wording in extractor.empty and not (page.screen.busy or page.screen.opaque):
         return {"count": 0, "any": False}.get(extractor.empty_gives, [])
+    return _read(require_screen(extractor, page), page, extractor.whole_list)
+
+
+def require_screen(extractor: Extractor, page: Page) -> Source:
+    """What is to be read, provided that this is the screen to read it from."""
     if extractor.screen is None or extractor.source is None:
         raise Miss("the query was recorded on an empty list, and the screen now says something else")
     finding = evaluate(extractor.screen, Scene(page.screen))
     if not finding.truth:
         raise Miss(f"expected {finding.expected}, but saw {finding.seen}")
-    return _read(extractor.source, page, extractor.whole_list)
+    return extractor.source
 
 
 def text_at(place: Selector | Literal["title"], page: Page, formats: Sequence[str]) -> str:
