@@ -1,3 +1,4 @@
+from dataclasses import replace
 from decimal import Decimal
 
 import msgspec
@@ -106,7 +107,7 @@ def test_text_is_matched_by_whole_words(shown, phrase, found):
     assert contains(shown, phrase) is found
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.decimals(min_value=-(10**7), max_value=10**7, places=2))
 def test_amounts_are_read_in_both_conventions(amount):
     english = f"{amount:,}"
@@ -199,6 +200,16 @@ def test_an_absence_is_looked_for_in_every_list():
     no_sofa = Absent(Selector(text="Sofa"), "list")
     first = evaluate(no_sofa, Scene(shown)).unread_list
     assert evaluate(no_sofa, Scene(shown, listings=[Listing(first, ())])).unread_list not in (None, first)
+
+
+def test_a_list_within_a_list_counts_once():
+    shown = screen(scrolling(text("Top"), scrolling(text("$1", id="price"), text("$2", id="price"), id="inner")))
+    outer, inner = (element for element in shown.elements if element.role == "list")
+    rows = tuple(element for element in shown.elements if element.role != "list")
+    listings = [Listing(inner, rows[1:]), Listing(outer, tuple(map(replace, rows)))]
+    adds_up = Compare(Numbers((PRICES,), "sum"), "=", "3", "list")
+    assert truth(adds_up, shown, listings=listings) is True
+    assert len(Scene(shown, listings=listings).with_list) == 3
 
 
 def test_sizes_in_different_units_are_not_ordered():

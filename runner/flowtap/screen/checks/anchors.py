@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _ANCHORS = 3
 _LONGEST_LABEL = 60
+_BAR = 0.13  # of the display's height, at its top and bottom
 # Labels that any screen of any app may have.
 _COMMONPLACE = {
     "navigate up",
@@ -48,11 +49,12 @@ def screen_test(screen: "Screen", others: Sequence["Screen"] = (), chosen: Seque
     def rank(element: Element) -> tuple[int, ...]:
         selector = named[element]
         commonplace = (selector.label or "").casefold() in _COMMONPLACE
-        # Screens share whole bars, so a second control from the same bar adds little.
+        # Screens share whole bars, so a second control from the same bar, or a test of bars alone, adds little.
         same_bar = any(same_line(element.bounds, other.bounds) for other in picked.values())
-        weakness = (
-            2 * (elsewhere[element] > 0) + 2 * commonplace + 2 * may_be_data(element) + same_bar + bool(selector.id)
-        )
+        in_body = not _is_in_bar(element, screen) and not _is_in_list(element)
+        only_bars = not in_body and all(_is_in_bar(each, screen) for each in picked.values())
+        weakness = 2 * ((elsewhere[element] > 0) + commonplace + may_be_data(element))
+        weakness += same_bar + only_bars + bool(selector.id)
         return element is not screen.title, weakness, may_be_data(element), elsewhere[element]
 
     # A title that was passed over on purpose is data, such as a product's name.
@@ -78,6 +80,10 @@ def other_screens(screen: "Screen", seen: Sequence["Screen"]) -> list["Screen"]:
 
 def _is_in_list(element: Element) -> bool:
     return element.row is not None and element.container is not None
+
+
+def _is_in_bar(element: Element, screen: "Screen") -> bool:
+    return element.role == "tab" or not _BAR < element.point[1] / screen.size[1] < 1 - _BAR
 
 
 def _anchor(element: Element) -> Selector | None:

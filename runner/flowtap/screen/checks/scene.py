@@ -41,7 +41,7 @@ class Scene:
         self.loading = screen.busy and _has_round_spinner(screen)
         self._read = {node for listing in listings for node in listing.area.node.walk()}
         # With the rows that are out of sight.
-        rows = (element for listing in listings for element in listing.elements)
+        rows = (element for listing in listings for element in _own_rows(listing, listings))
         self.with_list = (*(e for e in self.elements if e.node not in self._read), *rows)
 
     @property
@@ -85,6 +85,13 @@ class Finding:
     unseen_branch: bool = False  # unsure for one reason alone: an alternative of the claim has no test yet
     unread_list: Element | None = None  # unsure until this list has been read from end to end
     subject_gone: bool = False  # false since the thing that it speaks of is missing, so its opposite is false too
+
+
+def _own_rows(listing: Listing, listings: Sequence[Listing]) -> list[Element]:
+    """Without those of a list within it that was read too, which would count twice."""
+    others = (other.area.node for other in listings if other is not listing)
+    inner = {(node.kind, node.id) for node in others if node in listing.area.node.walk()}
+    return [e for e in listing.elements if not (e.container and (e.container.kind, e.container.id) in inner)]
 
 
 def _has_round_spinner(screen: "Screen") -> bool:
