@@ -1,9 +1,57 @@
+"""What every test gets: seeded examples, and nothing of the machine's own settings, devices or network."""
+
+import os
+import socket
+
 import pytest
+from hypothesis import HealthCheck, settings
 
 from support.flows import Bench
+
+# The examples still vary with the modules that are loaded, since Hypothesis draws on their constants.
+settings.register_profile(
+    "flowtap", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("flowtap")
+
+_SYSTEM_VARIABLES = (
+    "PATH",
+    "HOME",
+    "TMP",
+    "TEMP",
+    "LANG",
+    "LC_",
+    "LD_",
+    "PYTHON",
+    "PYTEST_",
+    "COVERAGE_",
+    "SYSTEMROOT",
+)
+_OWN_VARIABLES = ("FLOWTAP_REQUIRE_PROGRAMS",)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        if not os.environ.get("FLOWTAP_TEST_SERIAL"):  # a real device is behind the machine's own adb server
+            for name in [name for name in os.environ if not name.startswith(_SYSTEM_VARIABLES + _OWN_VARIABLES)]:
+                patch.delenv(name)
+            patch.setenv("ANDROID_ADB_SERVER_PORT", "0")  # refused, so no test falls back on the default port
+            patch.setattr(socket, "getaddrinfo", _loopback_only(socket.getaddrinfo))
+        patch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path_factory.mktemp("no-vocabulary")))
+        yield
 
 
 @pytest.fixture
 def bench(tmp_path):
     with Bench(tmp_path) as bench:
         yield bench
+
+
+def _loopback_only(look_up):
+    def guarded(host, *args, **options):
+        if host not in (None, "localhost", "127.0.0.1", "::1"):
+            pytest.fail(f"a test tried to reach {host}")
+        return look_up(host, *args, **options)
+
+    return guarded

@@ -16,7 +16,7 @@ _WORD = st.lists(_SPECIAL | st.characters(codec="utf-8", exclude_characters="\0"
 def test_every_word_reaches_the_program_as_it_was(tmp_path):
     mksh = require_program("mksh")
 
-    @settings(derandomize=True, max_examples=150, deadline=None, database=None)
+    @settings(max_examples=150)
     @given(st.lists(_WORD, min_size=1, max_size=6))
     @example(["a{1,2}", ".A$B", "#comment", "~", "", "it's", "*"])
     def check(words):
@@ -28,7 +28,6 @@ def test_every_word_reaches_the_program_as_it_was(tmp_path):
     check()
 
 
-@settings(derandomize=True, database=None)
 @given(st.text("%s a"), st.integers(1, 6))
 def test_input_text_never_sees_a_percent_s(text, size):
     sent = list(pieces(text, size))

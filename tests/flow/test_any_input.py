@@ -11,7 +11,7 @@ from flowtap.errors import FlowError
 from flowtap.flow import InvalidFile, load_batch, load_flow, load_project, settings_for, unknown_variables
 from flowtap.flow.schema import schema, step_kinds, step_schema
 
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
+examples = settings(max_examples=200)
 
 TEXT = (
     b"android: &a {deviceId: x}\ntasks:\n  - name: 'n'\n    flow:\n      - ai: |\n          go ${A}\n      - sleep: 5\n"
@@ -79,7 +79,7 @@ def loads_or_is_refused(place, content):
             settings_for(project, flow)
 
 
-@seeded
+@examples
 @given(st.lists(st.tuples(st.integers(0, len(TEXT)), st.sampled_from(PIECES) | st.binary(max_size=3)), max_size=4))
 def test_damaged_text(place, insertions):
     content = TEXT
@@ -88,19 +88,19 @@ def test_damaged_text(place, insertions):
     loads_or_is_refused(place, content)
 
 
-@seeded
+@examples
 @given(st.lists(steps(), min_size=1, max_size=8))
 def test_any_steps(place, listed):
     loads_or_is_refused(place, json.dumps({"tasks": [{"flow": listed}]}).encode())
 
 
-@seeded
+@examples
 @given(shaped(schema("flow.schema.json#")))
 def test_any_outline(place, outline):
     loads_or_is_refused(place, json.dumps({"tasks": [], **outline} if isinstance(outline, dict) else outline).encode())
 
 
-@seeded
+@examples
 @given(shaped(schema("project.schema.json#")), shaped(schema("batch.schema.json#")))
 def test_any_project_or_batch_file(tmp_path_factory, project, batch):
     folder = tmp_path_factory.getbasetemp() / "any-project"

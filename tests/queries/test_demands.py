@@ -48,7 +48,7 @@ def test_all_means_the_whole_list_unless_it_says_what_shows(demand, is_all):
     assert asks_for_all(demand) is is_all
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from([*"{}[]()<>|:,?'\n a", "string", "null", "Array", "'x'", "[]", "{a:"])).map("".join))
 def test_any_demand_gives_a_valid_schema(demand):
     jsonschema.Draft202012Validator.check_schema(shape(demand))

@@ -193,7 +193,7 @@ def test_the_title_can_be_the_answer():
     assert read(extractor, shop(item("Mug", "$3"), title="Outlet")) == "Outlet"
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(
     before=st.text("ab$#(. ·,1<>…", max_size=6),
     value=st.integers(0, 10**6) | st.text("xy3 -", min_size=1, max_size=5),

@@ -24,7 +24,7 @@ def page_at(offset, rows):
     return shown, area_to_walk(shown, None)
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(heights=st.lists(st.integers(120, 400), min_size=16, max_size=30), step=st.integers(300, 900))
 def test_pages_join_into_each_row_once_even_where_rows_repeat(heights, step):
     rows = [(f"Item {number // 2}", height) for number, height in enumerate(heights)]

@@ -24,7 +24,7 @@ from flowtap.variables import Variables
 from support.flows import passed
 
 STEP = "- aiTap: Cart"
-QUICK = settings(derandomize=True, deadline=None, max_examples=60, database=None)
+QUICK = settings(max_examples=60)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from flowtap.phrases.quoting import LONGEST_SENTENCE
 from flowtap.planning import rules
 from flowtap.screen.checks import Present, Selector
 
-seeded = settings(derandomize=True, deadline=None, max_examples=150)
+examples = settings(max_examples=150)
 
 MARKS = ['""', "''", "“”", "‘’", "「」", "『』", "【】"]
 GRAMMAR = ["if", "tap", "and", "or", "then", "is", "visible", "not", "the", '"A"', "${a}", "button", "in", ",", ";"]
@@ -26,7 +26,7 @@ def quotations(draw):
     return text, opener + text + closer
 
 
-@seeded
+@examples
 @given(quotations())
 def test_quoted_text_comes_back_exactly(quotation):
     text, quoted = quotation
@@ -37,7 +37,7 @@ def test_quoted_text_comes_back_exactly(quotation):
     assert phrases.quoted_label(f"the {quoted} button") == text
 
 
-@seeded
+@examples
 @given(st.sampled_from(ACTIONS), JOINS, UNKNOWN)
 def test_an_unknown_clause_spoils_an_action(action, join, unknown):
     assert rules.actions_for(action)
@@ -45,7 +45,7 @@ def test_an_unknown_clause_spoils_an_action(action, join, unknown):
     assert rules.actions_for(unknown + join + action) is None
 
 
-@seeded
+@examples
 @given(st.sampled_from(CLAIMS), JOINS, UNKNOWN)
 def test_an_unknown_clause_spoils_a_claim_and_a_condition(claim, join, unknown):
     assert rules.branches_for(f'if {claim}, tap "X"')
@@ -54,7 +54,7 @@ def test_an_unknown_clause_spoils_a_claim_and_a_condition(claim, join, unknown):
         assert rules.branches_for(f'if {spoilt}, tap "X"') is None
 
 
-@seeded
+@examples
 @given(st.lists(st.one_of(st.sampled_from(GRAMMAR), st.characters()), max_size=14).map(" ".join))
 def test_no_sentence_is_both_a_plain_action_and_a_conditional(sentence):
     rules.test_for(sentence)

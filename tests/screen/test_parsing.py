@@ -64,7 +64,7 @@ def test_depth_costs_no_recursion():
     assert Screen.parse(deep.edited(lambda node: node).to_xml()).view().text == '1 "End"'
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.text(st.characters(exclude_categories=["Cs", "Cc", "Cn"]) | st.sampled_from("\n\t<>&\"'")))
 def test_xml_round_trips(words):
     original = screen(text(words), field("Note", words), scrolling(row(switch(words, True), button(words, id="go"))))

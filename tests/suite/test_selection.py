@@ -72,7 +72,7 @@ def test_a_wrong_selection_is_an_error_and_writes_nothing(cli, arguments, messag
     assert message in ran.output
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(st.sampled_from([None, None, "g", "h"]), min_size=1, max_size=20), st.integers(1, 5), st.randoms())
 def test_shards_hold_each_flow_once_and_groups_whole_in_any_order_of_naming(groups, count, random):
     cases = [Case(f"{n}", "", Path(f"/{n}"), 0, (), group, Address(), None) for n, group in enumerate(groups)]

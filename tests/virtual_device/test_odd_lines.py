@@ -19,7 +19,7 @@ WORDS = """
 """
 
 
-@settings(derandomize=True, max_examples=400, deadline=None)
+@settings(max_examples=400)
 @given(st.sampled_from([30, 35]), st.sampled_from(STARTS), st.lists(st.sampled_from(WORDS.split()), max_size=6))
 def test_any_line_ends_with_an_exit_code(api, start, words):
     android, output = VirtualDevice(api=api, portal=True).android, io.BytesIO()

@@ -45,7 +45,7 @@ FRAGMENTS = [
 ]
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=8).map("".join))
 def test_words_are_split_as_mksh_splits_them(mksh, line):
     # One line only: a comment or an escaped backslash would leave its newline to start a second command.
@@ -55,7 +55,7 @@ def test_words_are_split_as_mksh_splits_them(mksh, line):
     assert (out, status) == mksh(source)
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.text(), max_size=4))
 def test_quoted_text_arrives_unchanged(words):
     assert run(shlex.join(["words", *words])) == ("".join(f"<{word}>" for word in words), "", 0)
