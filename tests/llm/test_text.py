@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from flowtap.errors import FlowError
@@ -17,7 +17,6 @@ from flowtap.settings import Settings
 from flowtap.stopping import Stop
 
 SCHEMA = record(said=TEXT)
-quick = settings(derandomize=True, max_examples=100, deadline=None)
 
 
 def rendered(folder, template, **values):
@@ -31,7 +30,6 @@ def python(code, **environment):
     return done.stdout.strip()
 
 
-@quick
 @given(
     said=st.text() | st.sampled_from(["```", "}{", "```json {} ```"]),
     wrapping=st.sampled_from(["%s", "```json\n%s\n```", '<think>{"said": "no"}</think>\n%s', "plan</think>```%s```"]),

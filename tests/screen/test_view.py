@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from flowtap.screen.view import ViewOptions
@@ -94,7 +94,6 @@ HOSTILE = st.lists(
 )
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
 @given(HOSTILE.map("".join))
 def test_screen_text_can_neither_forge_a_line_nor_close_the_delimiter(words):
     shown = screen(text(f"a{words}"), field(words, f"b{words}"), group(clickable=True, id=words))
