@@ -43,7 +43,11 @@ class Apps:
         app = self._names.get(simplified(action.app), action.app.strip())
         if isinstance(action, Launch):
             return self._launch(app)
-        package = self._installed_package(app.partition("/")[0])
+        try:
+            package = self._installed_package(app.partition("/")[0])
+        except _UnknownName:
+            if not (package := self._open_by_label(app) or ""):  # only opening it tells its package
+                raise
         match action:
             case Terminate():
                 self._silently(f"stop {package}", "am", "force-stop", package)
