@@ -3,13 +3,15 @@
 import pytest
 
 from flowtap.virtual import Phone
+from flowtap.virtual.ui import kit
 from support.flows import failure, passed, pick, plan, script
+from support.pages import show
 
 VAGUE = "- aiAction: should a promotion get in the way, decline it if you can\n- aiTap: Cart"
 
 
-def branches(*pairs, holds):
-    return {"branches": [{"when": when, "then": then} for when, then in pairs], "holds": holds}
+def branches(*pairs, holds, again=False):
+    return {"branches": [{"when": when, "then": then, "again": again} for when, then in pairs], "holds": holds}
 
 
 def promoted():
@@ -123,3 +125,56 @@ def test_sleeps_end_early_only_when_asked_and_only_before_a_recorded_target(benc
 
     assert shortened() == [False] * 4
     assert shortened(shorten_sleeps=True) == [True, False, False, False]
+
+
+def test_a_condition_is_not_tested_on_a_screen_that_is_still_loading(bench):
+    phone, loading = bench.phone, [True]
+    show(phone, "Inbox", lambda: [kit.spinner(0) if loading else kit.button("Got it", phone.lab.close)])
+    phone.lab.after(0.6, loading.clear)
+    passed(bench.run('- aiAction: if "Got it" is visible, tap it', limits={"find_ms": 10_000}))
+    assert len(phone.taps) == 1
+
+
+def test_a_branch_that_presses_a_key_needs_no_recording_and_no_repair(bench):
+    passed(bench.run('- aiAction: if "Navigate up" is visible, press back'))
+    lock = bench.lock.read_text()
+    for url in ("shop://cart", "shop://account"):
+        bench.phone.open_url(url)
+        assert not passed(bench.run()).steps[0].repairs
+    assert bench.lock.read_text() == lock
+
+
+def test_a_branch_keeps_its_way_through_each_dialog_that_it_has_met(bench):
+    def asking():
+        phone = Phone()
+        phone.open_url("lab://permission")
+        phone.tap(*phone.find("Open camera").center)
+        return phone
+
+    stated = branches(("a dialog is showing", "get rid of it"), holds=1)
+    step = "- aiAction: should anything get in the way, get rid of it if you can"
+    passed(bench.restart(promoted()).run(step, model=script(stated, plan(("tap", "No thanks")))))
+    passed(bench.restart(asking()).run(model=script(plan(("tap", "t allow")))))
+    for phone in (promoted(), asking()):
+        passed(bench.restart(phone).run(mode="replay"))
+
+
+def test_a_step_that_repeats_until_something_shows_counts_afresh_on_each_run(bench):
+    def tour(pages, works=True):
+        phone, left = bench.restart().phone, list(range(pages))
+        onward = kit.button("Next", left.pop if works else lambda: None)
+        show(phone, "Tour", lambda: [kit.text(f"{len(left)} tips left"), onward] if left else [kit.text("All set")])
+        return left
+
+    stated = branches(('"All set" is not visible', 'tap "Next"'), holds=1, again=True)
+    tour(2)
+    passed(bench.run('- aiAction: keep tapping "Next" until "All set" shows', model=script(stated)))
+    for pages in (4, 0):
+        left = tour(pages)
+        passed(bench.run(mode="replay"))
+        assert (left, len(bench.phone.taps)) == ([], pages)
+    tour(9)
+    assert "still holds" in failure(bench.run(mode="replay", limits={"replans": 2})).message
+    tour(2, works=False)
+    bench.lock.unlink()
+    assert (bench.run(model=script(stated)).status, len(bench.phone.taps)) == ("failed", 1)

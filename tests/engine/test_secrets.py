@@ -35,7 +35,7 @@ def test_part_of_a_word_does_not(name):
     assert Secrets(declared={name}).is_secret(name)
 
 
-@settings(derandomize=True, deadline=None, max_examples=200, database=None)
+@settings(max_examples=200)
 @given(st.text(min_size=1).filter(str.strip))
 def test_any_value_is_hidden_and_comes_back(value):
     secrets = Secrets(known={"PIN": value})
@@ -85,3 +85,9 @@ def test_a_short_secret_that_a_screen_shows_by_chance_changes_no_verdict(bench):
     bench.phone.open_url("lab://short-list")
     passed(bench.run("- aiTap: Row 12\n- aiAssert: '\"Selected: Row 12\" is visible'", env={"PIN": "12"}))
     assert bench.run("- aiAssert: '\"Row 12\" is not visible'", env={"PIN": "12"}).status == "failed"
+
+
+def test_a_secret_in_an_address_that_cannot_be_opened_is_not_told_to_the_model(bench):
+    model = script(plan(("open", None, "nowhere://${TOKEN}")), plan(status="impossible"))
+    attempt = bench.run("- aiAction: follow my link with ${TOKEN}", env={"TOKEN": "zq-81-marker"}, model=model)
+    assert "zq-81-marker" not in bench.requests[1].text + repr(attempt)

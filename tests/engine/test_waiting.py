@@ -3,7 +3,9 @@
 import pytest
 
 from flowtap.virtual import Fault
+from flowtap.virtual.ui import kit
 from support.flows import failure, passed, plan, script
+from support.pages import show
 
 
 def test_a_slow_app_gets_one_tap_and_is_waited_for(bench):
@@ -111,3 +113,26 @@ def test_a_shell_command_that_drives_the_screen_is_waited_for(bench):
     bench.phone.transition_time = 0.3
     steps = "- runAdbShell: input keyevent 4\n- aiAssert: '\"Your cart is empty\" is visible'"
     assert bench.run(steps).status == "failed"
+
+
+def test_a_recorded_tap_waits_for_its_screen_while_a_spinner_shows(bench):
+    def form(delay):
+        phone, sent = bench.restart().phone, []
+
+        def send():
+            sent.append(True)
+            phone.lab.after(delay, phone.lab.close)
+
+        show(phone, "Claim", lambda: [kit.button("Send", send), *[kit.spinner(0) for _ in sent]])
+
+    form(0)
+    passed(bench.run("- aiTap: Send"))
+    form(1.2)
+    passed(bench.run(mode="replay", limits={"effect_ms": 200, "load_ms": 20_000}))
+    assert len(bench.phone.taps) == 1
+
+
+def test_a_switch_that_refuses_with_a_message_fails_its_step(bench):
+    row = kit.checkbox("Backup", False, lambda: bench.phone.lab.toast("Not available"))
+    show(bench.phone, "Options", lambda: [row])
+    assert (bench.run('- aiAction: turn on "Backup"').status, len(bench.phone.taps)) == ("failed", 1)

@@ -123,7 +123,7 @@ def test_scrolling_is_recorded_as_what_it_looked_for(bench):
 
 def test_scrolling_with_no_named_end_is_not_recorded_as_swipes(bench):
     scroll = plan(("scroll", None, "down"), status="continue")
-    attempt = passed(bench.run("- aiAction: go on until the cheap ones", model=script(scroll, scroll, plan())))
+    attempt = passed(bench.run("- aiAction: go down to the cheap ones", model=script(scroll, scroll, plan())))
     assert attempt.steps[0].needs_model
     assert bench.restart().run(mode="replay").status == "unsure"
 

@@ -181,7 +181,7 @@ def test_a_borrowed_tap_is_recorded_with_the_effect_that_it_had_here(bench, run)
 
 def test_conditions_and_their_branches_are_shared(bench, run):
     step = "- aiAction: if they are pushing an offer, get rid of it"
-    stated = {"holds": 1, "branches": [{"when": "a dialog is showing", "then": "get rid of the offer"}]}
+    stated = {"holds": 1, "branches": [{"when": "a dialog is showing", "then": "get rid of the offer", "again": False}]}
 
     def promoting():
         phone = Phone()

@@ -1,11 +1,13 @@
 """Steps that act: which planners serve them, and what is recorded of the outcome."""
 
 from dataclasses import replace
+from itertools import count
 
-from flowtap.actions import Action, Described, Find, aims
-from flowtap.engine.branching import choose_branch
+from flowtap.actions import Action, Described, Find, Wait, aims
+from flowtap.engine.branching import Conditions, conditions_of
 from flowtap.engine.context import StepContext
 from flowtap.engine.loop import pursue
+from flowtap.errors import StepFailed
 from flowtap.flow.model import Act, Do, Locate
 from flowtap.phrases import looks_conditional
 from flowtap.planning.asking import ModelLocator, ModelPlanner
@@ -14,31 +16,19 @@ from flowtap.planning.plan import History, Planner
 from flowtap.planning.replaying import Replay
 from flowtap.planning.rules import actions_for
 from flowtap.planning.spelled import Spelled
-from flowtap.recording.format import Acted, Branched, Unrecordable
+from flowtap.recording.format import Acted, Unrecordable
 from flowtap.results import Repair
 from flowtap.screen.target import Target
 from flowtap.wording import say
 
 
 def run_act(step: Act, context: StepContext) -> None:
-    sentence = step.goal
     if not step.context:
         context = replace(context, recording=context.recording.under(context.settings.context))
-    if _is_conditional(sentence):
-        branch = choose_branch(step, context)
-        if branch is not None and not branch.then:
-            return
-        if branch is not None:
-            sentence = branch.then
-            context = replace(context, recording=context.recording.for_branch(sentence))
-    model = ModelPlanner(step, context.models, context.settings, context.variables)
-    if _is_conditional(sentence):
-        pursue(context.variables.fill(sentence), [model], context)
-        if not context.recording.of(Branched):  # which will serve again on a screen that can be read
-            _record(Unrecordable("its condition cannot be stated as an exact test"), context)
+    if _is_conditional(step.goal) and (conditions := conditions_of(step, context)):
+        _follow(conditions, step, context)
     else:
-        background = context.variables.fill(step.context) or context.settings.context
-        _serve(step, sentence, actions_for(sentence), model, context, background)
+        _serve_sentence(step, step.goal, context)
 
 
 def run_do(step: Do, context: StepContext) -> None:
@@ -57,6 +47,36 @@ def run_locate(step: Locate, context: StepContext) -> None:
 
 def _is_conditional(sentence: str) -> bool:
     return looks_conditional(sentence) and actions_for(sentence) is None
+
+
+def _follow(conditions: Conditions, step: Act, context: StepContext) -> None:
+    most = context.settings.limits.replans + 1
+    for turn in count():
+        branch = conditions.choose(context)
+        if branch is None:
+            pursue(context.variables.fill(step.goal), [_model(step, context)], context)
+        if branch is None or not branch.then:
+            return
+        if turn == most:
+            raise StepFailed(f"its condition still holds after {most} turns, which is all replanningCycleLimit allows")
+        history = _serve_sentence(step, branch.then, replace(context, recording=context.recording.for_branch(branch)))
+        if not branch.again:
+            return
+        if not any(deed.outcome.effect or isinstance(deed.action, Wait) for deed in history.deeds):
+            raise StepFailed(f"{context.variables.fill(branch.then)} changed nothing, so it is not repeated")
+
+
+def _model(step: Act, context: StepContext) -> Planner:
+    return ModelPlanner(step, context.models, context.settings, context.variables)
+
+
+def _serve_sentence(step: Act, sentence: str, context: StepContext) -> History:
+    if _is_conditional(sentence):
+        history = pursue(context.variables.fill(sentence), [_model(step, context)], context)
+        _record(Unrecordable("its condition cannot be stated as an exact test"), context)
+        return history
+    background = context.variables.fill(step.context) or context.settings.context
+    return _serve(step, sentence, actions_for(sentence), _model(step, context), context, background)
 
 
 def _serve_spelled(step: Do | Locate, action: Action, context: StepContext) -> History:
@@ -90,11 +110,10 @@ def _serve(
     history = pursue(goal, [planner for planner in (own, rules, shared, model) if planner], context)
     _note_differences(history, context)
 
-    planners = {each.planner for each in context.result.rounds}
-    needs_no_recording = planners == {"rules"} and not any(aims(deed.action) for deed in history.deeds)
-    if planners != {"recording"} and not needs_no_recording:
+    aimed_at_nothing = not (history.miss or any(aims(deed.action) for deed in history.deeds))
+    if history.finished_by != "recording" and not (history.finished_by == "rules" and aimed_at_nothing):
         end = context.observer.look()
-        _record(distil(f"{goal}\n{background}", history.deeds, end, recording.values, variables), context)
+        _record(distil(goal, background, history.deeds, end, recording.traceable, variables), context)
     return history
 
 

@@ -63,7 +63,11 @@ class GuardedDevice:
     def manage(self, action: AppAction) -> str:
         if isinstance(action, Launch):
             action = Launch(self._secrets.reveal(action.app, self.usable))
-        return self._device.manage(action)
+        try:
+            return self._device.manage(action)
+        except FlowtapError as error:
+            error.args = (self._secrets.redact(str(error)),)  # a planner may be told why
+            raise
 
     def shell(self, command: str, timeout_s: float) -> str:
         return self._secrets.redact(self._device.shell(command, timeout_s))

@@ -1,6 +1,6 @@
-"""Choosing the branch of a conditional step: by its recorded conditions, else by rules, other flows or a model."""
+"""The conditions of a conditional step: from its recording, else from rules, other flows or a model."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 from flowtap.engine.context import StepContext
 from flowtap.flow.model import Act
@@ -10,43 +10,48 @@ from flowtap.results import Planner, Round
 from flowtap.screen import Screen
 
 
-def choose_branch(step: Act, context: StepContext) -> Branch | None:
-    """None when only a model that sees this very screen can tell."""
+@dataclass(frozen=True)
+class Conditions:
+    planner: Planner
+    branches: tuple[Branch, ...]
+
+    def choose(self, context: StepContext) -> Branch | None:
+        """None when this screen cannot tell."""
+        branch = taken(self.branches, context.observer.loaded(), context.variables)
+        if branch is not None:
+            outcome = f"so: {context.variables.fill(branch.then)}" if branch.then else "so there is nothing to do"
+            context.result.rounds.append(Round(planner=self.planner, plan=["test the condition"], outcome=outcome))
+        return branch
+
+
+def conditions_of(step: Act, context: StepContext) -> Conditions | None:
+    """None when only a model that sees each screen can tell."""
     recording, variables = context.recording, context.variables
-    screen = _readable(context)
-    for stored in recording.of(Branched)[:1]:
-        return _follow("recording", stored.branches, screen, context)
+    if stored := recording.of(Branched):
+        return Conditions("recording", stored[0].branches)
 
-    if context.settings.rules and (parsed := rule_branches(step.goal, screen, variables)):
-        branches, complete = parsed
-        if complete:
-            recording.keep(Branched(branches))
-        if complete or taken(branches, screen, variables) is not NOTHING:
-            return _follow("rules", branches, screen, context)
-
+    screen = context.observer.loaded()
+    parsed = rule_branches(step.goal, screen, variables) if context.settings.rules else None
+    branches, complete = parsed or ((), False)
+    if complete:
+        return _kept("rules", branches, context)
     if context.knowledge and not step.images and (shared := context.knowledge.conditions(recording, variables, screen)):
-        recording.keep(shared)
-        return _follow("shared", shared.branches, screen, context)
+        return _kept("shared", shared.branches, context)
+    if stated := _stated_by_model(step, screen, context):
+        return _kept("model", stated, context)
+    # The first few branches are enough for this run if one of them holds.
+    return Conditions("rules", branches) if taken(branches, screen, variables) is not NOTHING else None
 
-    context.models.require("planning")
-    if recording.of(Unrecordable) or not recording.writable or screen.opaque or screen.blank:
+
+def _stated_by_model(step: Act, screen: Screen, context: StepContext) -> tuple[Branch, ...] | None:
+    recording, variables = context.recording, context.variables
+    worth_keeping = recording.writable and not recording.of(Unrecordable)
+    if not (worth_keeping and context.models.available("planning")) or screen.opaque or screen.blank:
         return None
     goal, background = variables.fill(step.goal), variables.fill(step.context) or context.settings.context
-    stated = model_branches(goal, background, screen, context.models, recording.values, variables)
-    if stated is None:
-        return None
-    recording.keep(Branched(stated))
-    return _follow("model", stated, screen, context)
+    return model_branches(goal, background, screen, context.models, recording.traceable, variables)
 
 
-def _readable(context: StepContext) -> Screen:
-    screen = context.observer.look()
-    return context.observer.loaded() if screen.blank or screen.opaque else screen
-
-
-def _follow(planner: Planner, branches: Sequence[Branch], screen: Screen, context: StepContext) -> Branch | None:
-    branch = taken(branches, screen, context.variables)
-    if branch is not None:
-        outcome = f"so: {context.variables.fill(branch.then)}" if branch.then else "so there is nothing to do"
-        context.result.rounds.append(Round(planner=planner, plan=["test the condition"], outcome=outcome))
-    return branch
+def _kept(planner: Planner, branches: tuple[Branch, ...], context: StepContext) -> Conditions:
+    context.recording.keep(Branched(branches))
+    return Conditions(planner, branches)

@@ -1,5 +1,6 @@
 """Waiting for what an action does, and no longer."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from flowtap.engine.observing import Observer
@@ -21,9 +22,10 @@ class EffectWatch:
         self._observer, self._before = observer, before
         self._pixels = self._hashes() if pixels else None
 
-    def outcome(self, patience_s: float, expected: Effect | None = None) -> Outcome:
+    def outcome(self, patience_s: float, expected: Effect | None = None, loading_s: float = 0) -> Outcome:
+        """It waits `loading_s` longer if a spinner has appeared by then."""
         outcome = Outcome("nothing changed", futile=True)
-        for screen in self._observer.watch(patience_s):
+        for screen in self._readings(patience_s, loading_s):
             if screen.fingerprint != self._before.fingerprint:
                 screen = self._observer.settle()
             outcome = self._compare(screen) or outcome
@@ -33,6 +35,11 @@ class EffectWatch:
             if outcome.effect == "screen" or (outcome.effect and expected != "screen"):
                 break
         return outcome
+
+    def _readings(self, patience_s: float, loading_s: float) -> Iterator[Screen]:
+        yield from self._observer.watch(patience_s)
+        if loading_s and self._observer.look().busy and not self._before.busy:
+            yield from self._observer.watch(loading_s)
 
     def _compare(self, screen: Screen) -> Outcome | None:
         if screen.fingerprint != self._before.fingerprint:

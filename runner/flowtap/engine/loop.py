@@ -3,18 +3,14 @@
 import time
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
-from flowtap.actions import Action, Launch, PressKey, Scroll, ScrollUntil, TypeText, Wait, aims
+from flowtap.actions import ScrollUntil
 from flowtap.engine.context import StepContext
-from flowtap.errors import FlowtapError, StepFailed
+from flowtap.engine.guards import refuse_dead_repair, repetition, still_fits
+from flowtap.errors import FlowtapError
 from flowtap.planning.plan import Deed, History, Miss, Outcome, Plan, Planner
 from flowtap.planning.sight import Sight
 from flowtap.results import Round
-from flowtap.screen import Screen
 from flowtap.wording import say
-
-_MOST_REPEATS = 2
 
 
 def pursue(goal: str, planners: Sequence[Planner], context: StepContext) -> History:
@@ -29,6 +25,7 @@ def pursue(goal: str, planners: Sequence[Planner], context: StepContext) -> Hist
             if not isinstance(answer, Plan):
                 break
             if _carry_out(answer, sight, history, context) and answer.done:
+                history.finished_by = answer.planner
                 return history
         if answer is None:
             continue
@@ -86,12 +83,13 @@ def _carry_out(plan: Plan, planned_on: Sight, history: History, context: StepCon
         unchanged = not outcomes and screen.fingerprint == planned_on.screen.fingerprint
         sight = planned_on if unchanged else Sight(screen, context.observer.screenshot)
         screen = sight.screen
-        located = sight.resolve(action) if unchanged or _still_fits(action, planned_on.screen, screen) else None
+        located = sight.resolve(action) if unchanged or still_fits(action, planned_on.screen, screen) else None
         if located is None:
             history.remark = f"not done, since the screen had changed: {say(action)}"
             break
-        outcome = _repetition(action, plan, screen, history)
+        outcome = repetition(action, plan, screen, history)
         outcome = outcome or context.performer.perform(action, screen, located, plan.recorded)
+        refuse_dead_repair(action, outcome, history)
         history.deeds.append(Deed(plan, action, screen, located, outcome))
         outcomes.append(outcome)
         if outcome.error:
@@ -99,29 +97,6 @@ def _carry_out(plan: Plan, planned_on: Sight, history: History, context: StepCon
     told.outcome = "; ".join(filter(None, [*(outcome.report for outcome in outcomes), history.remark]))
     context.progress()
     return not history.remark and not any(outcome.error or outcome.futile for outcome in outcomes)
-
-
-def _still_fits(action: Action, planned_on: Screen, now: Screen) -> bool:
-    # Choosing a tab leaves the controls around it as they were.
-    if isinstance(action, Launch | Wait) or now.is_at(replace(planned_on.place(), tab=now.place().tab)):
-        return True
-    # Suggestions may cover a form while its field keeps the focus.
-    typing = isinstance(action, TypeText) or action == PressKey("enter")
-    return typing and not aims(action) and any(e.role == "field" and "focused" in e.states for e in now.elements)
-
-
-def _repetition(action: Action, plan: Plan, screen: Screen, history: History) -> Outcome | None:
-    """A model may not send again what changed nothing, since the app may only be slow, nor go round in circles."""
-    if plan.planner != "model" or isinstance(action, Wait):
-        return None
-    same = [deed for deed in history.deeds if deed.action == action and deed.plan is not plan]
-    here = [deed for deed in same if deed.screen.fingerprint == screen.fingerprint and deed.outcome.effect != "pixels"]
-    if len(here) >= _MOST_REPEATS:
-        raise StepFailed(f"going round in circles: {say(action)} was planned a third time on the same screen")
-    if here and here[-1].outcome.futile and not isinstance(action, Scroll | ScrollUntil):
-        refusal = StepFailed("it changed nothing the first time")
-        return Outcome(f"not sent again: {refusal}", futile=True, error=refusal)
-    return None
 
 
 def _explained(misses: Sequence[Miss]) -> FlowtapError:

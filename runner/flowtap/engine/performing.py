@@ -125,7 +125,20 @@ class Performer:
             return replace(watch.outcome(0), futile=False)
         slow = action.key in _SLOW_KEYS if isinstance(action, actions.PressKey) else "target" in located
         patient = expected or isinstance(action, actions.Toggle) or (slow and not recorded)
-        return watch.outcome(self._limits.effect_ms / 1000 if patient else _MINOR_S, expected)
+        if not patient:
+            return watch.outcome(_MINOR_S)
+        outcome = watch.outcome(self._limits.effect_ms / 1000, expected, self._limits.load_ms / 1000)
+        if isinstance(action, actions.Toggle) and outcome.effect == "content" and not self._has_switched(action):
+            return Outcome(f"{outcome.report}, but it did not switch", futile=True)
+        return outcome
+
+    def _has_switched(self, action: actions.Toggle) -> bool:
+        """A message or a moving banner is a change too, but not the one that was asked for."""
+        for screen in self._observer.watch(self._limits.effect_ms / 1000):
+            element = screen.find(action.target) if isinstance(action.target, Target) else None
+            if element is None or element.role not in ("switch", "checkbox") or _is_on(element) == action.on:
+                return True
+        return False
 
     def _gesture(self, action: Action, screen: Screen, located: _Located) -> Gesture:
         width, height = screen.size

@@ -18,7 +18,15 @@ class Branch:
 def looks_conditional(template: str) -> bool:
     """Errs towards yes, since a conditional that is recorded as a plain action would replay without its test."""
     sentence = read(template)
-    return mentions("condition", sentence.text if sentence else template)
+    text = sentence.text if sentence else template
+    # Scrolling until something shows is an action of its own.
+    return mentions("condition", text) or (mentions("repetition", text) and not mentions("scrolling", text))
+
+
+def looks_repeated(template: str) -> bool:
+    """It goes on until something holds, however many times that takes."""
+    sentence = read(template)
+    return mentions("repetition", sentence.text if sentence else template)
 
 
 def branches_in(template: str) -> list[Branch] | None:

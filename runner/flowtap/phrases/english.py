@@ -36,6 +36,8 @@ WORDS = {
     "if": "if|in case",
     "condition": "if|unless|when|whenever|in case|otherwise|else|should there be|as needed|as necessary|where possible"
     "|depending|whichever|provided that|optionally|(dismiss|close|skip|accept) (any|all)",
+    "repetition": "until|till|as long as|repeatedly",
+    "scrolling": "scroll(ing)?|swip(e|ing)",
     "pronoun": "it|them|that (button|one)",
     "bare_verb": "<tap>|close|dismiss",
     "verb": "<tap>|<type>|<go>|close|dismiss|accept|allow|deny|skip|cancel|confirm|scroll|swipe|wait|turn|sign|log",

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from flowtap.llm import BadReply, ModelSession
-from flowtap.llm.schemas import INTEGER, TEXT, listing, record
+from flowtap.llm.schemas import BOOLEAN, INTEGER, TEXT, listing, record
 from flowtap.planning.rules import branches_for, test_for
 from flowtap.recording.format import Branch
 from flowtap.recording.templates import template_of
@@ -13,7 +13,7 @@ from flowtap.screen import Screen
 from flowtap.screen.checks import Scene, evaluate
 from flowtap.variables import Variables
 
-_BRANCHES = record(branches=listing(record(when=TEXT, then=TEXT)), holds=INTEGER)
+_BRANCHES = record(branches=listing(record(when=TEXT, then=TEXT, again=BOOLEAN)), holds=INTEGER)
 NOTHING = Branch()
 
 
@@ -46,19 +46,19 @@ def model_branches(
     view = screen.whole_view()
     known = f"{goal}\n{context}\n{view.text}".casefold()
 
-    def branch(when: str, then: str) -> Branch | None:
+    def branch(when: str, then: str, again: bool) -> Branch | None:
         then = template_of(then.strip(), values)
         if when.strip() == "otherwise":
-            return Branch(None, then)
+            return Branch(None, then, again)
         rule = test_for(template_of(when, values))
         if rule is None or not rule.decides(screen, variables):
             raise BadReply(f"{when!r} is not in one of the given forms")
         # A guessed label would never show, and its branch would be skipped for ever.
         guessed = any(label.casefold() not in known for label in re.findall(r'"([^"]+)"', when))
-        return None if guessed else Branch(rule.test, then)
+        return None if guessed else Branch(rule.test, then, again)
 
     def accept(reply: Any) -> tuple[Branch, ...] | None:
-        stated = [branch(each["when"], each["then"]) for each in reply["branches"]]
+        stated = [branch(each["when"], each["then"], each["again"]) for each in reply["branches"]]
         branches = tuple(each for each in stated if each is not None)
         if not branches or len(branches) < len(stated):
             return None

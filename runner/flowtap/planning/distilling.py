@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from flowtap.actions import Action, Described, Scroll, ScrollUntil, TypeText, aimed, aims
+from flowtap.phrases import looks_repeated
 from flowtap.planning.plan import Deed
 from flowtap.recording.format import Acted, Move, Unrecordable
 from flowtap.recording.templates import generalised
@@ -12,10 +13,10 @@ from flowtap.variables import Variables
 
 
 def distil(
-    instructions: str, deeds: Sequence[Deed], end: Screen, values: Mapping[str, str], variables: Variables
+    goal: str, background: str, deeds: Sequence[Deed], end: Screen, values: Mapping[str, str], variables: Variables
 ) -> Acted | Unrecordable:
-    """`instructions` is all that the flow told the planner, and `values` are those of the step's placeholders."""
-    if copied := _copied_text(instructions, deeds):
+    """The goal and the background are all that the flow told the planner. `values` become placeholders."""
+    if copied := _copied_text(f"{goal}\n{background}", deeds):
         return Unrecordable(f"it types a value read from the screen, in {copied}; capture that with aiString")
     moves: list[Move] = []
     search: list[Deed] = []  # scrolls that were only a way of finding something
@@ -27,13 +28,14 @@ def distil(
         if deed.outcome.error:
             continue
         sought = aims(action).get("target")
-        if search and isinstance(sought, Target):
+        if search and isinstance(sought, Target) and not _is_fixed(sought, search[0].screen):
             moves.append(_move(_seek(search, sought), search[0], values))
         elif search:
             moves += _plain_scrolls(search, values, variables)
         search = []
         moves.append(_kept(action, deed, values))
-    if len(search) > 1 and not isinstance(search[-1].action, ScrollUntil):
+    counted = len({id(deed.plan) for deed in search}) == 1 and not looks_repeated(goal)
+    if search and isinstance(search[-1].action, Scroll) and not counted:
         return Unrecordable("it scrolls until something that the model did not name")
     moves += _plain_scrolls(search, values, variables)
     return Acted(tuple(moves), generalised(end.place(), values), "" if moves else end.fingerprint)
@@ -44,6 +46,12 @@ def _is_searching(deed: Deed) -> bool:
     if deed.plan.planner != "model":
         return False
     return isinstance(action, ScrollUntil) or (isinstance(action, Scroll) and not (action.distance or action.to_end))
+
+
+def _is_fixed(target: Target, screen: Screen) -> bool:
+    """It shows however the screen is scrolled, so the scrolling was not for its sake."""
+    element = screen.find(target)
+    return element is not None and element.container is None
 
 
 def _seek(search: Sequence[Deed], shows: Target | Described) -> ScrollUntil:

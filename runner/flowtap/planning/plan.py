@@ -59,6 +59,7 @@ class History:
     remark: str = ""  # why the last plan was not carried out to its end
     miss: Miss | None = None  # where the step's own recording stopped fitting
     missed_after: int = 0  # this many deeds
+    finished_by: PlannerName | None = None
 
 
 class Planner(Protocol):

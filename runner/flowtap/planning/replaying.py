@@ -44,11 +44,16 @@ class Replay:
             return Plan(self._name, done=True)
         moves = [each.moves[len(done)] for each in alive if len(each.moves) > len(done)]
         moves.sort(key=lambda move: not self._is_at(move, sight.screen))
+        if not moves:
+            return None
+        by_rules = self._rules and self._rules.plan(goal, sight, history)
+        named = by_rules.actions if isinstance(by_rules, Plan) else ()
         for move in moves:
             action = self._filled(move.action)
-            if self._fits(move, action, sight) and not self._rules_disagree(action, goal, sight, history):
+            if self._fits(move, action, sight) and not _is_overruled(action, named, sight):
                 return Plan(self._name, (action,), recorded=move)
-        return self._miss(moves[0], sight.screen) if moves else None
+        # Scrolling would change what words such as "the first result" name.
+        return self._miss(moves[0], sight.screen, may_scroll=not named)
 
     def _filled(self, action: Action) -> Action:
         filled = self._variables.fill(action)
@@ -74,13 +79,6 @@ class Replay:
         sought = isinstance(action, ScrollUntil) and sight.find(action.shows)
         return bool(sought) or self._is_at(move, sight.screen)
 
-    def _rules_disagree(self, action: Action, goal: str, sight: Sight, history: History) -> bool:
-        """Where the step's own words plainly name another element today, such as a new first row, they win."""
-        plan = self._rules and self._rules.plan(goal, sight, history)
-        if not isinstance(plan, Plan) or [type(each) for each in plan.actions] != [type(action)]:
-            return False
-        return sight.resolve(plan.actions[0]) != sight.resolve(action)
-
     def _trouble(self, deed: Deed, screen: Screen, variant: Acted) -> Miss | None:
         move, outcome = deed.plan.recorded, deed.outcome
         assert move is not None
@@ -96,7 +94,7 @@ class Replay:
             failure = StepFailed(message, expected="another screen", seen=changes_between(deed.screen, screen))
         return Miss(failure, patient=False, final=True) if failure else None
 
-    def _miss(self, move: Move, screen: Screen) -> Miss:
+    def _miss(self, move: Move, screen: Screen, *, may_scroll: bool) -> Miss:
         action, here = self._filled(move.action), str(screen.place())
         targets = aims(action).values()
         gone = next((aim for aim in targets if not isinstance(aim, Target) or screen.find(aim) is None), None)
@@ -111,5 +109,10 @@ class Replay:
             candidates=[str(candidate) for candidate in closest],
             blame="recording" if any(candidate.close for candidate in closest) else "changed",
         )
-        scrolls = self._is_at(move, screen) and any(element.node.scrollable for element in screen.elements)
+        scrolls = may_scroll and self._is_at(move, screen) and any(each.node.scrollable for each in screen.elements)
         return Miss(error, move=move, maybe_hidden=gone if scrolls and isinstance(gone, Target) else None)
+
+
+def _is_overruled(action: Action, named: Sequence[Action], sight: Sight) -> bool:
+    """Where the step's own words plainly name another element today, such as a new first row, they win."""
+    return [type(each) for each in named] == [type(action)] and sight.resolve(named[0]) != sight.resolve(action)

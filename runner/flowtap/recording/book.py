@@ -35,17 +35,19 @@ class Recordings:
     def of(self, step: Step, variables: Variables, device: str = "") -> StepRecording:
         if not isinstance(step, Recordable) or not self.covers(step):
             return StepRecording()
+        key, reused = key_of(step), step.at.file != self._flow.path
+        variants = self.variants(step)
+        shelved: tuple[Variant, ...] = ()
         if self._mode == "record":
-            old = [each for each in self._stored.get(id(step), ()) if (each.device, each.row) == (device, self._row)]
-            self._pending.append((step, Edit(drop=tuple(each for each in old if each not in self._learnt(step)))))
-        key = key_of(step)
+            variants, shelved = self._learnt(step), self._shelve(step, device, reused)
         return StepRecording(
             key=key,
-            variants=self._learnt(step) if self._mode == "record" else self.variants(step),
+            variants=variants,
+            shelved=shelved,
             values={placeholder.text: variables.value(placeholder) for placeholder in placeholders(key)},
             device=device,
             row=self._row,
-            reused=step.at.file != self._flow.path,
+            reused=reused,
             on_edit=None if self._mode == "replay" else lambda edit: self._pending.append((step, edit)),
         )
 
@@ -85,6 +87,14 @@ class Recordings:
             entries = ()
         pairs = align([entry.step for entry in entries], [key_of(step) for step in steps])
         self._stored.update({id(steps[current]): entries[stored].recordings for current, stored in pairs.items()})
+
+    def _shelve(self, step: Recordable, device: str, reused: bool) -> tuple[Variant, ...]:
+        """This device's old variants. They are dropped, unless the step has other callers, which may need them."""
+        stored, learnt = self._stored.get(id(step), ()), self._learnt(step)
+        old = tuple(each for each in stored if (each.device, each.row) == (device, self._row) and each not in learnt)
+        if not reused:
+            self._pending.append((step, Edit(drop=old)))
+        return old
 
     def _learnt(self, step: Step) -> tuple[Variant, ...]:
         return _edited((), step, [*self._confirmed, *self._pending])

@@ -28,6 +28,7 @@ class Move(_Data, frozen=True):
 class Branch(_Data, frozen=True):
     when: Test | None = None  # None is "otherwise"
     then: str = ""  # a sentence, which is carried out and recorded like a step of its own
+    again: bool = False  # the conditions are then tested once more
 
 
 class _Variant(_Data, frozen=True, kw_only=True, tag_field="kind"):

@@ -7,8 +7,11 @@ from typing import TypeVar
 
 import msgspec
 
-from flowtap.recording.format import Acted, Unrecordable, Variant
-from flowtap.variables import texts_in
+from flowtap.actions import Action, TypeText
+from flowtap.recording.format import Acted, Branch, Unrecordable, Variant
+from flowtap.recording.templates import template_of
+from flowtap.screen.target import Target
+from flowtap.variables import escaped, placeholders, texts_in
 
 V = TypeVar("V", bound=Variant)
 _MAX_VARIANTS = 40
@@ -35,17 +38,31 @@ class StepRecording:
 
     key: str = ""
     variants: tuple[Variant, ...] = ()
+    shelved: tuple[Variant, ...] = ()  # these may not serve, but may be replaced
     values: dict[str, str] = field(default_factory=dict)  # of the step's placeholders
     device: str = ""
     row: int = 0
     branch: str = ""
     background: str = ""
-    reused: bool = False  # other flows run this step too, perhaps from other screens
+    reused: bool = False  # other flows or rounds run this step too, perhaps from other screens
     on_edit: Callable[[Edit], None] | None = None
 
     @property
     def writable(self) -> bool:
         return self.on_edit is not None
+
+    @property
+    def traceable(self) -> dict[str, str]:
+        """The values that can have come from nowhere else: neither from another variable nor from the step's words."""
+        words = self.key
+        for placeholder in placeholders(self.key):
+            words = words.replace(placeholder.text, " ")
+        values = list(self.values.values())
+        return {
+            name: value
+            for name, value in self.values.items()
+            if values.count(value) == 1 and template_of(words, {name: value}) == escaped(words)
+        }
 
     def of(self, kind: type[V]) -> list[V]:
         """The variants of one kind that can serve here, those from this row and this device first."""
@@ -56,8 +73,8 @@ class StepRecording:
         """It comes from another row of the table, which may rightly have led to another screen."""
         return variant.row != self.row
 
-    def for_branch(self, sentence: str) -> "StepRecording":
-        return replace(self, branch=sentence)
+    def for_branch(self, branch: Branch) -> "StepRecording":
+        return replace(self, branch=branch.then, reused=self.reused or branch.again)
 
     def under(self, context: str) -> "StepRecording":
         return replace(self, background=context and hashlib.sha256(context.encode()).hexdigest()[:12])
@@ -74,24 +91,45 @@ class StepRecording:
             branch=self.branch,
             background=self.background,
         )
-        outdated = [old for old in self.variants if self._outdates(new, old)]
+        outdated = [old for old in (*self.variants, *self.shelved) if self._outdates(new, old)]
         if replacing is not None and not self.borrowed(replacing) and not isinstance(replacing, Acted):
             outdated.append(replacing)
         self.on_edit(Edit(tuple(outdated), new))
 
     def _fits(self, variant: Variant) -> bool:
         same_language = not variant.device or not self.device or variant.device.split()[0] == self.device.split()[0]
+        if variant.background not in ("", self.background) and self._types_unnamed_text(variant):
+            return False  # which the flow's context gave, and that is now another
         return same_language and variant.branch == self.branch and variant.given.items() <= self.values.items()
+
+    def _types_unnamed_text(self, variant: Variant) -> bool:
+        actions = [move.action for move in variant.moves] if isinstance(variant, Acted) else []
+        return any(isinstance(each, TypeText) and each.text.casefold() not in self.key.casefold() for each in actions)
 
     def _pinned(self, variant: Variant) -> dict[str, str]:
         """With `select ${size}`, a tap on "L" is right only while the size is "large"."""
         if isinstance(variant, Unrecordable):
             return {}
-        used = "\n".join(texts_in([move.action for move in variant.moves] if isinstance(variant, Acted) else variant))
+        parts = [_deciding(move.action) for move in variant.moves] if isinstance(variant, Acted) else variant
+        used = "\n".join(texts_in(parts))
         relevant = {name: value for name, value in self.values.items() if not self.branch or name in self.branch}
         return {name: value for name, value in relevant.items() if name not in used}
 
     def _outdates(self, new: Variant, old: Variant) -> bool:
         if (old.device, old.row) != (new.device, new.row) or not self._fits(old):
             return False
-        return not (self.reused and isinstance(old, Acted) and isinstance(new, Acted) and old.starts != new.starts)
+        if not (isinstance(old, Acted) and isinstance(new, Acted)):
+            return True
+        # A branch may meet another dialog on each run, and any step may have nothing to do on some.
+        may_start_elsewhere = self.reused or bool(self.branch)
+        return bool(old.moves) == bool(new.moves) and not (may_start_elsewhere and old.starts != new.starts)
+
+
+def _deciding(action: Action) -> list[object]:
+    """An action's parts, without the neighbours that only help to find a target."""
+    return [
+        msgspec.structs.replace(part, neighbours=())
+        if isinstance(part, Target) and "neighbours" not in part.exact
+        else part
+        for part in msgspec.structs.astuple(action)
+    ]
