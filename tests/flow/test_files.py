@@ -25,6 +25,11 @@ def test_a_file_reads_alike_however_it_was_saved(folder, encoding, newline):
         ("# nothing\n", "1:1: the file is empty"),
         ("- aiTap: x", "1:1: a flow is a mapping"),
         ("tasks:\n\t- flow: []", "2:1: a tab is used for indentation"),
+        ("Here it is:\n```yaml\ntasks: []\n```", "2:1: a Markdown fence"),
+        ("tasks:\n\xa0\xa0- name: x\n    flow: []", "2:1: a no-break space (U+00A0) stands where"),
+        ("tasks:\n- flow:\n  - sleep: 1\n\u3000- aiAssert: x", "4:1: an ideographic space"),
+        ("android:\n  deviceId:\xa0abc\ntasks: []", "2:12: a no-break space"),
+        ("tasks:\n- flow:\n  - aiTap：购物车", "3:10: a fullwidth colon"),
         ("android:\n  tasks: []", '2:3: "tasks" is indented under "android"'),
         ("android:\ntask: []", '2:1: unknown key "task"; did you mean "tasks"?'),
         ("tasks:\n", '1:1: the flow needs "tasks"'),
@@ -55,6 +60,28 @@ def test_endless_nesting_does_not_overflow_the_stack(folder):
 def test_a_half_quoted_text_gets_advice(folder):
     [found] = folder.refusal(folder.around('- aiTap: "OK" button'))
     assert found.startswith("flow.yaml:4:21: not valid YAML") and found.endswith("must be quoted as a whole")
+
+
+def test_pasted_marks_within_a_text_are_the_users_own(folder):
+    steps = folder.steps("- aiAct: |\n    \u3000first\n    ```\n- aiAct: a\xa0b\n    Note：c")
+    assert [step.goal for step in steps] == ["first\n```", "a\xa0b Note：c"]
+
+
+def test_curly_quotes_are_named(folder):
+    [warning] = folder.load(folder.around("- aiInput: “名字”的输入框\n  value: “Ann”")).warnings
+    assert "5:16: warning: curly quotes stay in the text" in str(warning)
+    assert "curly quotes do not quote" in folder.refusal(folder.around("- aiQuery: “{a: string}”"))[0]
+
+
+def test_a_key_in_the_wrong_place_is_told_where_it_belongs(folder):
+    text = "deviceId: a\nvariables: {}\ntasks:\n- aiAssert: x\n  flow:\n  - sleep: 1\n    continueOnError: true"
+    hints = [problem.rpartition("; ")[2] for problem in folder.refusal(text)]
+    assert hints == [
+        'it belongs under "android"',
+        "it belongs in flowtap.yaml",
+        'a step runs only as an item of "flow"',
+        "it belongs on a task",
+    ]
 
 
 def test_a_missing_file_is_named(tmp_path):

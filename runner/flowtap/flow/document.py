@@ -11,6 +11,7 @@ from yaml.reader import Reader, ReaderError
 
 from flowtap.flow.model import Position, Problem
 from flowtap.flow.nodes import Node, typed
+from flowtap.flow.pasting import curly_quotes, stray_marks
 from flowtap.flow.problems import InvalidFile, quoted
 
 MAX_BYTES = 1024 * 1024
@@ -52,9 +53,14 @@ def read_document(path: Path, content: bytes | None = None) -> Document:
     lines = text.splitlines()
     composer = _Composer(path, yaml.parse(_PLACEHOLDER.sub(_MASKED, _BLANK_WITH_TAB.sub("", text)), _PARSER))
     try:
-        return Document(path, composer.root(), lines, composer.problems)
+        root = composer.root()
     except yaml.MarkedYAMLError as error:
-        raise InvalidFile([*composer.problems, _syntax_problem(path, lines, error)]) from None
+        problem = _syntax_problem(path, lines, error)
+        stray = list(stray_marks(path, lines[: problem.at.line], composer.within_text))
+        raise InvalidFile(stray or [*composer.problems, problem]) from None
+    if stray := list(stray_marks(path, lines, composer.within_text)):
+        raise InvalidFile(stray)
+    return Document(path, root, lines, composer.problems)
 
 
 def _refusal(at: Position, message: str) -> InvalidFile:
@@ -92,7 +98,9 @@ def _syntax_problem(path: Path, lines: list[str], error: yaml.MarkedYAMLError) -
     message = f"not valid YAML: {error.problem}"
     if error.context and error.context_mark:
         message += f" ({error.context} from line {error.context_mark.line + 1})"
-    if re.search(r"""\w: +(["'{\[*&@`%]|.*: )""", line):
+    if re.search(r"\w: +[“‘]", line):
+        message += "; curly quotes do not quote a text, so use straight ones"
+    elif re.search(r"""\w: +(["'{\[*&@`%]|.*: )""", line):
         message += '; a text that holds ": " or starts with a quote, bracket or symbol must be quoted as a whole'
     return Problem(at, message)
 
@@ -102,6 +110,7 @@ class _Composer:
 
     def __init__(self, path: Path, events: Iterator[yaml.Event]) -> None:
         self.problems: list[Problem] = []
+        self.within_text: set[int] = set()  # the lines of each text after its first
         self._path = path
         self._events = events
         self._anchors: dict[str | None, tuple[Node, int, int]] = {}  # with its values and its height
@@ -132,6 +141,9 @@ class _Composer:
             text = event.value.translate(_UNMASK) if "$" in event.value else event.value
             self._count(at, 1 + len(text) // _CHARACTERS_PER_VALUE, depth)
             node = Node(at, typed(text) if event.implicit[0] else text, text, _last_line(event))
+            self.within_text.update(range(at.line + 1, node.last_line + 1))
+            if not event.style:
+                self.problems += curly_quotes(at, text)
         else:
             self._count(at, 1, depth)
             node = self._collection(event, at, depth)

@@ -109,7 +109,7 @@ class FlowFiles:
             given.refuse(f"is nested deeper than the limit of {MAX_CALL_DEPTH} sub-flows")
         if real not in self._subflows:
             if not os.path.isfile(real):  # noqa: PTH113 - Path.is_file raises on a name that is too long
-                given.refuse(f"cannot find the file {quoted(str(path))}", given.value)
+                given.refuse(f"cannot find the file {quoted(written)}", given.value)
             try:
                 self._subflows[real] = self._read_subflow(path)
             except InvalidFile as invalid:

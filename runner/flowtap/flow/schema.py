@@ -100,7 +100,18 @@ def _unknown_keys(node: Node, name: str, error: ValidationError, lenient: bool) 
     known = error.schema["properties"]
     for key, at in node.keys.items():
         if key not in known:
-            yield Problem(at, f"unknown key {quoted(key)} in {name}{near_match(key, known)}", warning=lenient)
+            hint = near_match(key, known) or _where_it_belongs(key)
+            yield Problem(at, f"unknown key {quoted(key)} in {name}{hint}", warning=lenient)
+
+
+def _where_it_belongs(key: str) -> str:
+    places = {
+        "on a task": "flow.schema.json#/definitions/task",
+        'under "android"': "flow.schema.json#/definitions/android",
+        "in flowtap.yaml": "project.schema.json#",
+    }
+    hints = [f"; it belongs {place}" for place, part in places.items() if key in schema(part)["properties"]]
+    return hints[0] if hints else '; a step runs only as an item of "flow"' if key in step_kinds() else ""
 
 
 def _complaint(node: Node, error: ValidationError) -> str:
