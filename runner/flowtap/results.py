@@ -166,6 +166,7 @@ class RunResult(_Result):
     interrupted: bool = False
     signal: int | None = None  # what interrupted it
     failure: Failure | None = None  # trouble outside any flow
+    other_usage: Usage = msgspec.field(default_factory=Usage)  # of beforeAll and afterAll, where they are not listed
     notes: list[str] = []
     flows: list[FlowResult] = []
 

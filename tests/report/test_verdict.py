@@ -44,7 +44,7 @@ def junit_code(folder):
         ([flow("a")], {"failure": CRASH}, 1, "Failed"),
         ([flow("a", step())], {"interrupted": True}, 3, "Interrupted"),
         ([], {}, 3, "Could not tell"),
-        ([], {"shard": (3, 3)}, 0, "Passed: 0 flows"),
+        ([], {"shard": (3, 3)}, 3, "Could not tell"),
     ],
 )
 def test_every_output_gives_one_verdict(tmp_path, flows, run, code, words):
@@ -58,7 +58,7 @@ def test_every_output_gives_one_verdict(tmp_path, flows, run, code, words):
     assert f"<title>{words}" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
-@settings(derandomize=True, max_examples=60, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
 @given(st.lists(st.lists(st.lists(st.sampled_from(STATUSES), min_size=1, max_size=3), max_size=3), max_size=3))
 def test_junit_agrees_whatever_the_steps_did(tmp_path, suite):
     flows = [flow(f"f{n}", *(task("t", *map(step, steps)) for steps in tasks)) for n, tasks in enumerate(suite)]

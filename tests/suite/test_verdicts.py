@@ -1,5 +1,6 @@
 import gc
 import json
+import re
 
 import pytest
 from junitparser import Error, Failure, JUnitXml
@@ -109,3 +110,29 @@ def test_a_finished_flows_results_are_not_kept_in_memory(cli, monkeypatch):
     cli.write("a.yaml", PASSES, head="rows: [{n: 1}, {n: 2}, {n: 3}, {n: 4}]")
     assert cli("run . --device virtual").code == 0
     assert alive[3] <= alive[1]
+
+
+def test_the_model_calls_of_a_passing_suite_set_up_are_counted_also_after_a_merge(cli):
+    cli.project(f"beforeAll:\n{NEEDS_MODEL}")
+    cli.write("a.yaml", "- sleep: 1")
+    cli.model(plan(("tap", "Cart")))
+    for line in ("run a.yaml --device virtual", "report flowtap-out --out merged"):
+        ran = cli(line)
+        assert (ran.code, json.loads((ran.out / "results.json").read_bytes())["usage"]["calls"]) == (0, 1)
+
+
+def test_failures_as_the_engine_words_them_are_grouped_by_cause(cli):
+    families = {
+        "absent": ('- aiAssert: the text "Nowhere" is visible', "- aiWaitFor: \"'Nowhere' is shown\"\n  timeout: 50"),
+        "other": ('- aiAssert: the text "Elsewhere" is visible',),
+        "gone": ("- aiTap: Filter", "- aiAction: tap the Filter button"),
+        "model": (NEEDS_MODEL, "- aiAssert: it looks tidy", "- aiQuery: what it is about"),
+        "app": ("- launch: com.example.none", "- terminate: com.example.shop\n- launch: com.example.none"),
+    }
+    for family, flows in families.items():
+        for number, steps in enumerate(flows):
+            cli.write(f"{family}-{number}.yaml", f"- launch: shop://products\n{steps}")
+    cli("run gone-*.yaml --device virtual")
+    causes = cli("run . --device virtual:2,bug=missing-filter-button --mode replay").output.split("\nCause ")[1:]
+    places = (re.findall(r"^  at (\w+)-", cause, re.MULTILINE) for cause in causes)
+    assert sorted(places) == sorted([family] * len(flows) for family, flows in families.items())

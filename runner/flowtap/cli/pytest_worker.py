@@ -76,6 +76,7 @@ class Worker:
         if station:
             station.tear_down()
             station.connection.close()
+            self._record.other_usage += station.other_usage
 
     def _note_hook(self, hook: FlowResult) -> None:
         self.failed_hooks.append(hook)

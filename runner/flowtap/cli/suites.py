@@ -87,7 +87,7 @@ class Launch:
         with self._console(len(record.flows), min(len(addresses), self.policy.at_once or len(devices) or 1)) as console:
             run = SuiteRun(suite, rigging, self.policy, console, self._blank, output.add)
             run.run(self.chains, devices)
-        record.failure = run.failure
+        record.failure, record.other_usage = run.failure, run.other_usage
         record.notes += run.notes
         return output
 

@@ -130,6 +130,8 @@ def _signs(flow: FlowResult, failure: Failure, step: StepResult | None) -> tuple
     if step:
         shape = _NUMBER.sub("0", _QUOTED.sub('""', said.replace(step.title, "*")))
         signs.append(f"{step.file}:{step.line} {shape}")
+    if step and step.needs_model and failure.blame == "model":
+        signs.append("is needed")
     if missing := _MISSING.match(failure.seen or ""):
         signs.append(f"no {_NUMBER.sub('0', missing[1])}")
     return tuple(dict.fromkeys(f"{failure.blame} {sign}" for sign in signs))

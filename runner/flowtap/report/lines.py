@@ -37,7 +37,7 @@ def failure_lines(failure: Failure) -> list[str]:
 
 def step_lines(step: StepResult) -> Iterator[Line]:
     yield _step(step)
-    if step.failure:
+    if step.failure and step.status != "interrupted":
         first, *rest = failure_lines(step.failure)
         yield [(f"{_UNDER_MARK}{relative(step.file)}:{step.line}: {first}", _MARKS[step.status][1])]
         yield from ([(_UNDER_MARK + line, "")] for line in rest)
@@ -73,7 +73,8 @@ def summary_lines(summary: Summary) -> Iterator[Line]:
         yield []
     yield from ([(f"note: {note}", "yellow")] for note in summary.run.notes)
     verdict = summary.verdict
-    yield from ([(f"error: {gap.message}", _MARKS[gap.status][1])] for gap in verdict.gaps)
+    untold = [gap for gap in verdict.gaps if not gap.status == verdict.status == "interrupted"]
+    yield from ([(f"error: {gap.message}", _MARKS[gap.status][1])] for gap in untold)
     cost = f" in {duration(summary.run.duration_ms)}; {spending(summary.usage)}"
     yield [(str(verdict), f"bold {_MARKS[verdict.status][1]}"), (cost, "")]
     if summary.report:

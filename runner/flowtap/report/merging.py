@@ -8,7 +8,7 @@ from flowtap.report.files import ASSET, RESULTS, clear, write_whole
 from flowtap.report.output import write_outputs
 from flowtap.report.stored import StoredRun, encode_flow, read_results
 from flowtap.report.summary import Summary, brief_of, summary_of
-from flowtap.results import RESULTS_VERSION, FlowResult, RunResult, StepResult
+from flowtap.results import RESULTS_VERSION, FlowResult, RunResult, StepResult, Usage
 
 
 def merge(folders: Sequence[Path], out: Path) -> Summary:
@@ -57,6 +57,7 @@ def _whole_run(parts: Sequence[StoredRun]) -> RunResult:
         unfinished=any(run.unfinished for run in runs),
         interrupted=any(run.interrupted for run in runs),
         failure=failures[0] if failures else None,
+        other_usage=sum((run.other_usage for run in runs), Usage()),
         notes=list(dict.fromkeys(notes)),
     )
 

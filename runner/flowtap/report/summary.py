@@ -65,7 +65,7 @@ def summary_of(run: RunResult, flows: Sequence[FlowBrief]) -> Summary:
         verdict=verdict_of(run, (flow.status for flow in flows)),
         flows=list(flows),
         causes=grouped(problem for flow in flows for problem in flow.problems),
-        usage=sum((flow.usage for flow in flows), Usage()),
+        usage=sum((flow.usage for flow in flows), run.other_usage),
     )
 
 

@@ -11,7 +11,7 @@ import msgspec
 from flowtap.engine.outcomes import failure_of
 from flowtap.errors import FlowtapError, Interrupted
 from flowtap.report.console import Console, Watch
-from flowtap.results import Failure, FlowResult, StepResult
+from flowtap.results import Failure, FlowResult, StepResult, Usage
 from flowtap.suite.cases import Case, Suite
 from flowtap.suite.connections import Address, Connection
 from flowtap.suite.jobs import Job, Jobs
@@ -47,6 +47,7 @@ class SuiteRun:
         self._jobs: Jobs
         self.notes: list[str] = []
         self.failure: Failure | None = None  # why flows were left undone
+        self.other_usage = Usage()
 
     def run(self, chains: Sequence[Chain], devices: Sequence[Address] = ()) -> None:
         """With no `devices`, each flow runs on the one that it asks for, and by default one flow at a time."""
@@ -67,6 +68,7 @@ class SuiteRun:
             worker.start()
         for worker in workers:
             worker.join()
+        self.other_usage = sum((station.other_usage for station in stations), Usage())
         self._account(undone=bool(self._jobs.undone) or len(jobs) < len(chains))
 
     def _resolved(self, addresses: Sequence[Address]) -> dict[Address, Address]:

@@ -12,7 +12,7 @@ from flowtap.errors import CouldNotTell, DeviceError, DeviceLost, FlowtapError
 from flowtap.flow import Flow, output_path
 from flowtap.redaction import Secrets
 from flowtap.report.console import Watch
-from flowtap.results import Attempt, Failure, FlowResult
+from flowtap.results import Attempt, Failure, FlowResult, Usage
 from flowtap.suite.connections import Connection
 from flowtap.suite.midscene import write_output
 from flowtap.suite.rigging import Rigging
@@ -24,6 +24,7 @@ class Station:
         self.connection, self.serial = connection, connection.serial
         self._rigging, self._on_bad_hook = rigging, on_bad_hook
         self.trouble: DeviceError | None = None  # why the device can no longer be used
+        self.other_usage = Usage()  # of the set-up and tear-down that gave no result
 
     def set_up(self) -> bool:
         """Whether the device is ready for flows."""
@@ -56,9 +57,12 @@ class Station:
 
     def _passes(self, name: str, hook: Flow) -> bool:
         attempt = self.attempt(lambda: replace(hook, handlers=self._rigging.project.handlers))
+        name = f"{name} on {self.serial}"
+        result = FlowResult(id=name, name=name, file=str(hook.path), attempts=[attempt])
         if attempt.status != "passed" and not (attempt.device_lost and self.trouble):
-            name = f"{name} on {self.serial}"
-            self._on_bad_hook(FlowResult(id=name, name=name, file=str(hook.path), attempts=[attempt]))
+            self._on_bad_hook(result)
+        else:
+            self.other_usage += result.usage
         return attempt.status == "passed"
 
     def _guarded(self, load: Callable[[], Flow], row: int, watch: Watch | None) -> Attempt:
