@@ -1,17 +1,24 @@
+import os
 import re
 import shutil
 import signal
+import subprocess
+import sys
 import webbrowser
 from importlib import resources
 from importlib.metadata import version
 from pathlib import Path
 from string import Template
 
+import pytest
 import yaml
 
 from flowtap.bundled import bundled
 from flowtap.cli import demo
 from support.cli import NEEDS_MODEL, PASSES, read_until
+
+WORKFLOW = resources.files("flowtap") / "templates/github-workflow.yml"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def files_in(folder):
@@ -56,7 +63,7 @@ def test_a_virtual_device_stays_up_for_the_command_that_it_prints(cli, monkeypat
 def test_the_commands_in_the_workflow_for_users_pass_a_suite(cli):
     cli.write("flows/a.yaml", PASSES)
     cli.attach()
-    workflow = yaml.safe_load((resources.files("flowtap") / "templates/github-workflow.yml").read_text())
+    workflow = yaml.safe_load(WORKFLOW.read_text())
     steps = [step for job in workflow["jobs"].values() for step in job["steps"]]
     lines = [step.get("run") or step.get("with", {}).get("script", "") for step in steps]
     validate, run, report = (
@@ -70,12 +77,55 @@ def test_the_commands_in_the_workflow_for_users_pass_a_suite(cli):
     assert (merged.code, merged.statuses) == (0, {"flows/a.yaml": "passed"})
 
 
-def test_the_first_flow_of_the_ci_guide_records_and_replays(cli):
-    guide = (Path(__file__).parents[2] / "docs/ci.md").read_text(encoding="utf-8")
-    for name, text in re.findall(r"```yaml\n# (\S+)\n(.*?)```", guide, re.DOTALL):
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
+def test_the_workflow_for_users_passes_actionlint():
+    assert subprocess.run(["actionlint", WORKFLOW], check=False).returncode == 0
+
+
+def test_the_commands_in_the_manual_run_on_the_flow_of_the_ci_guide(cli):
+    for name, text in re.findall(r"```yaml\n# (\S+)\n(.*?)```", (DOCS / "ci.md").read_text("utf-8"), re.DOTALL):
         cli.write(name, text)
     cli.write(".env", "SHOP_PASSWORD=sesame-4")
     (device,) = cli.attach()
-    lines = re.findall(r"^flowtap (.*?)(?: --model .*)?$", guide.partition("## 3.")[2], re.MULTILINE)
-    assert [cli(line).code for line in lines] == [0, 0, 0]
-    assert device.phone.shop.password == "sesame-4"
+
+    def codes(page):
+        lines = re.findall(r"^flowtap ((?:run|validate|review|report) [^#\n]*)", (DOCS / page).read_text("utf-8"), re.M)
+        return [cli(line.replace("PROVIDER:NAME", "openai:unused")).code for line in lines]
+
+    assert (codes("ci.md"), device.phone.shop.password) == ([0, 0, 0], "sesame-4")
+    assert codes("midscene.md") == [0, 0]
+    for copy in ("shard-1", "shard-2", "artifacts/shard-1"):
+        shutil.copytree("flowtap-out", copy)
+    assert codes("reports.md") == [0, 0, 0]
+    assert codes("cli.md") == [0, 2]  # nothing failed, so there is nothing to review
+
+
+@pytest.mark.parametrize(
+    ("line", "told"),
+    [
+        ("valdate", 'did you mean "validate"'),
+        ("a.yaml", "flowtap run PATH"),
+        ("run a.yaml --device ''", "serial is empty"),
+    ],
+)
+def test_a_wrong_command_line_is_told_what_to_do(cli, line, told):
+    cli.write("a.yaml", PASSES)
+    ran = cli(line)
+    assert (ran.code, told in ran.output) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("PYTHONIOENCODING=cp1252 flowtap validate 坏.yaml", 2),
+        ("flowtap validate a.yaml 1<a.yaml", 0),  # writing fails, as to a closed pipe
+        ("flowtap run a.yaml --device virtual >&-", 0),
+    ],
+)
+def test_trouble_with_standard_output_leaves_the_exit_code_alone(cli, line, code):
+    cli.write("a.yaml", PASSES)
+    cli.write("坏.yaml", "- 点击: x")
+    command = line.replace("flowtap", '"$0" -m flowtap')
+    buffered = {**os.environ, "PYTHONUNBUFFERED": ""}
+    ran = subprocess.run(["sh", "-c", command, sys.executable], env=buffered, capture_output=True, check=False)
+    assert (ran.returncode, ran.stderr) == (code, b"")

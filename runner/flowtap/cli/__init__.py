@@ -2,7 +2,9 @@
 
 import atexit
 import gc
+import os
 import signal
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -36,6 +38,16 @@ class _Commands(click.Group):
         command: click.Command = import_module(f"flowtap.cli.{cmd_name}").command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS and not ctx.resilient_parsing:
+            from flowtap.flow.problems import near_match, quoted
+
+            hint = near_match(args[0], _COMMANDS) or '; flows are run with "flowtap run PATH"'
+            ctx.fail(f"unknown command {quoted(args[0])}{hint}")
+        return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -51,11 +63,12 @@ class _Commands(click.Group):
 def main() -> None:
     """Plain-language Android test flows that a model works out once, and that replay without one."""
     atexit.register(gc.freeze)  # else Python takes every module apart as it exits, for a tenth of a second
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: PTH123, SIM115 - None if it was closed at the start
+    sys.stderr = sys.stderr or sys.stdout
 
 
 def say(text: str, *, err: bool = False) -> None:
     """Print text that may come from a file or an app, so that it cannot act on the terminal."""
-    from flowtap.report.text import printable
+    from flowtap.report.text import printable, write
 
-    for line in text.split("\n"):
-        click.echo(printable(line), err=err)
+    write(sys.stderr if err else sys.stdout, printable(text, keep="\n") + "\n")

@@ -40,6 +40,7 @@ mode_option = click.option("--mode", type=click.Choice(get_args(Mode)), help="Ho
 out_option = click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
     default=DEFAULT_OUT,
     show_default=True,
     help="The folder for report.html, results.json and junit.xml.",
@@ -104,6 +105,8 @@ def shared_options(function: Callable[..., None]) -> Callable[..., None]:
     def collect(**given: Any) -> None:
         options = dict(click.get_current_context().meta["options"])
         devices = given.pop("devices") + tuple(options.pop(name) for name in _DEVICE_FLAGS if name in options)
+        if "" in devices:  # as from a variable that CI has not set; another device must not stand in for it
+            raise click.BadParameter("the serial is empty", param_hint="--device")
         if (calls := given.pop("max_model_calls")) is not None:
             options["limits.modelCalls"] = str(calls)
         flags = Flags(

@@ -13,6 +13,7 @@ from flowtap.cli.verdict import conclude
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
     help=f"Where to write. [default: DIR if there is one, else {DEFAULT_OUT}]",
 )
 @open_option

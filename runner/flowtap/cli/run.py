@@ -32,8 +32,8 @@ def _tags(_context: click.Context, _option: click.Parameter, given: tuple[str, .
 @click.option("--judge", is_flag=True, help="In replay, let a model answer the checks that cannot be recorded.")
 @out_option
 @open_option
-@click.option("--tag", "tags", multiple=True, callback=_tags, help="Only flows with any of these tags.")
-@click.option("--exclude-tag", "excluded", multiple=True, callback=_tags, help="No flow with any of these tags.")
+@click.option("--tag", "tags", multiple=True, callback=_tags, metavar="A,B", help="Only flows with one of these tags.")
+@click.option("--exclude-tag", "excluded", multiple=True, callback=_tags, metavar="A,B", help="Tags to leave out.")
 @click.option("--last-failed", is_flag=True, help="Only flows that did not pass in the output folder's last run.")
 @click.option("--shard", callback=_shard, metavar="I/N", help="Run part I of N.")
 @click.option("--retry", type=click.IntRange(0), metavar="N", help="Further attempts for a flow that does not pass.")

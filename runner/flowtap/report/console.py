@@ -11,7 +11,7 @@ from typing import Protocol, TextIO
 
 from flowtap.report.lines import Line, attempt_line, flow_lines, plain, step_lines, summary_lines
 from flowtap.report.summary import Summary
-from flowtap.report.text import encodable
+from flowtap.report.text import write
 from flowtap.results import FlowResult, StepResult
 
 # A CI runner takes such text in a log for a command.
@@ -77,7 +77,7 @@ class Console:
         self._print(summary_lines(summary))
 
     def _print(self, lines: Iterable[Line]) -> None:
-        with self._printing, suppress(OSError):  # a closed pipe or a full disk must not end the run
+        with self._printing, suppress(OSError):  # a terminal that has closed must not end the run
             self._display.print(list(lines))
 
 
@@ -87,8 +87,7 @@ class PlainDisplay:
 
     def print(self, lines: list[Line]) -> None:
         text = "".join(_COMMAND.sub(r"\1\2\\", plain(line)) + "\n" for line in lines)
-        self._stream.write(encodable(text, self._stream.encoding))
-        self._stream.flush()
+        write(self._stream, text)
 
     def show(self, serial: str, doing: str | None) -> None:
         pass

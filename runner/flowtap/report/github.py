@@ -3,12 +3,11 @@
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 from flowtap.report.summary import Summary
-from flowtap.report.text import STATUS_WORDS, counted, duration, encodable, printable, relative, spending
+from flowtap.report.text import STATUS_WORDS, counted, duration, printable, relative, spending, write
 
 _MOST_ANNOTATIONS = 10  # of each level: GitHub shows no more for one step
 _MOST_CAUSES, _MOST_ITEMS = 20, 10  # keeps the summary well under GitHub's 1 MiB
@@ -25,8 +24,7 @@ def publish(summary: Summary, environment: Mapping[str, str]) -> None:
                 file.writelines(f"{line}\n" for line in _markdown(summary))
         except OSError as error:
             lines.append(_command("warning", [f"the job summary was not written: {error.strerror}"]))
-    with suppress(OSError):
-        print(encodable("".join(f"{line}\n" for line in lines), sys.stdout.encoding), end="", flush=True)
+    write(sys.stdout, "".join(f"{line}\n" for line in lines))
 
 
 def _annotations(summary: Summary, workspace: Path) -> Iterator[str]:

@@ -1,7 +1,10 @@
 """Wording that every output shares, and making other people's text harmless."""
 
+import os
 import re
+from contextlib import suppress
 from pathlib import Path
+from typing import TextIO
 
 from flowtap.results import Status, Usage
 
@@ -25,6 +28,17 @@ def printable(text: str, *, keep: str = "") -> str:
 def encodable(text: str, encoding: str | None) -> str:
     """For a stream whose encoding may lack some of the characters."""
     return text.encode(encoding or "utf-8", "backslashreplace").decode(encoding or "utf-8")
+
+
+def write(stream: TextIO, text: str) -> None:
+    """A closed pipe or a full disk must not end the command, or change its exit code."""
+    try:
+        stream.write(encodable(text, stream.encoding))
+        stream.flush()
+    except OSError:
+        # Python flushes what is left as it exits, and would exit with 120 if that failed too.
+        with suppress(OSError), Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def clipped(text: str, most: int = 300) -> str:
