@@ -1,4 +1,4 @@
-"""What every test gets: seeded examples, and nothing of the machine's own settings, devices or network."""
+"""What every test gets: seeded examples, and nothing of the machine's own settings, extras, devices or network."""
 
 import os
 import socket
@@ -6,6 +6,7 @@ import socket
 import pytest
 from hypothesis import HealthCheck, settings
 
+from flowtap.screen import ocr
 from support.flows import Bench
 
 # The examples still vary with the modules that are loaded, since Hypothesis draws on their constants.
@@ -39,6 +40,7 @@ def isolated(tmp_path_factory):
             patch.setenv("ANDROID_ADB_SERVER_PORT", "0")  # refused, so no test falls back on the default port
             patch.setattr(socket, "getaddrinfo", _loopback_only(socket.getaddrinfo))
         patch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path_factory.mktemp("no-vocabulary")))
+        patch.setattr(ocr, "available", lambda: False)  # the tests of that extra turn it on again
         yield
 
 

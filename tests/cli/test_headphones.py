@@ -6,7 +6,6 @@ import shutil
 import pytest
 
 from flowtap.bundled import bundled
-from flowtap.screen import ocr
 from flowtap.virtual import VirtualDevice
 from support.flows import plan, script
 from support.model_server import KEY, ModelServer
@@ -14,8 +13,7 @@ from support.real_adb import real_adb
 
 
 @pytest.fixture(autouse=True)
-def example(cli, monkeypatch):
-    monkeypatch.setattr(ocr, "available", lambda: False)
+def example(cli):
     cli.write("flowtap.yaml", "limits: {effectMs: 2000}")
     shutil.copy(bundled("flows/examples/headphones.yaml"), cli.folder)
 

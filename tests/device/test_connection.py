@@ -75,9 +75,9 @@ def test_a_device_that_cannot_be_reached_says_what_to_do(reader, fault, error, a
 
 @pytest.mark.parametrize("reader", ["jar", "dump"])
 def test_a_stall_ends_at_its_deadline(monkeypatch, reader):
-    monkeypatch.setattr(readers, "CAPTURE_S", 0.3)
-    monkeypatch.setattr(screenshots, "CAPTURE_S", 0.3)
     with in_lab("receipt", reader=reader) as (virtual, device):
+        monkeypatch.setattr(readers, "CAPTURE_S", 0.3)
+        monkeypatch.setattr(screenshots, "CAPTURE_S", 0.3)
         for fault, call in [(Fault.STALLED_READ, device.read), (Fault.STALLED_CAPTURE, device.screenshot)]:
             virtual.faults.hold(fault)
             with pytest.raises(DeviceError, match=r"stalled.*restart it"):

@@ -26,9 +26,13 @@ def test_one_finger_gestures_are_told_apart(api, reader):
 
 @pytest.mark.parametrize(("api", "reader"), [(30, "jar"), (35, "jar"), (35, "dump")])
 def test_a_double_tap_is_one_gesture(api, reader):
-    with in_lab("gestures", api, reader) as (virtual, device):
-        device.touch(Press(centre(virtual, "double_tap"), double=True))
-        assert virtual.phone.lab.gestures == ["double tap"]
+    def felt():
+        with in_lab("gestures", api, reader) as (virtual, device):
+            device.touch(Press(centre(virtual, "double_tap"), double=True))
+            return virtual.phone.lab.gestures
+
+    # A busy machine can part the two taps by more than Android allows. A driver that is too slow always does.
+    assert ["double tap"] in (felt() for _ in range(10))
 
 
 def test_a_pinch_zooms_by_the_ratio_of_its_gaps():

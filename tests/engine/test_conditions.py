@@ -87,11 +87,16 @@ def test_a_pop_up_in_answer_to_a_tap_does_not_hide_a_dead_button(bench):
     passed(bench.run(flow))
     phone = bench.restart(Phone(bugs=["dead-checkout-button"])).phone
 
-    def pop_up(step):
-        if step.title == "tap Checkout" and step.rounds and not step.handled:
-            phone.shop.after(0.1, phone.shop.show_promotion)
+    touch, pop_ups = bench.device.touch, [phone.shop.show_promotion]
 
-    attempt = bench.run(mode="replay", rig={"on_progress": pop_up})
+    def touch_and_pop_up(gesture):
+        in_cart = phone.shop.screen == "cart"
+        touch(gesture)
+        if in_cart and pop_ups:
+            phone.shop.after(0.1, pop_ups.pop())
+
+    bench.device.touch = touch_and_pop_up
+    attempt = bench.run(mode="replay")
     assert "changes nothing" in failure(attempt).message
     assert attempt.steps[-1].handled == ["promotion"]
 

@@ -10,12 +10,6 @@ from flowtap.virtual import Phone
 from support.flows import failure, passed, plan, script
 
 GOAL = "- launch: com.example.game\n- aiAction: win a round"
-HAS_OCR = ocr.available
-
-
-@pytest.fixture(autouse=True)
-def without_ocr(monkeypatch):
-    monkeypatch.setattr(ocr, "available", lambda: False)
 
 
 def point_at(bench, label, status="continue"):
@@ -80,9 +74,8 @@ def test_a_web_page_is_waited_for_until_its_tree_arrives(bench):
     assert (bench.phone.shop.query, bench.requests[0].images) == ("lamp", [])
 
 
+@pytest.mark.skipif(not ocr.available(), reason="needs the ocr extra")
 def test_ocr_lets_rules_work_on_a_surface(bench, monkeypatch):
-    if not HAS_OCR():
-        pytest.skip("the ocr extra is not installed")
-    monkeypatch.undo()
+    monkeypatch.setattr(ocr, "available", lambda: True)
     passed(bench.run("- launch: com.example.game\n- aiTap: Play\n- aiTap: Coin\n- aiAssert: '\"Score: 1\" is visible'"))
     assert bench.phone.game.coins == 1

@@ -63,7 +63,8 @@ def test_the_cursor_moves(bench):
     assert bench.phone.lab.fields["message"].text == "bc"
 
 
-def test_gestures(bench):
+def test_gestures(bench, monkeypatch):
+    monkeypatch.setattr("flowtap.virtual.phone.touchscreen.DOUBLE_TAP_GAP", (0, 60))  # the driver's tests time it
     steps = """
         - launch: lab://gestures
         - aiDoubleClick: Double tap me

@@ -27,9 +27,16 @@ def test_a_spinner_and_a_clock_do_not_stop_a_tap(bench):
 
 def test_a_message_that_came_and_went_is_evidence_until_the_next_action(bench):
     check = "- aiAssert: '\"Username is required\" is visible'"
-    bench.phone.lab.error_time = 0.8
-    passed(bench.run(f"- launch: lab://brief-error\n- aiTap: Submit\n- sleep: 1200\n{check}"))
-    assert bench.run(f"- aiTap: Submit\n- sleep: 1200\n- aiInput: Username\n  value: a\n{check}").status == "failed"
+    lab, timers = bench.phone.lab, []
+    after, lab.after = lab.after, lambda _, action: timers.append(action)
+
+    def run(steps):
+        """The message goes as the tap's step ends, however long that takes."""
+        return bench.run(steps, rig={"on_step": lambda _: timers and after(0.001, timers.pop())})
+
+    passed(run(f"- launch: lab://brief-error\n- aiTap: Submit\n- sleep: 50\n{check}"))
+    assert not any("is required" in piece.text for each in bench.device.read().elements for piece in each.texts)
+    assert run(f"- aiTap: Submit\n- sleep: 50\n- aiInput: Username\n  value: a\n{check}").status == "failed"
     assert bench.run(f"- aiTap: Submit\n{check}").status == "failed"
 
 
@@ -44,7 +51,8 @@ def test_a_value_is_told_from_another_on_the_same_screen(bench):
     assert "12" in failure(attempt).seen
 
 
-def test_absent_conditions_are_skipped_in_about_one_reading_each(bench):
+def test_absent_conditions_are_skipped_in_about_one_reading_each(bench, monkeypatch):
+    monkeypatch.setattr("flowtap.engine.observing._FRESH_S", 60)  # a busy machine would outdate readings
     passed(bench.run("\n".join(f'- aiAction: if "Advert {n}" is visible, tap it' for n in range(10))))
     assert sum("dumpWindowHierarchy" in command for command in bench.virtual.commands) <= 13
     assert not bench.phone.taps

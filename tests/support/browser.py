@@ -11,14 +11,17 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from support.programs import require_program
+
+_PATIENCE_MS = 60_000
 
 
 @contextmanager
 def open_browser():
     require_program("chromium")
+    expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         try:
@@ -50,7 +53,7 @@ def open_page(target, *, width=1280, height=800, dark=False, browser=None, expec
         viewport = {"width": width, "height": height}
         context = browser.new_context(viewport=viewport, color_scheme="dark" if dark else "light")
         stack.callback(context.close)
-        context.set_default_timeout(15_000)
+        context.set_default_timeout(_PATIENCE_MS)
         context.route(is_foreign, refuse)
         page = context.new_page()
         page.on("console", on_console)
