@@ -136,3 +136,10 @@ def test_failures_as_the_engine_words_them_are_grouped_by_cause(cli):
     causes = cli("run . --device virtual:2,bug=missing-filter-button --mode replay").output.split("\nCause ")[1:]
     places = (re.findall(r"^  at (\w+)-", cause, re.MULTILINE) for cause in causes)
     assert sorted(places) == sorted([family] * len(flows) for family, flows in families.items())
+
+
+def test_results_that_cannot_be_written_cost_the_summary_and_not_the_verdict(cli):
+    cli.write("a.yaml", "- sleep: 1")
+    (cli.folder / "flowtap-out/results.json").mkdir(parents=True)
+    ran = cli("run a.yaml --device virtual --summary s.json")
+    assert (ran.code, "s.json was not written" in ran.output) == (0, True)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 
-from flowtap.cli import say
 from flowtap.cli.options import Choices, OptionCommand, mode_option, open_option, out_option, shared_options
 from flowtap.flow import load_batch
 from flowtap.flow.environment import with_dotenv
@@ -72,7 +71,6 @@ def command(
     """Run flow files, folders and globs."""
     from flowtap.cli.suites import Launch, checked_suite, failed_last_time
     from flowtap.cli.verdict import conclude
-    from flowtap.report.stored import read_results
     from flowtap.suite.midscene import summary_path, write_summary
     from flowtap.suite.running import Policy
     from flowtap.suite.selection import Selection, select
@@ -98,6 +96,5 @@ def command(
     if summary:
         outputs = {case.id: case.output for case in suite.cases if case.output and case.output.exists()}
         path = summary_path(summary, project.environment)
-        for note in write_summary(path, read_results(out).flows(), outputs, ended.report):
-            say(note, err=True)
+        ended.run.notes += write_summary(path, out, outputs, ended.report)
     conclude(ended, show=show)

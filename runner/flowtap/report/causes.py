@@ -46,6 +46,10 @@ class Problem(msgspec.Struct, frozen=True):
     picture: str | None
     signs: tuple[str, ...]  # problems with any sign in common have one cause
 
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" + ("" if self.flow == self.file else f" in {self.flow}")
+
 
 class Cause(msgspec.Struct, frozen=True):
     status: Status

@@ -75,7 +75,7 @@ def _markdown(summary: Summary) -> Iterator[str]:
         for label, text in (("Expected", first.expected), ("Seen", first.seen)):
             if text:
                 yield f"{label}: {_code(text)}\n"
-        yield from _listed([f"{_code(f'{each.file}:{each.line}')} in {_code(each.flow)}" for each in cause.problems])
+        yield from _listed([_code(each.place) for each in cause.problems])
     if len(summary.causes) > _MOST_CAUSES:
         yield f"The report has {counted(len(summary.causes) - _MOST_CAUSES, 'more cause')}.\n"
     for heading, remarks in summary.remarks.items():

@@ -94,9 +94,7 @@ def _cause(cause: Cause, heading: str) -> Iterator[Line]:
     yield [(f"{heading}: {cause.actor}", _MARKS[cause.status][1]), (f" ({counted(len(cause.flows), 'flow')})", "")]
     told = Failure(blame=first.blame, message=cause.message, expected=first.expected, seen=first.seen)
     yield from ([(f"  {line}", "")] for line in failure_lines(told))
-    for problem in cause.problems[:_MOST_PLACES]:
-        within = "" if problem.flow == problem.file else f" in {problem.flow}"
-        yield [(f"  at {problem.file}:{problem.line}{within}", "dim")]
+    yield from ([(f"  at {problem.place}", "dim")] for problem in cause.problems[:_MOST_PLACES])
     yield from _more(len(cause.problems) - _MOST_PLACES)
     yield []
 

@@ -3,12 +3,14 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from flowtap.results import Attempt, FlowResult
+from flowtap.errors import FlowError
+from flowtap.report.stored import read_results
+from flowtap.results import Attempt
 
 
 def write_output(path: Path, output: Mapping[str, Any]) -> list[str]:
@@ -21,10 +23,12 @@ def summary_path(written: str, environment: Mapping[str, str]) -> Path:
     return Path(environment.get("MIDSCENE_RUN_DIR") or "midscene_run", "output", written)
 
 
-def write_summary(
-    path: Path, flows: Iterable[FlowResult], outputs: Mapping[str, Path], report: Path | None
-) -> list[str]:
-    """`outputs` has the file of each flow, by its id, that wrote one."""
+def write_summary(path: Path, out: Path, outputs: Mapping[str, Path], report: Path | None) -> list[str]:
+    """From the results in the folder `out`. `outputs` has the file of each flow, by its id, that wrote one."""
+    try:
+        flows = read_results(out).flows()
+    except FlowError:
+        return [f"{path} was not written, since the results were not"]
 
     def near(file: Path | str | None) -> str | None:
         return os.path.relpath(file, path.parent) if file else None
