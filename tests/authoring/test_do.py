@@ -61,7 +61,7 @@ def test_a_flow_starts_its_app_afresh_even_if_the_manager_forgets(cli, phone):
     assert saved(cli) == [{"terminate": "com.example.shop"}, {"launch": "com.example.shop"}, *EMPTY_CART[2:]]
 
 
-def test_an_app_that_is_not_known_by_name_is_reached_from_the_home_screen(cli, phone):
+def test_a_flow_that_begins_on_the_home_screen_gets_no_launch(cli, phone):
     do(
         cli,
         directs(("launch", "My Store")),
@@ -69,6 +69,14 @@ def test_an_app_that_is_not_known_by_name_is_reached_from_the_home_screen(cli, p
         directs(("check", '"Search products" is visible'), status="done"),
     )
     assert saved(cli)[:-1] == [{"aiAct": "go home"}, {"aiAct": 'tap "Shop"'}]
+
+
+def test_an_app_is_restarted_by_its_label_and_the_printed_command_replays_it(cli):
+    replies = directs(("launch", "Coin Hunt")), directs(("check", '"Play" is visible'), status="done")
+    ran, _ = do(cli, *replies, flags="--save 'my flow.yaml' --device virtual")
+    told, _, command = ran.output.strip().rpartition(": flowtap ")
+    assert (ran.code, "has not been replayed" in told) == (0, True), ran.output
+    assert cli(command).code == 0
 
 
 def test_with_nothing_to_save_the_app_stays_where_it_is(cli, phone):

@@ -13,7 +13,6 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 @pytest.fixture(scope="module")
 def browser():
-    expect.set_options(timeout=30_000)
     with open_browser() as browser:
         yield browser
 
@@ -32,7 +31,7 @@ def test_a_request_is_watched_stopped_edited_and_saved(cli, browser):
     first = directs(("launch", "Shop"), ("action", 'tap "Account"'), ("action", "wander"), ("action", "go on"))
     cli.model(script({**first, "thought": MARKUP}, lambda _: released.wait(60) and {}))
     phone = cli.attach()[0].phone
-    (cli.folder / "cart.yaml").write_text("tasks: []")
+    cli.write("cart.yaml", "- sleep: 1")
     with playground() as server, open_page(server.url, browser=browser, expected_errors=["409"]) as page:
         frame, steps = page.locator("#frame"), page.locator("#steps > li")
         expect(frame).to_be_visible()

@@ -75,6 +75,28 @@ def test_an_opened_flow_brings_its_recordings_and_keeps_them(cli, device, monkey
     assert (cli.folder / "new.lock").read_text() == (cli.folder / "old.lock").read_text()
 
 
+def test_saving_over_a_flow_loses_nothing_but_its_steps(cli, page):
+    plain = "android:\ntasks:\n  - name: one\n    flow:\n      - sleep: 1\n"
+    options = plain.replace("android:", "android: {launch: Shop}")
+    more = ["teardown:\n  - sleep: 2", "    continueOnError: true", "      # why", plain.partition("tasks:\n")[2]]
+    for text in [options, *(plain + each for each in more)]:
+        path = cli.write("old.yaml", text)
+        before = path.read_text()
+        assert page.send("open", file="old.yaml") == (200, None)
+        status, error = page.send("save", file="old.yaml", overwrite=True)
+        assert (status, "would lose line" in error, path.read_text()) == (400, True, before)
+
+    path.write_bytes(f"\ufeff# schema\n{plain}".replace("\n", "\r\n").encode())
+    page.send("open", file="old.yaml")
+    page.send("reword", id=page.workbench.session.steps[0].id, text="sleep: 3")
+    assert page.send("save", file="old.yaml", overwrite=True) == (200, None)
+    assert path.read_text() == "# schema\n" + plain.replace("android:", "android: {}").replace("1", "3")
+    assert page.workbench.activity.notes == [
+        "These steps have not run here: 1.",
+        "The flow has no check, so it passes whatever the app shows.",
+    ]
+
+
 def test_a_step_that_did_not_pass_is_never_saved(cli, page):
     page.send("submit", text='"Nowhere" is visible')
     status, error = page.send("save", file="a.yaml")
@@ -177,10 +199,11 @@ def test_only_flows_inside_the_project_are_read_or_written(cli, page, tmp_path_f
     (cli.folder / "link.yaml").symlink_to(outside / "theirs.yaml")
     (cli.folder / "trap.lock").symlink_to(outside / "theirs.yaml")
     (cli.folder / "compose.yaml").write_text("password: hunter2")
+    (cli.folder / "poetry.lock").write_text("theirs")
     page.send("submit", text='tap "Cart"')
     names = [f"../{outside.name}/theirs.yaml", str(outside / "new.yaml"), "linked/new.yaml", "link.yaml", "trap.yaml"]
     names += ["flowtap.yaml", ".env", "compose.yaml", ".github/workflows/x.yml", "a\0.yaml", "x" * 300 + ".yaml"]
-    for name in names:
+    for name in [*names, "poetry.yaml"]:
         for status, error in (page.send("save", file=name, overwrite=True), page.send("open", file=name)):
             assert (status, "hunter2" in error) == (400, False), name
     for step in ("runFlow: mine.yaml", "install: app.apk", "aiAssert: {prompt: x, images: [{name: a, url: a.png}]}"):

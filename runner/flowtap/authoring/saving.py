@@ -1,12 +1,14 @@
 """Writing a draft as a flow file with its lock file."""
 
 import os
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 from flowtap.authoring.draft import DraftStep, flow_text
 from flowtap.errors import FlowError
 from flowtap.flow import PROJECT_FILE, Project, load_flow, unknown_variables
+from flowtap.flow.model import Check
 from flowtap.recording.book import Recordings
 from flowtap.recording.keys import Recordable
 from flowtap.recording.lockfile import lock_path
@@ -36,15 +38,17 @@ def check_destination(path: Path, *, overwrite: bool) -> None:
         raise FlowError(f"{path}: {error.strerror}") from None
 
 
-def save(steps: Sequence[DraftStep], name: str, path: Path, project: Project, *, overwrite: bool) -> list[str]:
-    """Returns what would keep the flow from replaying with no model. Raises FlowError, and then writes nothing."""
+def save(
+    steps: Sequence[DraftStep], name: str, path: Path, project: Project, *, overwrite: bool, head: str = ""
+) -> list[str]:
+    """Returns what is known against the flow as a test. Raises FlowError, and then writes nothing."""
     if not steps:
         raise FlowError("there are no steps to save")
     for number, each in enumerate(steps, 1):
         if each.status not in ("passed", "skipped"):
             raise FlowError(f"step {number} did not pass. Run it again, reword it or drop it before saving")
     check_destination(path, overwrite=overwrite)
-    content = flow_text(name, steps).encode(errors="replace")
+    content = (head + flow_text(name, steps)).encode(errors="replace")
     flow = load_flow(path, project, content=content)
     recordings = Recordings(flow, "record")
     for step, draft in zip(flow.tasks[0].steps, steps, strict=True):
@@ -55,4 +59,15 @@ def save(steps: Sequence[DraftStep], name: str, path: Path, project: Project, *,
     except OSError as error:
         raise FlowError(f"{path}: cannot write the file: {error.strerror}") from None
     doubts = recordings.save() or [str(doubt) for doubt in forecast(flow, project) if doubt.need != "rules"]
+    if not_run := [str(number) for number, each in enumerate(steps, 1) if each.status == "skipped"]:
+        doubts.append(f"These steps have not run here: {', '.join(not_run)}.")
+    if not any(isinstance(each.step, Check) for each in steps):
+        doubts.append("The flow has no check, so it passes whatever the app shows.")
     return [*map(str, unknown_variables(flow, project.variable_names, warning=True)), *doubts]
+
+
+def replay_advice(path: Path, project: Project) -> str:
+    """Saving never replays, since that would place an order or send a message a second time."""
+    device = project.flags.options.get("android.deviceId")
+    command = ["flowtap", "run", os.path.relpath(path), *(["--device", device] if device else []), "--mode", "replay"]
+    return f"It has not been replayed yet. Try that before you commit it: {shlex.join(command)}"

@@ -1,7 +1,6 @@
 """flowtap do"""
 
 import json
-import shlex
 from functools import partial
 from pathlib import Path
 
@@ -28,7 +27,7 @@ def command(*, request: str, path: Path | None, force: bool, max_steps: int, cho
     """Carry out a whole request, and keep it as a flow."""
     from flowtap.authoring.draft import flow_text
     from flowtap.authoring.manager import Manager
-    from flowtap.authoring.saving import AlreadyThere, check_destination, save
+    from flowtap.authoring.saving import AlreadyThere, check_destination, replay_advice, save
     from flowtap.authoring.session import Session
     from flowtap.cli.devices import one_device
     from flowtap.report.lines import failure_lines, step_line
@@ -72,6 +71,6 @@ def command(*, request: str, path: Path | None, force: bool, max_steps: int, cho
             notes += save(session.steps, manager.request, path, project, overwrite=force)
         except FlowError as error:
             raise FlowError(f"{error}\nThe flow was:\n{flow_text(manager.request, session.steps)}") from None
-        tell(f"Saved {path}. Replay it with: flowtap run {shlex.quote(str(path))} --mode replay")
+        tell(f"Saved {path}. {replay_advice(path, project)}")
     for note in notes:
         tell(f"note: {note}")

@@ -4,12 +4,16 @@ import os
 import re
 from pathlib import Path
 
+from flowtap.authoring.draft import without_subflows
 from flowtap.authoring.saving import check_name
 from flowtap.errors import FlowError
+from flowtap.flow import Project, load_flow
 from flowtap.recording.lockfile import lock_path
 
 _TASKS = re.compile(rb"^(\xef\xbb\xbf)?tasks *:", re.MULTILINE)
 _LARGEST_FLOW = 1 << 20
+_HEAD = re.compile(r"(?:#.*\n|\n)*")
+_FRAME = re.compile(r"""android:( \{\})?|tasks:|- name: ([^#]*|["'].*["'])|flow:|""")  # what a draft writes itself
 
 
 def flow_file(root: Path, name: str) -> Path:
@@ -24,7 +28,30 @@ def flow_file(root: Path, name: str) -> Path:
     check_name(path)
     if os.path.lexists(path) and not _is_flow(path):
         raise FlowError(f"{name} is not a flow, so the playground leaves it alone")
+    if os.path.lexists(lock_path(path)) and not os.path.lexists(path):  # such as poetry.lock
+        raise FlowError(f"{lock_path(path).name} belongs to no flow, so the playground leaves it alone")
     return path
+
+
+def kept_head(path: Path, project: Project) -> str:
+    """A flow's opening comments, which saving over it keeps. Raises FlowError if more than its steps would be lost."""
+    if not os.path.lexists(path):
+        return ""
+    advice = "Save under another name, or use an editor"
+    try:
+        flow = load_flow(path, without_subflows(project))
+    except FlowError as error:
+        raise FlowError(f"{path.name} cannot be opened here, so it is not replaced. {advice}.\n{error}") from None
+    text = path.read_text(encoding="utf-8-sig")
+    head = _HEAD.findall(text)[0]
+    steps = flow.tasks[0].steps if flow.tasks else ()
+    of_steps = {step.at.line + offset for step in steps for offset in range(step.source.count("\n") + 1)}
+    for number, line in enumerate(text.split("\n"), 1):
+        if number > head.count("\n") and number not in of_steps and not _FRAME.fullmatch(line.strip()):
+            raise FlowError(
+                f"Saving over {path.name} would lose line {number}, which is no step of its first task. {advice}"
+            )
+    return head
 
 
 def _is_flow(path: Path) -> bool:

@@ -8,8 +8,8 @@ from typing import Any
 
 from flowtap.authoring.draft import DraftStep, flow_text, from_source, without_subflows
 from flowtap.authoring.manager import Manager
-from flowtap.authoring.playground.files import flow_file
-from flowtap.authoring.saving import save
+from flowtap.authoring.playground.files import flow_file, kept_head
+from flowtap.authoring.saving import replay_advice, save
 from flowtap.authoring.session import Session, root_of
 from flowtap.engine.outcomes import status_of
 from flowtap.errors import FlowError, FlowtapError
@@ -104,12 +104,11 @@ class Workbench:
 
     def save(self, name: str, *, overwrite: bool) -> None:
         with self._idle():
-            path, steps = flow_file(self.root, name), self.session.steps
-            notes = save(steps, self._name or path.stem, path, self.session.project, overwrite=overwrite)
+            path, steps, project = flow_file(self.root, name), self.session.steps, self.session.project
+            head = kept_head(path, project)
+            notes = save(steps, self._name or path.stem, path, project, overwrite=overwrite, head=head)
             self.file, self._saved = name, [each.text for each in steps]
-            self.activity = Activity(
-                f"Saved {name}", "passed", f"Replay it with: flowtap run {name} --mode replay", notes
-            )
+            self.activity = Activity(f"Saved {name}", "passed", replay_advice(path, project), notes)
 
     def open(self, name: str) -> None:
         """A flow's steps and their recordings become the draft."""
@@ -124,10 +123,14 @@ class Workbench:
                     self.session.concealed(draft.text)
             self.session.steps[:], self._saved = steps, [each.text for each in steps]
             self._name = flow.tasks[0].name if flow.tasks else ""
-            whole = path.read_bytes() == flow_text(self._name, steps).encode()
-            self.file = name if whole else ""
-            note = "Only its steps were taken. Its comments, options, tasks and tear-down stay in that file."
-            self.activity = Activity(f"Opened {name}", "passed", "" if whole else note)
+            self.file, self.activity = name, Activity(f"Opened {name}", "passed")
+            try:
+                kept_head(path, project)
+            except FlowError as error:
+                self.file, self.activity.message = (
+                    "",
+                    f"Only its steps were taken, and its options do not apply. {error}.",
+                )
 
     def stop(self) -> None:
         with self._lock:
