@@ -115,3 +115,26 @@ def test_locate_finds_the_button_for_an_errand():
     assert screen(text("Note"), button("Save"), button("Share")).locate("Save the note.").label == "Save"
     asking = screen(text("Notes"), over=[dialog(text("Delete it?"), button("No"), button("Yes"))])
     assert asking.locate("Confirm the deletion.").label == "Yes"
+
+
+@pytest.mark.parametrize(
+    "instruction", ["Select the mode.", "Select the photo.", "Select the first photo.", "Select Rug."]
+)
+def test_loose_words_that_fit_only_a_look_alike_go_to_the_model(instruction):
+    page = screen(
+        row(button("Photos", selected=True), button("Albums")),
+        row(text("Mode:"), button("Automatic")),
+        scrolling(*(row(icon("Select"), text(name), text("$5"), clickable=True) for name in ("Rug", "Photo frame"))),
+    )
+    assert page.locate(instruction) is None
+
+
+def test_a_percentage_is_not_an_amount():
+    assert screen(field("Tip")).locate("Enter 10 as the tip percentage.") is None
+    assert screen(field("Tip"), field("Tip %")).locate("Enter 10 as the tip percentage.").label == "Tip %"
+
+
+@pytest.mark.parametrize(("label", "found"), [("Delete", True), ("Keep it", False), ("Cancel", False)])
+def test_confirming_takes_the_positive_button_only_if_it_goes_ahead(label, found):
+    asking = screen(text("Notes"), over=[dialog(text("Sure?"), button(label, id="button1"))])
+    assert bool(asking.locate("Confirm the deletion of the note.")) == found

@@ -31,9 +31,9 @@ def commands_in(template: str) -> list[Command] | None:
 
 
 def is_one_clause(template: str) -> bool:
-    """It has no quotation, condition or second part."""
+    """It has no quotation, condition or second part. "Of the" only lengthens its object."""
     sentence = read(template)
-    return sentence is not None and not mentions("beyond_a_name", sentence.text)
+    return sentence is not None and not mentions("beyond_a_name", sentence.text.replace(" of the ", " "))
 
 
 def commands_of(sentence: Sentence, part: str) -> list[Command] | None:

@@ -58,9 +58,11 @@ WORDS = {
     "affirmative": "ok|okay|yes|confirm",
     "confirm": "confirm",
     "commit": "add|save|delete|submit|share|send|cancel|apply|download|uninstall|remove",
-    "new": "new",
+    "create": "add|create|new",
+    "selector": "select|(toggle )?selection",
+    "percent": "percent(age)?",
     "search": "search",
-    "quantity": "amount|value|percent(age)?|number|of",
+    "quantity": "amount|value|number|of",
 }
 
 CHOICES = {
@@ -99,7 +101,7 @@ CHOICES = {
         "toast": "toast( message)?|snackbar",
         "dialog": "dialog( box)?|pop-?up|modal",
         "screen": "screen|page",
-        "item": "(menu |list )?item|option|row|entry|section|(sub)?category|card|element|function",
+        "item": "(menu |list )?item|option|row|entry|section|(sub)?category|card|element|function(ality)?|feature",
     },
     "ordinal": {"1": "first|1st", "2": "second|2nd", "3": "third|3rd", "4": "fourth|4th", "5": "fifth|5th"},
     "vertical": {"top": "top|upper", "bottom": "bottom|lower"},

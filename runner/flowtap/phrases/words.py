@@ -21,7 +21,8 @@ def without_badge(text: str) -> str:
 
 def keywords(text: str) -> tuple[str, ...]:
     """Its words in the singular, without articles. Numbers keep their signs, points and currency."""
-    words = re.findall(r"(?<!\w)[-+$€£¥]?\d+(?:[.,:]\d+)*%?|[^\W_]+[+#]*", spelling(text))
+    words = re.findall(r"(?<!\w)[-+$€£¥]?\d+(?:[.,:]\d+)*%?|[^\W_]+[+#]*|%", spelling(text))
+    words = ["%" if says("percent", word) else word for word in words]
     # The last word stays, for the sake of "Plan A".
     return tuple(map(_singular, [*(word for word in words[:-1] if not says("article", word)), *words[-1:]]))
 

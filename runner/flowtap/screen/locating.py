@@ -40,7 +40,8 @@ def named(screen: "Screen", description: str, *, editable: bool = False, fill: F
     if found is None or any(each.quoted or each.id or each.kind == "text" for each in readings):
         return found
     # Loose words that fit only a title or a caption mean some control near it. A row's tick box may be meant too.
-    is_caption = found.role == "text" and not found.actionable
+    is_spelt_out = found is not screen.title and spelling(fill(description)) == spelling(found.label)
+    is_caption = found.role == "text" and not found.actionable and not is_spelt_out
     mates = (e for e in row_of(found, screen.elements) if e.actionable and e.depth > found.depth)
     return None if is_caption or any(says("selector", mate.label) for mate in mates) else found
 
