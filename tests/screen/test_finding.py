@@ -48,6 +48,8 @@ def test_a_target_survives_harmless_changes(changed):
         ("Checkout", "Proceed to checkout"),
         ("Cart (2)", "Cart (3)"),
         ("Pay $5", "Pay $9"),
+        ("Save", "Done"),
+        ("Template", "Templates"),
         ("确定", "确认"),
     ],
 )
@@ -72,6 +74,12 @@ def test_a_reworded_label_is_found(old, new):
         ("Pay Alice", "Pay Bob"),
         ("Ascending", "Descending"),
         ("Public", "Private"),
+        ("Save draft", "Submit draft"),
+        ("Cancel order", "Close order"),
+        ("Reset theme", "Reset settings"),
+        ("Phone 64 GB", "Phone 32 GB"),
+        ("Plan A", "Plan S"),
+        ("Offset 5", "Offset -5"),
         ("+", "-"),
         ("关注", "取消关注"),
         ("关注", "已关注"),
@@ -161,7 +169,7 @@ def filled(target, old, new):
     return msgspec.json.decode(msgspec.json.encode(target).replace(old.encode(), new.encode()), type=Target)
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(
     st.lists(
         st.sampled_from(["Lamp", "Lamp Pro", "Cart", "Basket", "Item 1", "Item 2", "7:00", "8:00", "耳机"]),
@@ -192,3 +200,23 @@ def test_a_miss_names_the_closest_and_how_it_differs():
 def test_an_element_of_another_reading_is_refused():
     with pytest.raises(ValueError, match="another reading"):
         shop("Lamp").describe(shop("Lamp").elements[0])
+
+
+@pytest.mark.parametrize("label", ["Add", "Gift"])
+def test_an_items_name_has_no_synonyms(label):
+    assert shop("Gift basket", "Chair").find(recorded(shop("Gift bag", "Chair"), label)) is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "found"),
+    [
+        (icon(id="btn_search"), icon("Search"), True),
+        (icon("Search"), icon(id="searchIcon"), True),
+        (icon(id="btn_search"), icon(id="searchIcon"), True),
+        (icon(id="btn_search"), icon("Clear search"), False),
+        (icon(id="btn_note"), icon(id="btn_edit_note"), False),
+    ],
+)
+def test_an_icons_id_may_say_what_its_label_says(old, new, found):
+    before, later = screen(text("Notes"), old), screen(text("Inbox"), new)
+    assert (later.find(before.describe(before.elements[1])) is later.elements[1]) == found

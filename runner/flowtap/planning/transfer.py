@@ -14,7 +14,7 @@ from flowtap.screen.wording import words_of
 from flowtap.variables import texts_in
 
 _PROPER_NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z]+")
-_UNDOING = frozenset({"delete", "clear", "disable", "stop", "hide", "decline"})
+_UNDOING = frozenset({"delete", "clear", "reset", "disable", "stop", "hide", "decline", "block"})
 _DENIAL = re.compile(r"\b(off|no|not|without|out|(un|de)(check|tick|select|activate|set)\w*)\b|关|取消|不", re.I)
 
 

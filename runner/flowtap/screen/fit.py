@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from flowtap.screen.meaning import Likeness, id_likeness, id_vouches, likeness
+from flowtap.screen.meaning import Likeness, id_likeness, id_spells, id_vouches, likeness
 from flowtap.screen.naming import hashed, quoted
 from flowtap.screen.roles import TOGGLES
 from flowtap.screen.target import Target
@@ -15,6 +15,7 @@ _ENOUGH = 4.0
 _LABEL = {Likeness.SAME: 3.0, Likeness.UPDATED: 3.0, Likeness.EQUIVALENT: 2.0}
 _LONG_LABEL, _NO_LABEL_EITHER, _OVERLAPPING_LABEL = 1.0, 1.0, 1.0
 _NOT_ITS_FIRST_TEXT, _EXACT_TEXT = -2.0, 2.0
+_SAME_PURPOSE = 2.5  # an icon's id says what the other's label or id says
 _OWN_ID, _ICON_ID, _SHARED_ID, _SIMILAR_ID, _OTHER_ICON_ID = 3.0, 2.0, 0.5, 0.5, -2.0
 _ROLE, _TITLE_FOR_CONTROL = 1.0, -2.0
 _ROW, _NEIGHBOUR, _AREA, _SAME_SLOT, _OTHER_CONTEXT = 2.0, 1.0, 0.5, 0.5, -2.0
@@ -35,6 +36,10 @@ class Fit:
         self._least = Likeness.SAME if self._is_exact else Likeness.EQUIVALENT
         self._needs_same_slot = False
         self._weigh_role()
+        if self._has_same_purpose():
+            self.identity += _SAME_PURPOSE
+            self.differences.append("named in another way")
+            return
         self._weigh_id()
         if target.texts:
             self._weigh_label()
@@ -97,6 +102,17 @@ class Fit:
         else:
             self._rule_out("another role")
 
+    def _has_same_purpose(self) -> bool:
+        """An icon gains or loses its description, or its id is spelt anew: `btn_search`, "Search", `searchIcon`."""
+        target, element = self._target, self.element
+        if self._same_id or target.exact or target.role != element.role or (target.texts and element.texts):
+            return False
+        if target.texts:
+            return id_spells(element.id, target.texts[0])
+        if element.texts:
+            return id_spells(target.id, element.label)
+        return bool(target.id and element.id) and id_likeness(target.id, element.id) >= Likeness.EQUIVALENT
+
     def _weigh_id(self) -> None:
         recorded, now = self._target.id, self.element.id
         if self._same_id:
@@ -127,7 +143,9 @@ class Fit:
         texts, names = self._target.texts, self._traits.names(self.element)
         lead = _best(texts[0], names[:1])
         anywhere = min(_best(text, names) for text in texts)
-        if anywhere >= self._least:
+        if anywhere == Likeness.EQUIVALENT and self._is_listed_with_figures():
+            self._rule_out("different text")
+        elif anywhere >= self._least:
             self.identity += _LABEL[anywhere] + _LONG_LABEL * (len(texts[0]) >= SELF_NAMING)
             self.identity += _EXACT_TEXT * (self._is_exact and self.element.role == self._target.role)
             if lead < anywhere and self.element.role != "field":  # it may be another row's subtitle
@@ -148,6 +166,10 @@ class Fit:
         else:
             self._rule_out("same id, different text" if self._same_id else "different text")
 
+    def _is_listed_with_figures(self) -> bool:
+        """A row with a price or a date is an item, and an item's name has no synonyms: a bag is not a basket."""
+        return self._traits.is_item(self.element) and not all(is_name(piece.text) for piece in self.element.texts)
+
     def _may_be_data(self) -> bool:
         """Among a shop's or an address book's rows, "Lamp Pro" is not "Lamp" reworded."""
         return self._traits.is_item(self.element) or self.element.container is not None or len(self.element.texts) > 1
@@ -162,7 +184,8 @@ class Fit:
 
     def _weigh_row(self) -> None:
         names = self._traits.row_names(self.element)
-        if any(_best(text, names) < self._least for text in self._target.row):
+        least = max(self._least, Likeness.UPDATED) if self._traits.is_item(self.element) else self._least
+        if any(_best(text, names) < least for text in self._target.row):
             self._rule_out(f"in the row of {quoted(names[0], _SHOWN_TEXT)}" if names else "in no such row")
         else:
             self.identity += _ROW

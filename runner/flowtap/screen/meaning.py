@@ -1,7 +1,9 @@
 """Whether a reworded label can still be the same control. Spelling distance cannot say: compare Follow and Unfollow."""
 
+import re
 from enum import IntEnum
 from functools import cache, lru_cache
+from itertools import dropwhile
 
 from flowtap.screen import synonyms
 from flowtap.screen.wording import id_words, without_data, words_of
@@ -9,6 +11,9 @@ from flowtap.screen.wording import id_words, without_data, words_of
 _LONGEST_PHRASE = 4  # words
 _LONGEST_COMPARED = 300  # characters
 _SHORTEST_STEM = 3
+_SIGN = re.compile(r"[+−]|(?<!\w)-(?=\d)|(?<=\w)#")
+_EDIT_TEXT = re.compile("edit_?text", re.IGNORECASE)  # a class of field, where "edit" is no deed
+_GRADE = re.compile(r"(?<=\w )[AS]\b(?! \w)")  # in "Plan A" the letter is no filler
 
 Sense = tuple[str, ...]
 
@@ -32,13 +37,18 @@ def likeness(old: str, new: str) -> Likeness:
         is_update = before and words_of(without_data(old)) == words_of(without_data(new))
         return Likeness.UPDATED if is_update else Likeness.EQUIVALENT
     changed = set(before) ^ set(after)
+    if len(before) == len(after) == 1 and any(changed == _set(pair) for pair in synonyms.SAME_WHEN_ALONE):
+        return Likeness.EQUIVALENT
     if _opposed(set(before), set(after)):
         return Likeness.OPPOSED
     if not (before and after and changed):  # the same words in another order: "A to B" is not "B to A"
         return Likeness.UNRELATED
-    if changed <= _set(synonyms.HEADINGS) and set(before) & set(after):
-        return Likeness.EQUIVALENT
-    return Likeness.OVERLAPPING if changed <= set(before) or changed <= set(after) else Likeness.UNRELATED
+    # After a deed, a heading or a plural says how much it does: "Reset settings", "Delete messages".
+    is_thing = _deeds().isdisjoint(before + after)
+    if changed <= set(before) or changed <= set(after):
+        return Likeness.EQUIVALENT if is_thing and changed <= _set(synonyms.HEADINGS) else Likeness.OVERLAPPING
+    is_plural = [word.removesuffix("s") for word in before] == [word.removesuffix("s") for word in after]
+    return Likeness.OVERLAPPING if is_thing and is_plural else Likeness.UNRELATED
 
 
 def id_likeness(old: str, new: str) -> Likeness:
@@ -51,13 +61,18 @@ def id_vouches(id: str, old: str, new: str) -> bool:
     return bool(purpose & before and purpose & after) and before - after <= purpose | _deeds()
 
 
+def id_spells(id: str, label: str) -> bool:
+    """`btn_search` says the same as "Search"."""
+    return bool(id) and likeness(_id_label(id), label) >= Likeness.EQUIVALENT
+
+
 def deeds_in(label: str) -> set[str]:
     """What a label or an id says that its control does, each deed by the first word of its line in the table."""
     return set(_sense(_id_label(label)) + _sense(label)) & _deeds()
 
 
 def _id_label(id: str) -> str:
-    return " ".join(word for word in id_words(id) if word not in _set(synonyms.ID_NOISE)) or id
+    return " ".join(word for word in id_words(_EDIT_TEXT.sub("", id)) if word not in _set(synonyms.ID_NOISE)) or id
 
 
 def _opposed(before: set[str], after: set[str]) -> bool:
@@ -82,7 +97,8 @@ def _sense(label: str) -> Sense:
     """The label's words, each phrase of the tables replaced by the first of its line."""
     bare = without_data(label)
     words, phrases = words_of(bare), _phrases()
-    signs = [sign for sign in bare if sign in "+−"] if words else list("".join(bare.split()))
+    words = list(dropwhile(_set(synonyms.LEAD_INS).__contains__, words)) or words
+    signs = [*_SIGN.findall(bare), *_GRADE.findall(bare)] if words else list("".join(bare.split()))
     sense, start = [], 0
     while start < len(words):
         spans = (tuple(words[start : start + size]) for size in range(_LONGEST_PHRASE, 0, -1))

@@ -16,12 +16,12 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NUMBER = r"\d[\d.,]{0,15}"
 _DATA = re.compile(
     rf"[$€£¥￥₹₩] ?{_NUMBER}|{CLOCK.pattern}|[(（]\d{{1,6}}\+?[)）]|\b\d{{1,4}}[/-]\d\d?[/-]\d{{1,4}}\b"
-    rf"|(?<![\d.,]){_NUMBER} ?(?:[%€元件条]|(?:[kmg]b|km|items?|results?|unread|new|left|reviews?|in stock)\b"
+    rf"|(?<![\d.,]){_NUMBER} ?(?:[%€元件条]|(?:km|items?|results?|unread|new|left|reviews?|in stock)\b"
     r"|(?:s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?|weeks?|months?|years?) ago\b|分钟前|小时前|天前)",
     re.IGNORECASE,
 )
 _FIGURE = re.compile(
-    r"\d ?(?:[dhmsy°]|ft|mi|min|kg|am|pm)\b|\d[年月日]|^[ap]m$"
+    r"\d ?(?:[dhmsy°]|ft|mi|min|kg|[kmg]b|am|pm)\b|\d[年月日]|^[ap]m$"
     r"|\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:tember)?|oct(?:ober)?"
     r"|nov(?:ember)?|dec(?:ember)?|(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri|sat|sun)\b",
     re.IGNORECASE,
@@ -42,7 +42,7 @@ def id_words(id: str) -> list[str]:
 
 
 def without_data(text: str) -> str:
-    """Drops prices, times, dates and counts. Other numbers name things: "Item 12" is not "Item 13"."""
+    """Drops prices, times, dates and counts. Other numbers name things: "Item 12", "Phone 64 GB"."""
     return _DATA.sub(" ", text)
 
 
