@@ -23,9 +23,10 @@ def with_captions(elements: Sequence[Element]) -> list[Element]:
             if caption and caption.text not in (piece.text for piece in element.texts):
                 tied[index] = replace(element, texts=(*element.texts, caption))
         elif element.role in (*TOGGLES, "slider"):
-            own = tuple(piece for piece in element.texts if piece.text.casefold() not in _STATE_WORDS)
-            nearby = [*elements[max(0, index - _REACH) : index], *elements[index + 1 : index + 2]]
-            if texts := own or _toggle_label(element, nearby):
+            # A switch prints its state, but a radio button called "Off" is named so.
+            own = tuple(p for p in element.texts if element.role == "radio" or p.text.casefold() not in _STATE_WORDS)
+            before, after = elements[max(0, index - _REACH) : index], elements[index + 1 : index + 2]
+            if (texts := own or _toggle_label(element, before, after)) or element.role == "switch":
                 tied[index] = replace(element, texts=texts)
         elif element.role == "button" and not element.texts:
             # A transparent button laid over a card is labelled by what shows through.
@@ -49,12 +50,26 @@ def _field_caption(field: Element, before: Element) -> Text | None:
     return before.texts[0] if beside or (above and (not may_have_hint or grouped or named_so)) else None
 
 
-def _toggle_label(toggle: Element, nearby: Sequence[Element]) -> tuple[Text, ...]:
-    worded = [other for other in nearby if other.texts and other.role in ("text", "button")]
+def _unclaimed(toggle: Element, before: Sequence[Element]) -> Sequence[Element]:
+    """What precedes a toggle, less the captions of other controls on its line."""
+    level = [other for other in before if same_line(other.bounds, toggle.bounds) and other.role != "list"]
+    if level and level[0].role == toggle.role:  # on this line, captions follow their toggles
+        return [other for other in before if other.actionable]
+    for index, control in reversed(list(enumerate(level))):
+        if control.actionable and not encloses(control.bounds, toggle.bounds):
+            since = level[index + 1 :]
+            may_have_caption = control.texts or control.role in TOGGLES
+            if control.role == "field" or (may_have_caption and any(other.role == "text" for other in since)):
+                return [*(other for other in before if encloses(other.bounds, toggle.bounds)), *since]
+    return before
+
+
+def _toggle_label(toggle: Element, before: Sequence[Element], after: Sequence[Element]) -> tuple[Text, ...]:
+    worded = [e for e in (*_unclaimed(toggle, before), *after) if e.texts and e.role in ("text", "button")]
     around = [other for other in worded if other.role == "button" and encloses(other.bounds, toggle.bounds)]
     in_row = [other for other in worded if toggle.row and other.row is toggle.row and other.role == "text"]
     level = [other for other in worded if same_line(other.bounds, toggle.bounds)]
     # A row may hold several toggles, each with its own label on its own line.
-    shares_row = any(other.row is toggle.row and other.role == toggle.role for other in nearby)
+    shares_row = any(other.row is toggle.row and other.role == toggle.role for other in (*before, *after))
     labels = around[-1:] or ([] if shares_row else in_row) or level
     return labels[0].texts[:1] if labels else ()

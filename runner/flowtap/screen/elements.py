@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import compress
 
 from flowtap.screen.captions import with_captions
-from flowtap.screen.exposure import Shown, expose
+from flowtap.screen.exposure import DIALOG_IDS, Shown, expose
 from flowtap.screen.geometry import area, encloses, overlaps
 from flowtap.screen.roles import READ_FROM_PIXELS, TOGGLES, control_role, is_surface, may_be_canvas, tabs_among
 from flowtap.screen.rows import group, is_container
@@ -71,6 +71,8 @@ def _drafts(nodes: Sequence[Shown], display_area: int) -> list[_Draft]:
         role = _role_of(shown, shown in tabs, display_area)
         if owner and owner.role == "button" and role in TOGGLES and not node.clickable:
             owner.role, owner.node, role = role, node, None  # the row takes the tap for its passive switch
+        elif owner and role in TOGGLES and _is_drawing_of(owner, shown):
+            role = None
         if owner and node.id == _ACTION_BAR_TITLE:
             owner.texts = [
                 Text(piece.text.removeprefix(f"{cleaned(node.text)}, "), piece.node) for piece in owner.texts
@@ -88,6 +90,12 @@ def _drafts(nodes: Sequence[Shown], display_area: int) -> list[_Draft]:
     return drafts
 
 
+def _is_drawing_of(owner: _Draft, inner: Shown) -> bool:
+    """Compose lists a toggle's box as a second toggle inside it."""
+    adds_nothing = not inner.words and inner.node.checked <= owner.node.checked
+    return owner.role in TOGGLES and adds_nothing and 2 * area(inner.box) > area(owner.shown.box)
+
+
 def _role_of(shown: Shown, is_tab: bool, display_area: int) -> Role | None:
     if shown.node.kind == READ_FROM_PIXELS:
         return "text"
@@ -100,7 +108,7 @@ def _role_of(shown: Shown, is_tab: bool, display_area: int) -> Role | None:
 
 
 def _is_page(shown: Shown, display_area: int) -> bool:
-    is_large = area(shown.box) > _PAGE * display_area
+    is_large = area(shown.box) > _PAGE * display_area or shown.node.id in DIALOG_IDS
     return shown.words > _MOST_LABELS or (is_large and (shown.controls > 0 or shown.words > 3))
 
 

@@ -4,16 +4,18 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from flowtap.screen.geometry import area, centre, holds, intersection, largest_part
+from flowtap.screen.geometry import area, around, centre, holds, intersection, largest_part
 from flowtap.screen.tree import Bounds, Node, Point
 
 _PANEL = 0.25  # of the window: a touchable area this large, with content, hides what is under it
 _SCRIM = 0.8
 _SLIVER = 0.1  # of a node: with less of it showing, it cannot be read or hit
-_DIALOG_IDS = ("parentPanel", "design_bottom_sheet")  # of Android's own alert and sheet
+DIALOG_IDS = ("parentPanel", "design_bottom_sheet")  # of Android's own alert and sheet
 _BANDS = 64
 _CONTROLS_PER_BAND = 32  # more than real screens stack; the cap keeps the work linear
 _MOST_COVERS = 16
+_BODY = 0.5  # of a page: its scrolling area is at least this large
+_MOST_COMPARED = 200  # nodes of each page
 
 
 @dataclass(slots=True, eq=False)
@@ -86,15 +88,42 @@ def _aim(root: Shown, obstacles: Sequence[Bounds]) -> bool:
         is_dimmed = is_dimmed or is_scrim
         if shown.parent and _is_open_drawer(shown):
             cover, taken_over = shown.parent.box, True
-        elif shown.words and (node.kind.endswith("Dialog") or node.id in _DIALOG_IDS):
+        elif shown.words and (node.kind.endswith("Dialog") or node.id in DIALOG_IDS):
             cover, taken_over = shown.box, True
         elif is_scrim or is_panel:
             cover = shown.box
+        elif share >= _SCRIM and (page := _page_over_another(drawn, turn)):
+            cover = page
         else:
             continue
         if len(covers) < _MOST_COVERS:
             covers.append((turn, cover))
     return taken_over
+
+
+def _page_over_another(drawn: Sequence[Shown], turn: int) -> Bounds | None:
+    """What a page covers of the one it is laid over. No app prints words on words, so where they clash it is opaque."""
+    page = drawn[turn]
+    if not page.parent:
+        return None
+    # Only a stated order will do: a guess that is the wrong way round would hide the page that shows.
+    below = [s for s in page.parent.children[:_MOST_COMPARED] if 0 < s.node.drawing_order < page.node.drawing_order]
+    if not any(sibling.words for sibling in below):
+        return None
+    parts = [part for part in drawn[turn : turn + min(page.descendants + 1, _MOST_COMPARED)] if part.point]
+    bodies = [p.box for p in parts if _scrolls(p.node) and area(p.box) >= _BODY * area(page.box)]
+    words = [part.box for part in parts if part.node.text]
+    under = drawn[max(0, turn - min(_MOST_COMPARED, sum(s.descendants + 1 for s in below))) : turn]
+    clashes = sum(any(_clash(other.box, box) for box in words) for other in under if bodies and other.node.text)
+    return around([*bodies, *words, *(p.box for p in parts if takes_touches(p.node))]) if clashes > 1 else None
+
+
+def _scrolls(node: Node) -> bool:
+    return node.scrollable or node.kind.endswith("ScrollView")
+
+
+def _clash(a: Bounds, b: Bounds) -> bool:
+    return 3 * area(intersection(a, b)) > min(area(a), area(b))
 
 
 def _drawing_order(root: Shown) -> list[Shown]:
@@ -108,7 +137,7 @@ def _drawing_order(root: Shown) -> list[Shown]:
 
 def _bottom_to_top(parent: Shown) -> list[Shown]:
     if parent.node.kind.endswith("DrawerLayout"):  # drawers lie on the content, whatever order the dump gives
-        return sorted(parent.children, key=lambda child: -area(child.box))
+        return sorted(parent.children, key=lambda child: (-area(child.box), child.node.drawing_order))
     return sorted(parent.children, key=lambda child: child.node.drawing_order)
 
 

@@ -1,10 +1,12 @@
 """Elements as the short lines that a model reads, within a budget."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from flowtap.screen.geometry import rough_position
+from flowtap.screen.meaning import deeds_in
 from flowtap.screen.naming import hashed, quoted
 from flowtap.screen.queries.rows import cut_rows
 from flowtap.screen.roles import TOGGLES
@@ -14,6 +16,7 @@ from flowtap.screen.wording import id_words, is_name, words_of
 
 _LONG_TEXT = 100
 _SHORT_TEXT = 40  # on a screen that is over budget
+_REPEATED_TEXT = 24  # a toggle's label, when the line that it comes from is listed too
 _LONGEST_ID = 40
 _NOTE_TOKENS = 30
 _NAMES_IN_NOTE = 3
@@ -67,6 +70,7 @@ class _Lines:
         self._labels = Counter((e.role, e.label) for e in elements)
         self._looks = Counter((e.role, e.label, e.id) for e in elements)
         self._looks_in_row = Counter((e.role, e.label, e.id, e.row) for e in elements)
+        self._captions = {piece for e in elements if e.role not in TOGGLES for piece in e.texts}
         self._cut = {row.node for row in cut_rows(elements)}
         self._row_sizes = Counter[Node | None](e.row for e in elements if e.row)
 
@@ -75,9 +79,11 @@ class _Lines:
 
     def _line(self, element: Element, limit: int | None) -> str:
         role, label, id = element.role, element.label, element.id
-        texts = [piece.text for piece in element.texts]
         parts: list[str] = [role] if role != "text" else []
-        parts += [quoted(text, limit) for text in texts]
+        if limit and role in TOGGLES and self._captions.issuperset(element.texts):
+            parts += [quoted(piece.text, _REPEATED_TEXT) for piece in element.texts]
+        else:
+            parts += [quoted(text, limit) for text in _said_once(element, limit)]
         if element.value:
             parts.append("=" + quoted(element.value, limit))
         twins = self._looks[role, label, id]
@@ -91,12 +97,34 @@ class _Lines:
             parts.append("scrolls")
         if element.row in self._cut:
             parts.append("cut off")
-        row_tells = self._row_sizes[element.row] > 1 and self._looks_in_row[role, label, id, element.row] == 1
         if self._detailed:
             parts += [quoted(element.node.kind.rpartition(".")[2]), str(list(element.bounds))]
-        elif element.actionable and not row_tells and (twins > 1 or not (label or id)):
+        elif element.actionable and self._needs_position(element):
             parts.append("@" + rough_position(element.bounds, self._frame))
         return " ".join(parts)
+
+    def _needs_position(self, element: Element) -> bool:
+        look = element.role, element.label, element.id
+        if element.role == "button" and element.row and not (element.label or element.container):
+            return self._looks[look] > 1 or not deeds_in(element.id)  # a toolbar's icon is known by its corner
+        row_tells = self._row_sizes[element.row] > 1 and self._looks_in_row[*look, element.row] == 1
+        return not row_tells and (self._looks[look] > 1 or not (element.label or element.id))
+
+
+def _said_once(element: Element, limit: int | None) -> list[str]:
+    """Less a name that comes twice, and a text that its own description spells out: "2" and "02 May 2031"."""
+    if limit is None or len(element.texts) < 2:
+        return [piece.text for piece in element.texts]
+    texts: list[str] = []
+    for piece, following in zip_longest(element.texts, element.texts[1:]):
+        description = following.text[: limit - 1] if following and following.node is piece.node else ""
+        if not (_has_phrase(description, piece.text) or (piece.text in texts and is_name(piece.text))):
+            texts.append(piece.text)
+    return texts
+
+
+def _has_phrase(text: str, phrase: str) -> bool:
+    return phrase in text and re.search(rf"(?<!\S)0?{re.escape(phrase)}(?![^\s,])", text) is not None
 
 
 def _numbered(elements: Sequence[Element], lines: dict[Element, str]) -> str:

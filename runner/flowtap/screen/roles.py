@@ -10,6 +10,7 @@ TOGGLES = ("switch", "checkbox", "radio")
 
 _SURFACES = ("SurfaceView", "TextureView", "VideoView", "UnityPlayer", "Canvas", "XComponent")
 _WEB_VIEWS = ("WebView", "Web")
+_MENU_ENTRY = "design_menu_item_text"  # in Material's drawer, "checked" only marks the current page
 _SMALLEST_SURFACE = 0.1  # of the window
 _SMALLEST_CANVAS = 0.4
 
@@ -22,6 +23,8 @@ def control_role(shown: Shown, is_tab: bool) -> Role | None:
         return "slider"
     if is_tab:
         return "tab"
+    if node.id == _MENU_ENTRY and not node.clickable:
+        return None
     if node.checkable or node.kind.endswith(("Switch", "CheckBox", "RadioButton", "Toggle", "Checkbox", "Radio")):
         return "switch" if "Switch" in node.kind or "Toggle" in node.kind else _choice_role(node)
     if is_container(node):
