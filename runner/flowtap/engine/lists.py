@@ -66,7 +66,7 @@ class _Walk:
         """Whether there was more to see."""
         observer = self._context.observer
         was_loading = observer.look().busy
-        self._context.performer.scroll_once(_DIRECTIONS[self.stitcher.axis][forward], self._area, distance)
+        self._context.performer.scroller.once(_DIRECTIONS[self.stitcher.axis][forward], self._area, distance)
         screen = observer.loaded() if observer.look().busy else observer.look()
         shift = self.stitcher.add(screen, self._area_on(screen))
         if shift is None:

@@ -1,65 +1,81 @@
-"""Which area a scroll should move, and the stroke that moves it. Pure geometry."""
+"""Scrolling by a distance, to the end, or until something shows."""
 
-from flowtap.actions import Direction
-from flowtap.device.protocol import Stroke
+import math
+import time
+
+from flowtap import actions
+from flowtap.actions import Described, Direction
+from flowtap.engine.effects import EffectWatch
+from flowtap.engine.gestures import OPPOSITE, reach, scroll_area, scroll_stroke
+from flowtap.engine.hands import Hands
+from flowtap.errors import CouldNotTell, StepFailed
+from flowtap.planning.plan import Outcome
+from flowtap.planning.sight import is_drawn
 from flowtap.screen import Screen
-from flowtap.screen.geometry import area, centre, encloses, holds, intersection
-from flowtap.screen.rows import runs_sideways
+from flowtap.screen.locating import is_showing
+from flowtap.screen.target import Target
 from flowtap.screen.tree import Bounds, Element, Point
+from flowtap.settings import Limits
+from flowtap.variables import Variables
+from flowtap.wording import name_aim
 
-STEPS: dict[Direction, Point] = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
-OPPOSITE: dict[Direction, Direction] = {"up": "down", "down": "up", "left": "right", "right": "left"}
-_REACH = 0.66  # of the area, so that pages overlap and no stroke starts on an edge that the system listens to
-
-
-def scroll_area(screen: Screen, direction: Direction, within: Element | Point | None = None) -> Bounds:
-    """The innermost fitting list around `within`, or else the screen's largest."""
-    lists = _lists(screen, direction)
-    bottom = screen.keyboard[1] if screen.keyboard else screen.size[1]
-    display = (0, 0, screen.size[0], bottom)
-    if within is None:
-        chosen = max(lists, key=area, default=max(screen.opaque, key=area, default=display))
-    elif isinstance(within, Element):
-        around = [box for box in lists if encloses(box, within.bounds)]
-        chosen = min(around, key=area, default=_band(display, within.point, direction))
-    else:
-        around = [box for box in lists if holds(box, within)]
-        chosen = min(around, key=area, default=_band(display, within, direction))
-    exposed = intersection(chosen, display)
-    return exposed if area(exposed) else display
+_BRIEF_S = 0.3  # a list follows the finger at once, or not at all
+_SLOP_DP = 8  # Android ignores this much of a stroke before the list follows the finger
 
 
-def reach(box: Bounds, direction: Direction) -> int:
-    """The most that one stroke moves."""
-    axis = _axis(direction)
-    return max(1, int((box[axis + 2] - box[axis]) * _REACH))
+class Scroller:
+    def __init__(self, hands: Hands, limits: Limits, variables: Variables) -> None:
+        self._hands, self._observer, self._limits, self._variables = hands, hands.observer, limits, variables
+
+    def once(self, direction: Direction, within: Element | Point | None = None, distance: int | None = None) -> bool:
+        """Move by most of a page, or less. False means that the end was already showing."""
+        screen = self._observer.look()
+        box = scroll_area(screen, direction, within)
+        most = reach(box, direction)
+        return self._stroke(box, direction, min(distance or most, most))
+
+    def scroll(self, action: actions.Scroll, box: Bounds) -> Outcome:
+        most = reach(box, action.direction)
+        left = (self._hands.pixels(action.distance) if action.unit == "dp" else action.distance) or most
+        deadline = time.monotonic() + self._limits.scroll_ms / 1000
+        moved = False
+        while action.to_end or left > 0:
+            # Equal strokes, since a short last one would be taken for a tap.
+            length = most if action.to_end else math.ceil(left / math.ceil(left / most))
+            if not self._stroke(box, action.direction, length + self._hands.pixels(_SLOP_DP)):
+                return Outcome("reached the end" if moved else "already at the end", "content" if moved else None)
+            left, moved = left - length, True
+            if time.monotonic() > deadline:
+                return Outcome(f"no end within {self._limits.scroll_ms / 1000:g} s", "content")
+        return Outcome("scrolled", "content")
+
+    def seek(self, action: actions.ScrollUntil, box: Bounds) -> Outcome:
+        limit_s = (action.limit_ms or self._limits.scroll_ms) / 1000
+        deadline = time.monotonic() + limit_s
+        # A recorded row may have moved to the other side of where the search begins.
+        directions = [action.direction, *([] if isinstance(action.shows, Described) else [OPPOSITE[action.direction]])]
+        while not self._shows(screen := self._observer.look(), action.shows):
+            if time.monotonic() > deadline:
+                return _not_found(action, screen, f"within the time limit of {limit_s:g} s")
+            if not self._stroke(box, directions[0], reach(box, directions[0])):
+                directions.pop(0)
+                if not directions:
+                    return _not_found(action, screen, "before the end of the list")
+        return Outcome("it shows")
+
+    def _shows(self, screen: Screen, wanted: Target | Described) -> bool:
+        if isinstance(wanted, Described):
+            return is_showing(screen, wanted.text, fill=self._variables.fill)
+        return screen.find(wanted) is not None
+
+    def _stroke(self, box: Bounds, direction: Direction, distance: int) -> bool:
+        screen = self._observer.look()
+        watch = EffectWatch(self._observer, screen, pixels=is_drawn(screen))
+        self._hands.touch(scroll_stroke(screen, box, direction, max(distance, self._hands.pixels(_SLOP_DP + 2))))
+        return not watch.outcome(self._limits.find_ms / 1000 if screen.busy else _BRIEF_S).futile
 
 
-def scroll_stroke(screen: Screen, box: Bounds, direction: Direction, distance: int) -> Stroke:
-    """The finger moves against the direction of the content to be revealed."""
-    (x, y), (dx, dy), half = centre(box), STEPS[direction], reach(box, direction) // 2
-    inner = [other for other in _lists(screen, direction) if encloses(box, other) and area(other) < area(box) * 0.8]
-    starts = [(x + dx * half * tenths // 10, y + dy * half * tenths // 10) for tenths in range(10, -6, -1)]
-    # A stroke that starts on an inner list would move that one instead.
-    start = next((point for point in starts if not any(holds(other, point) for other in inner)), starts[0])
-    end = on_screen(screen, (start[0] - dx * distance, start[1] - dy * distance))
-    return Stroke(start, end, style="scroll")
-
-
-def on_screen(screen: Screen, point: Point) -> Point:
-    return max(1, min(point[0], screen.size[0] - 2)), max(1, min(point[1], screen.size[1] - 2))
-
-
-def _axis(direction: Direction) -> int:
-    return 0 if direction in ("left", "right") else 1
-
-
-def _lists(screen: Screen, direction: Direction) -> list[Bounds]:
-    nodes = {element.node for element in screen.elements} | {e.container for e in screen.elements if e.container}
-    return sorted(node.bounds for node in nodes if node.scrollable and runs_sideways(node) == (_axis(direction) == 0))
-
-
-def _band(display: Bounds, point: Point, direction: Direction) -> Bounds:
-    """Where no list is known, a line through the point."""
-    x, y = point
-    return (x - 1, display[1], x + 1, display[3]) if _axis(direction) else (display[0], y - 1, display[2], y + 1)
+def _not_found(action: actions.ScrollUntil, screen: Screen, limit: str) -> Outcome:
+    message = f"{name_aim(action.shows)} did not show {limit}"
+    error = CouldNotTell(f"{message}, but part of the screen cannot be read") if screen.opaque else StepFailed(message)
+    return Outcome(f"not found {limit}", error=error)

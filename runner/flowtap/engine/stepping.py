@@ -1,40 +1,35 @@
 """Running single steps on one device. Whatever happens, a step ends as a result."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 from flowtap.device.protocol import Device
 from flowtap.engine.acting import run_act, run_do, run_locate
 from flowtap.engine.boundary import GuardedDevice, concealed
-from flowtap.engine.camera import Camera
 from flowtap.engine.checking import run_check
 from flowtap.engine.context import Review, StepContext
+from flowtap.engine.failures import add_diagnosis, cause_of, report_failure
 from flowtap.engine.handlers import Handlers
+from flowtap.engine.hands import Hands
 from flowtap.engine.observing import Observer
-from flowtap.engine.outcomes import blank_result, failure_of, planner_of, status_of
+from flowtap.engine.outcomes import blank_result, planner_of
 from flowtap.engine.performing import Performer
+from flowtap.engine.pictures import Pictures
 from flowtap.engine.querying import run_query
 from flowtap.engine.sleeping import run_sleep
 from flowtap.engine.watchdog import Watchdog
-from flowtap.errors import DeviceError, DeviceLost, FlowtapError, Interrupted, NeedsModel, StepFailed, UnreadableScreen
+from flowtap.errors import DeviceLost, FlowtapError, Interrupted
 from flowtap.flow.model import Act, Call, Check, Do, Handler, Locate, Note, Query, Shell, Sleep, Step
 from flowtap.llm import Models
 from flowtap.planning.sharing import SharedKnowledge
-from flowtap.planning.sight import Located
 from flowtap.recording.book import Recordings
-from flowtap.recording.format import Unrecordable
 from flowtap.recording.step import StepRecording
 from flowtap.report.assets import Assets
 from flowtap.results import StepResult, Usage
-from flowtap.screen import Screen
-from flowtap.screen.changes import changes_between
 from flowtap.settings import Settings
 from flowtap.stopping import Stop
 from flowtap.variables import Variables
-
-_FAILURE_PICTURE_S = 3
 
 
 @dataclass(frozen=True)
@@ -64,10 +59,9 @@ class StepRunner:
         interceptors = [self.watchdog.intercept, self._handlers.intercept]
         self.observer = Observer(self.device, rig.settings.limits, rig.stop, interceptors)
         self._performer = self._performer_for(self.observer)
-        self._performer.before_acting = self._picture_before
-        self._camera = rig.assets and Camera(self.device.screenshot, rig.assets)
+        self._pictures = Pictures(self.device.screenshot, rig.assets, rig.settings)
+        self._performer.before_acting = lambda screen, located: self._pictures.before(self._context, screen, located)
         self._context: StepContext
-        self._acted = False  # in the present step
         self.error: FlowtapError | None = None  # of the last step
         self.app: str | None = None  # package and version, once a step has failed
 
@@ -76,7 +70,7 @@ class StepRunner:
         rig, started = self._rig, time.monotonic()
         usage, model_s = self._models.usage, self._models.seconds
         self.observer.spent_s.clear()
-        self.error, self._acted = None, False
+        self.error = None
         result = blank_result(step, rig.variables)
         result.start_ms, self._handlers.fired = _ms(started - self._started), result.handled
         self._context = StepContext(
@@ -93,7 +87,7 @@ class StepRunner:
             self._context = replace(self._context, recording=self._recording(step))
             self._dispatch(concealed(step, rig.variables), following)
             result.status = "passed"
-            self._picture_after(step)
+            self._pictures.after(step, self._context)
         except FlowtapError as error:
             self._fail(error)
         result.planner = result.planner or planner_of(result)
@@ -106,8 +100,7 @@ class StepRunner:
 
     def close(self) -> None:
         """Waits for the last pictures."""
-        if self._camera:
-            self._camera.close()
+        self._pictures.close()
 
     def _dispatch(self, step: Step, following: Step | None) -> None:
         context, variables = self._context, self._rig.variables
@@ -144,7 +137,7 @@ class StepRunner:
 
     def _performer_for(self, observer: Observer) -> Performer:
         rig = self._rig
-        return Performer(self.device, observer, self.watchdog, rig.settings, rig.variables, rig.stop)
+        return Performer(Hands(self.device, observer, self.watchdog, rig.stop), rig.settings, rig.variables)
 
     def _handler_context(self) -> StepContext:
         self.observer.collect_toast()  # before the handler's own actions would discard it
@@ -153,56 +146,12 @@ class StepRunner:
         return replace(self._context, observer=observer, performer=self._performer_for(observer), result=scratch)
 
     def _fail(self, error: FlowtapError) -> None:
-        result = self._context.result
-        if isinstance(error, UnreadableScreen) or not isinstance(error, Interrupted | DeviceError):
-            error = self.watchdog.excused(self._crash_behind(error))
-        self.error, result.status = error, status_of(error)
-        result.failure = failure = failure_of(error, self._rig.variables.secrets)
-        if isinstance(error, NeedsModel) and not result.needs_model:
-            stored = self._context.recording.of(Unrecordable)
-            result.needs_model = stored[0].reason if stored else "neither a recording nor the rules can serve it"
-        screen, before = self.observer.last, self.observer.before
-        if isinstance(error, Interrupted | DeviceLost) or screen is None:
+        self.error = error = cause_of(error, self.watchdog)
+        report_failure(error, self._context)
+        if isinstance(error, Interrupted | DeviceLost) or self.observer.last is None:
             return
-        failure.changes = (changes_between(before, screen) or "nothing") if before else None
-        if (package := self.watchdog.app) and not isinstance(error, DeviceError):
-            version, log = self.device.diagnose(package)
-            self.app = f"{package} {version}".strip()
-            failure.log = failure.log or self._rig.variables.secrets.redact(log) or None
-        if self._camera and self._rig.settings.keep_screenshots != "none":
-            self._camera.attach(result, "after", screen, object(), self._context.outlines)
-            self._camera.hold_still(_FAILURE_PICTURE_S)
-        try:
-            failure.tree = self._rig.assets.tree(screen.to_xml()) if self._rig.assets else None
-        except OSError as trouble:
-            result.notes.append(f"the screen's tree was not kept: {trouble}")
-
-    def _crash_behind(self, error: FlowtapError) -> FlowtapError:
-        """A target or a tree that went missing because the app died is the app's failure."""
-        try:
-            self.watchdog.check()
-        except StepFailed as crash:
-            return crash
-        except FlowtapError:
-            pass
-        return error
-
-    def _picture_before(self, screen: Screen, located: Mapping[str, Located]) -> None:
-        if self._camera and self._rig.settings.keep_screenshots == "all":
-            if not self._acted:
-                outlines = [each.outline for each in located.values()]
-                self._camera.attach(self._context.result, "before", screen, self._moment(screen), outlines)
-            self._camera.hold_still()
-        self._acted = True
-
-    def _picture_after(self, step: Step) -> None:
-        keep, screen = self._rig.settings.keep_screenshots, self.observer.last
-        wanted = keep != "none" if isinstance(step, Note) else keep == "all" and not isinstance(step, Sleep | Shell)
-        if self._camera and screen and wanted:
-            self._camera.attach(self._context.result, "after", screen, self._moment(screen), self._context.outlines)
-
-    def _moment(self, screen: Screen) -> Any:
-        return self.observer.actions, screen.fingerprint
+        self.app = add_diagnosis(error, self._context, self.device, self.watchdog.app) or self.app
+        self._pictures.of_failure(self._context)
 
 
 def _usage_since(earlier: Usage, now: Usage) -> Usage:
