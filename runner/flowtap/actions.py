@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeVar
 import msgspec
 
 from flowtap.screen.target import Spot, Target
+from flowtap.screen.tree import Role
 
 Direction = Literal["up", "down", "left", "right"]
 TypingMode = Literal["replace", "append", "clear"]
@@ -16,7 +17,19 @@ class Described(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag="wo
     text: str
 
 
-Aim = Target | Spot | Described
+class Ranked(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag="ranked"):
+    """An item that the step asks for by its place, as in "the first result", whatever it is called today."""
+
+    rank: int
+    role: Role
+    id: str = ""
+    label: str = ""  # of a control that every row has
+
+    def __str__(self) -> str:
+        return f"{self.role} number {self.rank} in the list"
+
+
+Aim = Target | Spot | Ranked | Described
 
 
 class _Action(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="do"):

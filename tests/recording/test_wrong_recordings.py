@@ -36,21 +36,35 @@ def test_a_repair_does_not_hide_a_dead_button(bench):
     assert "changes nothing" in failure(attempt).message
 
 
-def test_the_first_row_is_not_sought_where_it_used_to_be_recorded(bench):
-    opened, names = [], [f"Story {letter * 3}" for letter in "abcdefghijklmnopqrstuvwxyz"]
+STORIES = [f"Story {letter * 3}" for letter in "abcdefghijklmnopqrstuvwxyz"]
 
-    def feed(order):
-        def row(name):
-            read = kit.link("Read", lambda: (opened.append(name), bench.phone.lab.toast("ok")))
-            return kit.list_item(name, trail=read)
 
-        scroll = Scroll()
-        show(bench.restart().phone, "News", lambda: [kit.recycler(scroll, map(row, order))])
+def feed(bench, stories):
+    """A new phone that shows these in a list with no id. Returns those that get opened."""
+    opened, scroll = [], Scroll()
 
-    for order in (names, names[::-1]):
-        feed(order)
-        passed(bench.run('- aiTap: the first "Read" button'))
-    assert opened == [names[0], names[-1]]
+    def row(name):
+        return kit.list_item(name, trail=kit.link("Read", lambda: (opened.append(name), bench.phone.lab.toast("ok"))))
+
+    show(bench.restart().phone, "News", lambda: [kit.recycler(scroll, map(row, stories))])
+    return opened
+
+
+@pytest.mark.parametrize("step", ['aiTap: the first "Read" button', "aiTap: the first story", "aiTap: 第一篇文章"])
+def test_the_first_item_is_whichever_is_first_today(bench, step):
+    feed(bench, STORIES)
+    passed(bench.run(f"- {step}", model=pick('"Read"')))
+    opened = feed(bench, STORIES[::-1])
+    passed(bench.run(mode="replay"))
+    assert opened == STORIES[-1:]
+
+
+def test_a_screens_only_list_is_scrolled_whatever_it_holds(bench):
+    feed(bench, STORIES)
+    passed(bench.run("- aiAction: reach the tale of z", model=script(plan(("seek", "list", "down Story zzz")))))
+    feed(bench, STORIES[5:])
+    passed(bench.run(mode="replay"))
+    assert bench.phone.find("Story zzz")
 
 
 def test_a_scroll_that_the_step_asked_for_is_kept_when_its_next_target_was_always_there(bench):

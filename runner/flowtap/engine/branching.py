@@ -29,13 +29,15 @@ def conditions_of(step: Act, context: StepContext) -> Conditions | None:
     recording, variables = context.recording, context.variables
     if stored := recording.of(Branched):
         return Conditions("recording", stored[0].branches)
+    if step.images:
+        return None  # no test can say whether the screen looks like a picture
 
     screen = context.observer.loaded()
     parsed = rule_branches(step.goal, screen, variables) if context.settings.rules else None
     branches, complete = parsed or ((), False)
     if complete:
         return _kept("rules", branches, context)
-    if context.knowledge and not step.images and (shared := context.knowledge.conditions(recording, variables, screen)):
+    if context.knowledge and (shared := context.knowledge.conditions(recording, variables, screen)):
         return _kept("shared", shared.branches, context)
     if stated := _stated_by_model(step, screen, context):
         return _kept("model", stated, context)

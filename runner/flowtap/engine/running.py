@@ -99,7 +99,9 @@ class FlowRun:
             inputs = {name: variables.fill(template) for name, template in call.inputs.items()} if live else {}
         except FlowtapError as error:
             result = blank_result(call, variables)
+            result.phase = phase
             result.status, result.failure = status_of(error), failure_of(error, variables.secrets)
+            self._account_for(call, result)
             self._rig.on_step(result)
             return [result]
         variables.inputs = {**outer, **{name: variables.secrets.conceal(name, text) for name, text in inputs.items()}}
@@ -116,8 +118,9 @@ class FlowRun:
         if isinstance(step, Check) and step.wait_ms is None and result.status in ("passed", "failed"):
             self._store(result.name, _verdict(step, result))
         elif isinstance(step, Query | Locate | Shell) and result.status == "passed":
-            if result.name and isinstance(result.data, str) and self._rig.variables.secrets.is_secret(result.name):
-                result.data = self._rig.variables.secrets.conceal(result.name, result.data.strip())
+            secrets = self._rig.variables.secrets
+            if result.name and type(result.data) in (str, int) and secrets.is_secret(result.name):
+                result.data = secrets.conceal(result.name, str(result.data).strip())
             # A command's output ends with a newline, which nobody means to type.
             self._store(result.name, result.data, result.data.rstrip("\r\n") if isinstance(step, Shell) else None)
 

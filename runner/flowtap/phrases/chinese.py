@@ -73,7 +73,7 @@ CHOICES = {
         "screen": "页面|界面",
         "item": "选项|入口|菜单项|卡片|元素|区域|模块|板块",
     },
-    "ordinal": {"1": "第[一1]个", "2": "第[二2]个", "3": "第[三3]个", "4": "第[四4]个", "5": "第[五5]个"},
+    "ordinal": {str(rank): f"第[{word}{rank}][个条张本篇项份首位]" for rank, word in enumerate("一二三四五", 1)},
     "vertical": {"top": "顶部|上[方角]", "bottom": "底部|下[方角]"},
     "horizontal": {"left": "左[侧边]?", "right": "右[侧边]?"},
     "state": {

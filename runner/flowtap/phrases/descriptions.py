@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from flowtap.phrases.grammar import mentions, readings, says, without
+from flowtap.phrases.grammar import mentioned, mentions, readings, says, without
 from flowtap.phrases.quoting import Sentence, is_quotation, read
 
 
@@ -40,6 +40,13 @@ def quoted_label(description: str) -> str | None:
     first = interpretations(description)[0]
     # An icon need not say what it is, and "open X" may mean an app or a screen further on.
     return first.name if first.quoted and first.kind not in ("icon", "link") else None
+
+
+def rank_in(text: str) -> int | None:
+    """The place in a list that a sentence speaks of, as in "open the second result"."""
+    sentence = read(text)
+    found = sentence and mentioned("ordinal", without("lead_in", sentence.text))
+    return int(found) if found else None
 
 
 def describe(sentence: Sentence, part: str) -> Description | None:

@@ -52,6 +52,12 @@ def mentions(words: str, text: str) -> bool:
     return _compiled(f" <{words}> ").search(text) is not None
 
 
+def mentioned(slot: str, text: str) -> str | None:
+    """The key in CHOICES[slot] whose wording the text has, if it has only one."""
+    found = [key for key, wording in _choices(slot).items() if _compiled(f" ({wording}) ").search(text)]
+    return found[0] if len(found) == 1 else None
+
+
 def starts_with(words: str, text: str) -> bool:
     return _compiled(f"<{words}> ").match(text) is not None
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from flowtap.actions import Action, Described, Scroll, ScrollUntil, TypeText, aimed, aims
+from flowtap.actions import Action, Described, Ranked, Scroll, ScrollUntil, TypeText, aimed, aims
 from flowtap.phrases import looks_repeated
 from flowtap.planning.plan import Deed
+from flowtap.planning.ranking import ranked
 from flowtap.recording.format import Acted, Move, Unrecordable
 from flowtap.recording.templates import generalised
 from flowtap.screen import Screen
@@ -32,6 +33,8 @@ def distil(
             moves.append(_move(_seek(search, sought), search[0], values))
         elif search:
             moves += _plain_scrolls(search, values, variables)
+        elif isinstance(sought, Target) and deed.plan.planner == "model" and not _has_ranked(moves):
+            action = aimed(action, {"target": ranked(goal, sought, deed.screen) or sought})
         search = []
         moves.append(_kept(action, deed, values))
     counted = len({id(deed.plan) for deed in search}) == 1 and not looks_repeated(goal)
@@ -46,6 +49,10 @@ def _is_searching(deed: Deed) -> bool:
     if deed.plan.planner != "model":
         return False
     return isinstance(action, ScrollUntil) or (isinstance(action, Scroll) and not (action.distance or action.to_end))
+
+
+def _has_ranked(moves: Sequence[Move]) -> bool:
+    return any(isinstance(aims(move.action).get("target"), Ranked) for move in moves)
 
 
 def _is_fixed(target: Target, screen: Screen) -> bool:

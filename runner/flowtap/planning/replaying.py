@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from flowtap.actions import Action, Launch, ScrollUntil, Toggle, Wait, aimed, aims
+from flowtap.actions import Action, Launch, Ranked, ScrollUntil, Toggle, Wait, aimed, aims
 from flowtap.errors import RecordingMiss, StepFailed
 from flowtap.phrases import is_navigation
 from flowtap.planning.plan import Deed, History, Miss, Plan, Planner
@@ -74,6 +74,8 @@ class Replay:
     def _fits(self, move: Move, action: Action, sight: Sight) -> bool:
         if isinstance(action, Launch | Wait):
             return True
+        if any(isinstance(aim, Ranked) for aim in aims(action).values()):  # every list has a first item
+            return self._is_at(move, sight.screen) and sight.resolve(action) is not None
         if aims(action):
             return sight.resolve(action) is not None
         sought = isinstance(action, ScrollUntil) and sight.find(action.shows)

@@ -53,9 +53,9 @@ def _action(verb: str, number: int, arg: str, shown: Shown) -> Action:
         case "key":
             return _key(arg)
         case "scroll":
-            return _scroll(arg, target)
+            return _scroll(arg, _area(target, shown))
         case "seek":
-            return _seek(arg, number, shown)
+            return _seek(arg, _area(target, shown))
         case "swipe" | "drag":
             return _swipe(arg, target, shown, hold=verb == "drag")
         case "pinch" if arg in ("in", "out"):
@@ -76,6 +76,13 @@ def _key(arg: str) -> Action:
     return actions.PressKey(key)
 
 
+def _area(target: Aim | None, shown: Shown) -> Aim | None:
+    """A screen's only list needs no description, which would often rest on the rows that it shows today."""
+    lists = [element for element in shown.sight.screen.elements if element.role == "list"]
+    located = target and shown.sight.find(target)
+    return None if located and lists == [located.element] else target
+
+
 def _scroll(arg: str, target: Aim | None) -> Action:
     direction, rest = _directed(arg)
     distance = re.fullmatch(r"(\d{1,6})\s*(?:px)?", rest)
@@ -84,10 +91,9 @@ def _scroll(arg: str, target: Aim | None) -> Action:
     return actions.Scroll(direction, target, int(distance[1]) if distance else None, to_end=rest == "end")
 
 
-def _seek(arg: str, number: int, shown: Shown) -> Action:
+def _seek(arg: str, target: Aim | None) -> Action:
     """Its element is either the list to scroll or, once in sight, the thing that was sought."""
     direction, text = _directed(arg or "down")
-    target = shown.aim(number) if number else None
     if isinstance(target, Target) and target.role != "list":
         return actions.ScrollUntil(direction, target)
     if not (text := text.strip("\"'“”")):

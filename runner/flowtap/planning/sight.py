@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from flowtap.actions import Action, Aim, aims
+from flowtap.actions import Action, Aim, Ranked, aims
+from flowtap.planning.ranking import at_rank
 from flowtap.screen import Screen
 from flowtap.screen.target import Spot, Target
 from flowtap.screen.tree import Bounds, Element, Point
@@ -47,8 +48,8 @@ class Sight:
         return spot
 
     def find(self, aim: Aim) -> Located | None:
-        if isinstance(aim, Target):
-            element = self.screen.find(aim)
+        if isinstance(aim, Target | Ranked):
+            element = self.screen.find(aim) if isinstance(aim, Target) else at_rank(aim, self.screen)
             return Located(element.point, element) if element else None
         if isinstance(aim, Spot) and aim not in self._known:
             from flowtap.screen.pixels import find_spot

@@ -21,7 +21,7 @@ INDEX_FILE = Path(".flowtap", "index-1.sqlite")  # the number is the format's ve
 _BUSY_WAIT_S = 1
 _MOST_FOLDERS = 5000
 _NOT_FLOWS = ("node_modules", "site-packages", "__pycache__")
-_TABLES = {TaskPath: "paths", Control: "controls", Transition: "transitions"}
+_TABLES: dict[type, str] = {TaskPath: "paths", Control: "controls", Transition: "transitions"}
 _SCHEMA = "CREATE TABLE IF NOT EXISTS files (name BLOB PRIMARY KEY, stamp TEXT);" + "".join(
     f"""
     CREATE TABLE IF NOT EXISTS {table} (
