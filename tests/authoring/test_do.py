@@ -72,7 +72,7 @@ def test_a_flow_that_begins_on_the_home_screen_gets_no_launch(cli, phone):
 
 
 def test_an_app_is_restarted_by_its_label_and_the_printed_command_replays_it(cli):
-    replies = directs(("launch", "Coin Hunt")), directs(("check", '"Play" is visible'), status="done")
+    replies = directs(("launch", "Coin Hunt"), LAUNCH, OPEN_CART), directs(IS_EMPTY, status="done")
     ran, _ = do(cli, *replies, flags="--save 'my flow.yaml' --device virtual")
     told, _, command = ran.output.strip().rpartition(": flowtap ")
     assert (ran.code, "has not been replayed" in told) == (0, True), ran.output

@@ -43,7 +43,7 @@ def kept_head(path: Path, project: Project) -> str:
     except FlowError as error:
         raise FlowError(f"{path.name} cannot be opened here, so it is not replaced. {advice}.\n{error}") from None
     text = path.read_text(encoding="utf-8-sig")
-    head = _HEAD.findall(text)[0]
+    head: str = _HEAD.findall(text)[0]
     steps = flow.tasks[0].steps if flow.tasks else ()
     of_steps = {step.at.line + offset for step in steps for offset in range(step.source.count("\n") + 1)}
     for number, line in enumerate(text.split("\n"), 1):
