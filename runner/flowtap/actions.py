@@ -69,6 +69,7 @@ class TypeText(_Action, frozen=True, tag="type"):
     target: Aim | None = None
     mode: TypingMode = "replace"
     hide_keyboard: bool | None = None  # None follows the settings
+    delay_ms: int | None = None  # between characters; likewise
 
 
 class PressKey(_Action, frozen=True, tag="key"):

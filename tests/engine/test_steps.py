@@ -245,3 +245,10 @@ def test_steps_get_pictures_with_their_targets_outlined(bench):
     assert (first.before, first.after) == (None, None)
     assert (bench.out / second.after.file).is_file()
     assert "Aurora" in (bench.out / second.failure.tree).read_text()
+
+
+def test_a_steps_own_typing_delay_holds_also_when_it_is_added_after_recording(bench):
+    step = "- aiInput: the search box\n  value: ab"
+    passed(bench.run(step))
+    passed(bench.run(step + "\n  keyboardTypeDelay: 1"))
+    assert [line for line in bench.virtual.commands if "input text" in line] == ["input text a", "input text b"]

@@ -46,7 +46,7 @@ class StillDevice:
     def press(self, key: str) -> NoReturn:
         raise _WouldAct("act")
 
-    def type_text(self, text: str, mode: TypingMode) -> NoReturn:
+    def type_text(self, text: str, mode: TypingMode, delay_ms: int | None = None) -> NoReturn:
         raise _WouldAct("act")
 
     def hide_keyboard(self) -> NoReturn:

@@ -44,8 +44,7 @@ class AndroidDevice:
             raise
         inputs = self._inputs = Inputs(adb, readers, self._info, settings.display_id)
         self._keyboard = Keyboard(adb, readers, inputs, back_first=settings.keyboard_keys == "back-first")
-        entry = TextEntry(adb, readers, inputs, settings.type_delay_ms)
-        self._typist = Typist(readers, inputs, entry, self._keyboard, self._info.api_level, adb.stop)
+        self._type_delay_ms = settings.type_delay_ms
         self._screenshots = Screenshots(adb, readers, settings.display_id)
         self._apps = Apps(adb, self._changed, Launcher(readers, inputs, adb.stop), settings.app_names)
 
@@ -74,8 +73,10 @@ class AndroidDevice:
     def press(self, key: str) -> None:
         self._inputs.key(KEY_CODES[key])
 
-    def type_text(self, text: str, mode: TypingMode) -> bool:
-        return self._typist.type(text, mode)
+    def type_text(self, text: str, mode: TypingMode, delay_ms: int | None = None) -> bool:
+        entry = TextEntry(self._adb, self._readers, self._inputs, self._type_delay_ms if delay_ms is None else delay_ms)
+        typist = Typist(self._readers, self._inputs, entry, self._keyboard, self._info.api_level, self._adb.stop)
+        return typist.type(text, mode)
 
     def hide_keyboard(self) -> None:
         self._keyboard.hide()

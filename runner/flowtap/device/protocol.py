@@ -61,7 +61,7 @@ class Device(Protocol):
     def press(self, key: str) -> None:
         """A name in KEY_CODES."""
 
-    def type_text(self, text: str, mode: TypingMode) -> bool:
+    def type_text(self, text: str, mode: TypingMode, delay_ms: int | None = None) -> bool:
         """Type at the focus, read back, and correct once. StepFailed gives both values; False means unchecked."""
 
     def hide_keyboard(self) -> None:

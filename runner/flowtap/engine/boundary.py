@@ -48,13 +48,13 @@ class GuardedDevice:
             boxes = before + self._secret_boxes()
         return blanked(image, boxes) if boxes else image
 
-    def type_text(self, text: str, mode: TypingMode) -> bool:
+    def type_text(self, text: str, mode: TypingMode, delay_ms: int | None = None) -> bool:
         revealed = self._secrets.reveal(text, self.usable)
         if revealed == text:
-            return self._device.type_text(text, mode)
+            return self._device.type_text(text, mode, delay_ms)
         with self._typing:
             try:
-                return self._device.type_text(revealed, mode)
+                return self._device.type_text(revealed, mode, delay_ms)
             except FlowtapError as error:
                 # The field and the error now hold part of the secret, which no search for the whole would find.
                 self._half_typed = True

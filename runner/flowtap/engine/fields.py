@@ -23,7 +23,7 @@ class Fields:
         if target:
             self.focus(screen, target)
         with self._hands.sending() as device:
-            checked = device.type_text(action.text, action.mode)
+            checked = device.type_text(action.text, action.mode, action.delay_ms)
             if self._hide_keyboard if action.hide_keyboard is None else action.hide_keyboard:
                 device.hide_keyboard()
         done = "cleared" if action.mode == "clear" else "typed"

@@ -50,7 +50,7 @@ def _input(given: Arguments) -> Action:
         return TypeText("", target, "clear", given.get("autoDismissKeyboard"))
     if text is None:
         given.refuse('needs the text under "value", or the field under "locate"')
-    return TypeText(text.text, target, mode, given.get("autoDismissKeyboard"))
+    return TypeText(text.text, target, mode, given.get("autoDismissKeyboard"), given.get("keyboardTypeDelay"))
 
 
 def _key_press(given: Arguments) -> Action:

@@ -1,9 +1,10 @@
 """Which entry of a lock file belongs to which step."""
 
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 
-from flowtap.actions import aims
+import msgspec
+
+from flowtap.actions import Action, Pinch, Swipe, TypeText, aims
 from flowtap.flow.model import Act, Check, Do, Locate, Query, Step
 from flowtap.wording import say
 
@@ -22,7 +23,7 @@ def key_of(step: Recordable) -> str:
         case Act():
             key = f"act: {step.goal}"
         case Do():
-            key = f"do: {say(step.action)}"
+            key = f"do: {say(step.action)}{_manner(step.action)}"
         case Check():
             key = f"check: {step.claim}"
         case Query():
@@ -33,9 +34,19 @@ def key_of(step: Recordable) -> str:
     return " | ".join(filter(None, [key.strip(), *extras]))
 
 
+def _manner(action: Action) -> str:
+    """Options that the wording leaves out. A recording made without them would ignore them."""
+    given = msgspec.to_builtins(action) if isinstance(action, TypeText | Swipe | Pinch) else {}
+    return "".join(f"; {name}: {given[name]}" for name in ("hide_keyboard", "delay_ms", "duration_ms") if name in given)
+
+
 def align(stored: Sequence[str], current: Sequence[str]) -> dict[int, int]:
     """The stored position for each current one. Steps with the same text are told apart by their neighbours."""
-    blocks = SequenceMatcher(None, stored, current, autojunk=False).get_matching_blocks()
+    if stored == current:
+        return {position: position for position in range(len(current))}
+    from rapidfuzz.distance import LCSseq
+
+    blocks = LCSseq.editops(stored, current).as_matching_blocks()
     pairs = {block.b + offset: block.a + offset for block in blocks for offset in range(block.size)}
     spare = sorted(set(range(len(stored))) - set(pairs.values()))
     for position, key in enumerate(current):
