@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from flowtap.engine.observing import Observer
 from flowtap.planning.plan import Outcome
+from flowtap.planning.sight import awaits_page
 from flowtap.recording.format import Effect
 from flowtap.screen import Screen
 from flowtap.screen.changes import changes_between
@@ -29,7 +30,7 @@ class EffectWatch:
             if screen.fingerprint != self._before.fingerprint:
                 screen = self._observer.settle()
             outcome = self._compare(screen) or outcome
-            if _awaits_page(screen) and not _awaits_page(self._before):
+            if awaits_page(screen) and not awaits_page(self._before):
                 continue
             # Where the recording went on to another screen, a spinner on this one is not yet the effect.
             if outcome.effect == "screen" or (outcome.effect and expected != "screen"):
@@ -57,11 +58,6 @@ class EffectWatch:
         from flowtap.screen.pixels import BlockHashes
 
         return BlockHashes.of(self._observer.screenshot(may_be_black=True))
-
-
-def _awaits_page(screen: Screen) -> bool:
-    """A web page's tree comes after its pixels. Until then, the browser's own field is the only search box."""
-    return any(element.role == "surface" and "WebView" in element.node.kind for element in screen.elements)
 
 
 def _where(region: Bounds, screen: Screen) -> str:

@@ -1,10 +1,15 @@
 """Where the `ocr` extra is installed, the text on an opaque surface becomes ordinary elements."""
 
+import math
 import threading
+import time
 
 from flowtap.device.protocol import Device
+from flowtap.planning.sight import awaits_page
 from flowtap.screen import Screen
 from flowtap.screen.tree import Bounds
+
+_PAGE_S = 2  # a web page's own tree is better than OCR, and usually comes within this time
 
 
 class SurfaceReader:
@@ -12,10 +17,15 @@ class SurfaceReader:
         self._device = device
         self._busy = threading.Lock()
         self._last: tuple[bytes, list[tuple[str, Bounds]]] = (b"", [])
+        self._page_due = math.inf
 
     def read(self) -> Screen:
         screen = self._device.read()
-        if not screen.opaque:
+        if not awaits_page(screen):
+            self._page_due = math.inf
+        elif self._page_due == math.inf:
+            self._page_due = time.monotonic() + _PAGE_S
+        if not screen.opaque or time.monotonic() < self._page_due < math.inf:
             return screen
         from flowtap.screen import ocr
 

@@ -68,3 +68,8 @@ class Sight:
 def is_drawn(screen: Screen) -> bool:
     """Some of it exists only as pixels, even if the words there have been read."""
     return screen.blank or bool(screen.opaque) or any(element.role == "surface" for element in screen.elements)
+
+
+def awaits_page(screen: Screen) -> bool:
+    """A web page's tree comes after its pixels. Until then, the browser's own field is the only search box."""
+    return any(element.role == "surface" and "WebView" in element.node.kind for element in screen.elements)

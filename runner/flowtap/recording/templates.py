@@ -28,7 +28,8 @@ def template_of(text: str, values: Mapping[str, str]) -> str:
     if not by_value:
         return escaped(text)
     alternatives = "|".join(map(re.escape, sorted(by_value, key=len, reverse=True)))
-    pieces = re.split(rf"(?<![0-9A-Za-z])({alternatives})(?![0-9A-Za-z])", text)
+    # After a dollar sign, a placeholder would read as the escape `$${`.
+    pieces = re.split(rf"(?<![0-9A-Za-z$])({alternatives})(?![0-9A-Za-z])", text)
     return "".join(by_value[piece] if index % 2 else escaped(piece) for index, piece in enumerate(pieces))
 
 
