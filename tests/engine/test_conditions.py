@@ -183,3 +183,9 @@ def test_a_step_that_repeats_until_something_shows_counts_afresh_on_each_run(ben
     tour(2, works=False)
     bench.lock.unlink()
     assert (bench.run(model=script(stated)).status, len(bench.phone.taps)) == ("failed", 1)
+
+
+def test_a_search_by_scrolling_counts_as_a_turn_that_did_something(bench):
+    stated = branches(('"Row 29" is not visible', 'scroll down until "Row 29" shows'), holds=1, again=True)
+    passed(bench.run("- launch: lab://short-list\n- aiAction: 找到Row 29，如果找不到则滚动找到", model=script(stated)))
+    assert bench.phone.find("Row 29")

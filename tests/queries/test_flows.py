@@ -135,6 +135,11 @@ def test_a_variable_in_the_demand_stays_a_variable(bench):
     assert data(bench.run(mode="replay", env={"ITEM": "Vista Watch"})) == 189.99
 
 
+def test_a_number_with_a_secret_name_is_hidden_too(bench):
+    attempt = passed(bench.run("- aiNumber: how many results?\n  name: PIN", model=[reply(32, whole=True)]))
+    assert attempt.output == {"PIN": "${PIN}"}
+
+
 def test_a_judgement_stays_with_the_model(bench):
     judged = reply("gadgets", how="other")
     assert passed(bench.run("- aiAsk: what kind of shop is this?", model=[judged])).steps[0].needs_model

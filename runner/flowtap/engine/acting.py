@@ -18,6 +18,7 @@ from flowtap.planning.rules import actions_for
 from flowtap.planning.spelled import Spelled
 from flowtap.recording.format import Acted, Unrecordable
 from flowtap.results import Repair
+from flowtap.screen import Screen
 from flowtap.screen.target import Target
 from flowtap.wording import say
 
@@ -62,8 +63,15 @@ def _follow(conditions: Conditions, step: Act, context: StepContext) -> None:
         history = _serve_sentence(step, branch.then, replace(context, recording=context.recording.for_branch(branch)))
         if not branch.again:
             return
-        if not any(deed.outcome.effect or isinstance(deed.action, Wait) for deed in history.deeds):
+        if not _made_headway(history, context.observer.look()):
             raise StepFailed(f"{context.variables.fill(branch.then)} changed nothing, so it is not repeated")
+
+
+def _made_headway(history: History, now: Screen) -> bool:
+    return any(
+        deed.outcome.effect or deed.screen.fingerprint != now.fingerprint or isinstance(deed.action, Wait)
+        for deed in history.deeds
+    )
 
 
 def _model(step: Act, context: StepContext) -> Planner:
