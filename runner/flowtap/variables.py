@@ -46,7 +46,7 @@ def map_texts(value: T, change: Callable[[str], str]) -> T:
     """A copy of nested structs, tuples, lists and dicts with every plain string changed."""
     changed: Any = value
     if type(value) is str:
-        changed = change(value)
+        changed = change(changed)
     elif isinstance(value, msgspec.Struct):
         fields = {name: map_texts(getattr(value, name), change) for name in value.__struct_fields__}
         changed = msgspec.structs.replace(value, **fields)

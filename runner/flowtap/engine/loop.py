@@ -102,6 +102,7 @@ def _carry_out(plan: Plan, planned_on: Sight, history: History, context: StepCon
 def _explained(misses: Sequence[Miss]) -> FlowtapError:
     """The first miss says what went wrong, and the last why nobody could put it right."""
     first, last = misses[0].error, misses[-1].error
-    if last is not first:
+    # With no close candidate it may be a bug, which nobody should be told to record over.
+    if last is not first and first.blame != "changed":
         first.args = (f"{first}; {last}",)
     return first

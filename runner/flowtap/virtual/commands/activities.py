@@ -46,6 +46,8 @@ def am(android: Android, process: Process) -> int:
         case ("force-stop", *_, package):
             android.phone.force_stop(package)
             return 0
+        case ("kill-all",):  # it ends only cached processes, of which this phone keeps none
+            return 0
         case ("broadcast", *_):
             return process.print(f"Broadcasting: {Intent.parse(process.args[1:])}", "Broadcast completed: result=0")
     return process.fail(f"Unknown command: {' '.join(process.args[:1])}", status=255)
