@@ -7,7 +7,7 @@ demo: .venv/.installed
 	$(BIN)/flowtap demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n 4
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -70,8 +70,8 @@ class Stage:
 
 
 @contextmanager
-def open_stage(latencies: Latencies = INSTANT, bugs: Sequence[str] = ()) -> Iterator[Stage]:
-    with VirtualDevice(phone=Phone(bugs=bugs, start=None), latencies=latencies) as device, real_adb(device) as adb:
+def open_stage(latencies: Latencies = INSTANT) -> Iterator[Stage]:
+    with VirtualDevice(phone=Phone(start=None), latencies=latencies) as device, real_adb(device) as adb:
         yield Stage(device.phone, adb)
 
 

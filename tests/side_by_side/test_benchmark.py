@@ -2,6 +2,7 @@
 
 import base64
 import io
+import sys
 
 import pytest
 from benchmarks.side_by_side.flowtap_runner import Flowtap
@@ -20,13 +21,13 @@ def test_the_ten_steps_need_a_model_once():
     assert (first.calls, second.calls) == (5, 0)
 
 
-def test_a_run_that_leaves_the_app_wrong_is_refused():
-    with (
-        open_stage(bugs=["wrong-switch-toggled"]) as stage,
-        folder_with_flow() as folder,
-        pytest.raises(RuntimeError, match="the switches"),
-    ):
-        stage.run(Flowtap(), folder)
+def test_a_run_that_passes_without_doing_the_work_is_refused():
+    class Idle(Flowtap):
+        def command(self, adb, model_url):
+            return [sys.executable, "-c", ""], {}
+
+    with open_stage() as stage, folder_with_flow() as folder, pytest.raises(RuntimeError, match="the switches"):
+        stage.run(Idle(), folder)
 
 
 def test_tokens_cover_earlier_replies_the_schema_and_images():

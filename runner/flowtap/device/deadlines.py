@@ -2,6 +2,7 @@
 
 import math
 import socket
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -73,6 +74,9 @@ class DeadlineSocket(socket.socket):
     def _in_time(self, operation: Callable[..., T], *args: Any, **options: Any) -> T:
         while time.monotonic() < self.deadline:
             self.stop.check()
+            if sys.platform == "linux":
+                # The adb server holds back the rest of a reply until we acknowledge its start, which else takes 40 ms.
+                self.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
             with suppress(TimeoutError):
                 return operation(*args, **options)
         raise TimeoutError

@@ -11,7 +11,7 @@ from flowtap.results import Picture, StepResult
 from flowtap.screen import Screen
 from flowtap.screen.tree import Bounds
 
-_HEAD_START_S = 0.03  # a device grabs the frame at once; encoding and sending it are the slow part
+_HEAD_START_S = 0.01  # for the request to arrive first: a device grabs the frame at once, and a tap lasts 100 ms
 
 
 class Camera:

@@ -29,20 +29,20 @@ class Fields:
         done = "cleared" if action.mode == "clear" else "typed"
         return Outcome(done if checked else f"{done}, but it cannot be read back")
 
-    def focus(self, screen: Screen, target: Located) -> Screen:
+    def focus(self, screen: Screen, target: Located) -> None:
         """The target may also be a search bar that opens the real field."""
         if target.element and has_focus(target.element):
-            return screen
+            return
         was = _focused(screen)
         self._hands.touch(Press(target.point))
-        now = screen
-        for now in self._observer.watch(_BRIEF_S if is_drawn(screen) else self._limits.find_ms / 1000):
+        patience_s = _BRIEF_S if is_drawn(screen) else self._limits.find_ms / 1000
+        # A field can be typed into while the keyboard is still sliding in, but a new page must come to rest.
+        for now in self._observer.watch(patience_s, still=not (target.element and target.element.role == "field")):
             field = _focused(now)
             if field and not (was and now.find(screen.describe(was)) is field):
-                return now
+                return
         if field := _focused(now):
             raise StepFailed("the field did not take the focus", seen=f"the focus is in {name_of(field)}")
-        return now
 
 
 def has_focus(element: Element) -> bool:

@@ -15,7 +15,7 @@ from flowtap.settings import Limits
 from flowtap.stopping import Stop
 
 _FRESH_S = 0.25  # a reading this young is as good as a new one, which would take about as long
-_GAP_S = 0.025  # two readings closer than this say nothing about stillness
+_GAP_S = 0.017  # one frame: readings closer than that say nothing about stillness
 _LONGEST_GAP_S = 0.25
 _SETTLE_S = 1.5  # a screen that keeps moving is taken as it is
 
@@ -69,10 +69,10 @@ class Observer:
         self._still = True
         return self.last
 
-    def watch(self, seconds: float) -> Iterator[Screen]:
+    def watch(self, seconds: float, *, still: bool = True) -> Iterator[Screen]:
         """The present screen, then new readings until the time is up. The last one begins after the deadline."""
         started = began = time.monotonic()
-        yield self.look()
+        yield self.look() if still else self.read()
         while began < started + seconds:
             self._stop.sleep(min(_LONGEST_GAP_S, max(_GAP_S, (began - started) / 8)) - self.read_s)
             began = time.monotonic()

@@ -89,7 +89,8 @@ class Performer:
     def _touch(self, action: Action, screen: Screen, located: _Located, recorded: Move | None) -> Outcome:
         target = located.get("target")
         if isinstance(action, actions.PressKey) and target and target.element and target.element.role == "field":
-            screen = self._fields.focus(screen, target)
+            self._fields.focus(screen, target)
+            screen = self._observer.look()
         expected = recorded.changes if recorded else None
         watch = EffectWatch(self._observer, screen, pixels=_shows_in_pixels(action, screen, target, recorded))
         for _ in range(getattr(action, "times", 1)):
