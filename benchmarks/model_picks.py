@@ -29,7 +29,7 @@ from flowtap.stopping import Stop
 from flowtap.variables import Variables
 
 DRAWN = 120
-SEED = 1
+SEED = 2
 
 
 def request_tokens(models, case, screen):

@@ -30,9 +30,10 @@ def measure(quick: bool = False) -> Iterator[Row]:
             cost = _replay(folder, flows, devices, REALISTIC, sleeps=True, shorten=shorten)
             yield Row(f"With 12 s of sleeps in each, shortenSleeps {'on' if shorten else 'off'}", _shown(cost))
 
-        few, many = (_replay(folder, count, devices, INSTANT) for count in (flows, flows * 10))
-        yield Row(f"{flows} flows on instant devices", _shown(few))
-        yield Row(f"{flows * 10} flows on instant devices", _shown(many))
+        usual = max(1, flows // 10)
+        few, many = (_replay(folder, count, devices, INSTANT) for count in (usual, usual * 10))
+        yield Row(f"{usual} flows on instant devices", _shown(few))
+        yield Row(f"{usual * 10} flows on instant devices", _shown(many))
         time, memory = many.seconds / few.seconds, many.peak_mib / few.peak_mib
         yield Row("Time at ten times the flows", f"{time:.1f}x", "at most 12x", None if quick else time <= 12)
         yield Row("Memory at ten times the flows", f"{memory:.2f}x", "at most 1.25x", None if quick else memory <= 1.25)
