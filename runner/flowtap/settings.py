@@ -58,7 +58,7 @@ class Limits:
 @dataclass(frozen=True)
 class Settings:
     mode: Mode = "auto"
-    judge: bool = False  # in replay, let a model answer the checks that cannot be recorded
+    judge: bool = False  # in replay, let a model answer the checks and queries that cannot be recorded
     rules: bool = True
     model: ModelSettings | None = None
     role_models: Mapping[ModelRole, ModelSettings] = field(default_factory=dict)

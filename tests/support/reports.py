@@ -1,4 +1,4 @@
-"""Results for testing what reads them: made by hand, or by running a suite with three seeded bugs."""
+"""Results for testing what reads them: built directly, or by running a suite with three seeded bugs."""
 
 from flowtap.report.output import OutputFolder
 from flowtap.results import (

@@ -38,7 +38,7 @@ class _Variant(_Data, frozen=True, kw_only=True, tag_field="kind"):
     row: int = 0  # of the flow's table
     given: dict[str, str] = {}  # values that it depends on in some way other than naming them
     branch: str = ""  # the part of a conditional step that it carries out
-    background: str = ""  # a digest of the flow's context, so that only flows with the same one borrow it
+    background: str = ""  # a digest of the flow's context, which may have decided what was done or typed
 
 
 class Acted(_Variant, frozen=True, tag="actions"):
