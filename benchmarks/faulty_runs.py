@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.rig import run_on
-from benchmarks.table import Row, main
+from benchmarks.table import Row
 from flowtap.errors import DeviceError
 from flowtap.results import StepResult
 from flowtap.virtual import Faults, Phone, VirtualDevice
@@ -141,7 +141,3 @@ def measure(quick: bool = False) -> list[Row]:
         seeds = [run.seed for run in runs if flaw in run.flaws]
         rows.append(Row(flaw, f"{len(seeds)}, with seeds {seeds[:10]}" if seeds else "0", "0", not seeds))
     return rows
-
-
-if __name__ == "__main__":
-    main(measure)

@@ -5,7 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.shop_flows import NAMES, reason, run_copy
-from benchmarks.table import Row, main
+from benchmarks.table import Row
 from flowtap.virtual import Phone
 from flowtap.virtual.apps.switches import CHANGES
 
@@ -58,7 +58,3 @@ def measure(quick=False):
         Row("Harmless changes with a wrong control touched", str(strayed), "0", not strayed),
         Row("Harmless changes whose checks hold as well", f"{held} of {total}"),
     ]
-
-
-if __name__ == "__main__":
-    main(measure)

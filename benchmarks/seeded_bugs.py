@@ -1,14 +1,11 @@
-"""Flows recorded on the healthy apps must pass for none of the seeded bugs, and must not cry wolf.
-
-python -m benchmarks.seeded_bugs [PROVIDER:NAME [BASE_URL]]   with a model, also in auto mode
-"""
+"""Flows recorded on the healthy apps must pass for none of the seeded bugs, and must not cry wolf."""
 
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.shop_flows import NAMES, reason, run_copy
-from benchmarks.table import Row, main
+from benchmarks.table import Row
 from flowtap.flow import Flags, load_project, settings_for
 from flowtap.virtual import Phone
 from flowtap.virtual.apps.switches import BUGS
@@ -50,7 +47,3 @@ def measure(quick=False, model=None, base_url=None):
         chosen = settings_for(load_project(Flags(model=model, base_url=base_url))).model
         rows.append(bugs_caught("auto with a model", mode="auto", model=chosen))
     return rows
-
-
-if __name__ == "__main__":
-    main(lambda: measure(False, *sys.argv[1:]))

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.table import Row, main
+from benchmarks.table import Row
 from flowtap.planning.sharing import SharedKnowledge
 from flowtap.results import StepResult
 from flowtap.virtual import Phone
@@ -104,7 +104,3 @@ def measure(quick: bool = False) -> list[Row]:
         Row("Model-needing actions from shared knowledge", share, f"{_GOAL:.0%}", shared >= _GOAL * needed),
         Row("New flows that end otherwise than with the model alone", str(wrong), "0", wrong == 0),
     ]
-
-
-if __name__ == "__main__":
-    main(measure)

@@ -1,8 +1,7 @@
 """The rows that benchmarks give, and the table that shows them."""
 
 import statistics
-import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 
@@ -37,8 +36,3 @@ def show(sections: Mapping[str, Sequence[Row]]) -> int:
     for line in lines:
         print("| " + " | ".join(map(str.ljust, line, widths)) + " |")
     return int(any(row.met is False for rows in sections.values() for row in rows))
-
-
-def main(measure: Callable[[], Iterable[Row]]) -> None:
-    """For a benchmark that is run alone."""
-    sys.exit(show({"": list(measure())}))

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.rig import run_on
-from benchmarks.table import Row, main, median_and_range
+from benchmarks.table import Row, median_and_range
 from flowtap.results import Attempt
 from flowtap.virtual import VirtualDevice
 
@@ -37,7 +37,3 @@ def measure(quick: bool = False) -> list[Row]:
             met = statistics.median(times) <= _GOAL_MS
             rows.append(Row(f"Tap step, {how}", median_and_range(times, "ms"), f"at most {_GOAL_MS} ms", met))
     return [*rows, Row("Processes opened on the host", str(processes), "0", processes == 0)]
-
-
-if __name__ == "__main__":
-    main(measure)

@@ -252,3 +252,9 @@ def test_a_steps_own_typing_delay_holds_also_when_it_is_added_after_recording(be
     passed(bench.run(step))
     passed(bench.run(step + "\n  keyboardTypeDelay: 1"))
     assert [line for line in bench.virtual.commands if "input text" in line] == ["input text a", "input text b"]
+
+
+def test_a_sub_flows_result_replaces_the_callers_column_of_that_name(bench):
+    (bench.folder / "part.yaml").write_text("inputs: {}\ntasks:\n- flow:\n  - runAdbShell: echo new\n    name: code\n")
+    steps = "  - runFlow: part.yaml\n  - runAdbShell: echo ${code}"
+    assert passed(bench.run(f"rows: [{{code: old}}]\ntasks:\n- flow:\n{steps}", row=1)).output["0"] == "new\n"

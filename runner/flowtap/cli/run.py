@@ -28,7 +28,7 @@ def _tags(_context: click.Context, _option: click.Parameter, given: tuple[str, .
 @click.argument("paths", nargs=-1, metavar="PATH...")
 @shared_options
 @mode_option
-@click.option("--judge", is_flag=True, help="In replay, let a model answer the checks that cannot be recorded.")
+@click.option("--judge", is_flag=True, help="In replay, let a model answer the checks and queries that need one.")
 @out_option
 @open_option
 @click.option("--tag", "tags", multiple=True, callback=_tags, metavar="A,B", help="Only flows with one of these tags.")

@@ -106,7 +106,7 @@ class FlowRun:
             return [result]
         variables.inputs = {**outer, **{name: variables.secrets.conceal(name, text) for name, text in inputs.items()}}
         tasks = self._tasks(call.flow.tasks, phase, live=live)
-        variables.inputs = outer
+        variables.inputs = {name: outer[name] for name in outer if name in variables.inputs}  # unless a result took it
         return [step for task in tasks for step in task.steps]
 
     def _account_for(self, step: Step, result: StepResult) -> None:
