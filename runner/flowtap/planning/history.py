@@ -26,7 +26,7 @@ def history_lines(deeds: Sequence[Deed], budget: int) -> list[str]:
     if not older:
         return recent
     named = _tail_within(older, budget * (1 - _RECENT_SHARE))
-    unnamed = [f"{len(older) - len(named)} actions"] if len(named) < len(older) else []
+    unnamed = [f"{len(older) - len(named)} more"] if len(named) < len(older) else []
     return ["Earlier: " + "; ".join(unnamed + named), *recent]
 
 
