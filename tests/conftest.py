@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from flowtap.screen import ocr
+from support.cli import Cli
 from support.flows import Bench
 
 # The examples still vary with the modules that are loaded, since Hypothesis draws on their constants.
@@ -48,6 +49,12 @@ def isolated(tmp_path_factory):
 def bench(tmp_path):
     with Bench(tmp_path) as bench:
         yield bench
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    with Cli(tmp_path, monkeypatch) as cli:
+        yield cli
 
 
 def _loopback_only(look_up):
