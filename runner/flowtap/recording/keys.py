@@ -1,14 +1,18 @@
-"""Which entry of a lock file belongs to which step."""
+"""The keys under which a lock file stores steps, and matching a flow's steps to its entries.
 
+Keys are part of the lock format. They share no code with console wording, and their form must never change.
+"""
+
+import json
+import re
 from collections.abc import Sequence
 
-import msgspec
-
-from flowtap.actions import Action, Pinch, Swipe, TypeText, aims
+from flowtap import actions
+from flowtap.actions import Action, Aim, Described, aims
 from flowtap.flow.model import Act, Check, Do, Locate, Query, Step
-from flowtap.wording import say
 
 Recordable = Act | Do | Check | Query | Locate
+_ESCAPED = re.compile(r"<(?=\s*/|[A-Za-z|])|[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def is_recordable(step: Step) -> bool:
@@ -23,7 +27,7 @@ def key_of(step: Recordable) -> str:
         case Act():
             key = f"act: {step.goal}"
         case Do():
-            key = f"do: {say(step.action)}{_manner(step.action)}"
+            key = f"do: {_action_key(step.action)}"
         case Check():
             key = f"check: {step.claim}"
         case Query():
@@ -34,10 +38,48 @@ def key_of(step: Recordable) -> str:
     return " | ".join(filter(None, [key.strip(), *extras]))
 
 
-def _manner(action: Action) -> str:
-    """Options that the wording leaves out. A recording made without them would ignore them."""
-    given = msgspec.to_builtins(action) if isinstance(action, TypeText | Swipe | Pinch) else {}
-    return "".join(f"; {name}: {given[name]}" for name in ("hide_keyboard", "delay_ms", "duration_ms") if name in given)
+def words_before_target(action: Action) -> str:
+    """How the key of an action on one element begins, such as `type "x" in `."""
+    match action:
+        case actions.TypeText(mode="clear"):
+            return "clear "
+        case actions.TypeText():
+            text = _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(action.text, ensure_ascii=False))
+            return f"{'append' if action.mode == 'append' else 'type'} {text} in "
+        case actions.Toggle():
+            return f"turn {'on' if action.on else 'off'} "
+    verbs = {actions.Tap: "tap", actions.DoubleTap: "double-tap", actions.LongPress: "long-press", actions.Find: "find"}
+    return f"{verbs[type(action)]} "
+
+
+def _action_key(action: Action) -> str:
+    """The action with every option that a recording would otherwise ignore."""
+
+    def part(before: str, value: Aim | int | None, after: str = "") -> str:
+        return "" if value is None else f"{before}{value.text if isinstance(value, Described) else value}{after}"
+
+    target, count = aims(action).get("target"), getattr(action, "times", 1)
+    times = f" {count} times" if count != 1 else ""
+    match action:
+        case actions.PressKey():
+            return f"press {action.key.replace('_', ' ').title()}{part(' in ', target)}{times}"
+        case actions.Scroll():
+            distance = " to the end" if action.to_end else part(" by ", action.distance, f" {action.unit}")
+            return f"scroll {action.direction}{distance}{part(' in ', target)}"
+        case actions.Swipe():
+            verb = " ".join(filter(None, ["drag" if action.hold else "swipe", action.direction]))
+            path = part(" by ", action.distance_dp, " dp") + part(" from ", target) + part(" to ", action.to)
+            return f"{verb}{path}{times}; duration_ms: {action.duration_ms}"
+        case actions.Pinch():
+            reach = part(" by ", action.distance_dp, " dp") + part(" on ", target)
+            return f"pinch {action.direction}{reach}; duration_ms: {action.duration_ms}"
+        case actions.LongPress():
+            options = f" for {action.duration_ms} ms"
+        case actions.TypeText():
+            options = part("; hide_keyboard: ", action.hide_keyboard) + part("; delay_ms: ", action.delay_ms)
+        case _:
+            options = ""
+    return part(words_before_target(action), target, options)
 
 
 def align(stored: Sequence[str], current: Sequence[str]) -> dict[int, int]:

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from flowtap.actions import Action, Described, DoubleTap, Find, LongPress, ScrollUntil, Tap, Toggle, TypeText, aimed
+from flowtap.actions import Action, DoubleTap, Find, LongPress, ScrollUntil, Tap, Toggle, TypeText
 from flowtap.phrases import destination
 from flowtap.recording.format import Acted, Branched, Entry, Lock, Move
+from flowtap.recording.keys import words_before_target
 from flowtap.recording.phrasing import Phrasing, phrasing_of
 from flowtap.screen.meaning import Likeness, deeds_in, likeness
 from flowtap.screen.target import Place, Target
 from flowtap.variables import placeholders, texts_in
-from flowtap.wording import say
 
 Pointing = Tap | DoubleTap | LongPress | Find | Toggle | TypeText
 
@@ -81,14 +81,10 @@ def _controls(key: str, sentence: str, variant: Acted) -> Iterator[Control]:
     action = variant.moves[0].action if len(variant.moves) == 1 else None
     if not isinstance(action, Pointing) or not isinstance(action.target, Target):
         return
-    opening = "locate: " if key.startswith("locate: ") else _opening(action)
+    opening = "locate: " if key.startswith("locate: ") else words_before_target(action)
     if sentence.casefold().startswith(opening.casefold()):
         found = msgspec.structs.replace(variant, moves=(Move(Find(action.target), variant.moves[0].at),), ends=None)
         yield Control(phrasing_of(with_context(sentence[len(opening) :], key)), found)
-
-
-def _opening(action: Action) -> str:
-    return say(aimed(action, {"target": Described("\0")})).partition("\0")[0]
 
 
 def _transitions(goal: str | None, variant: Acted) -> Iterator[Transition]:
