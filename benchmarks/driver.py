@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 
 from benchmarks.table import Row
-from flowtap.device import Device, connect
-from flowtap.device.protocol import Press
+from flowtap.device import Driver, connect
+from flowtap.device.android.platform import AndroidSettings
+from flowtap.driver import Press
 from flowtap.errors import DeviceError
-from flowtap.settings import DeviceSettings
 from flowtap.stopping import Stop
 from flowtap.virtual import Fault, VirtualDevice
 
@@ -31,7 +31,7 @@ def seconds_to_give_up(call: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def call_costs(device: Device, rounds: int) -> Iterator[Row]:
+def call_costs(device: Driver, rounds: int) -> Iterator[Row]:
     calls: dict[str, Callable[[], object]] = {
         "tap": lambda: device.touch(Press((540, 2000))),
         "read": device.read,
@@ -45,7 +45,7 @@ def call_costs(device: Device, rounds: int) -> Iterator[Row]:
 def measure(quick: bool = False) -> Iterator[Row]:
     with VirtualDevice() as virtual:
         virtual.phone.open_url("lab://receipt")
-        settings = DeviceSettings(serial=virtual.serial, adb_host="127.0.0.1", adb_port=virtual.adb_port)
+        settings = AndroidSettings(serial=virtual.serial, host="127.0.0.1", port=virtual.adb_port)
         yield Row("connect and close", f"{median_ms(lambda: connect(settings, Stop()).close(), 20):.0f} ms")
         with closing(connect(settings, Stop())) as device:
             yield from call_costs(device, 20 if quick else 200)

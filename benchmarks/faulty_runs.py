@@ -14,8 +14,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.rig import run_on
 from benchmarks.table import Row
+from benchmarks.virtual_runs import run_on
 from flowtap.errors import DeviceError
 from flowtap.results import StepResult
 from flowtap.virtual import Faults, Phone, VirtualDevice

@@ -35,7 +35,7 @@ SEED = 2
 def request_tokens(models, case, screen):
     values = {"context": "", "lost": "", "notes": [], "history": [], "picture": None}
     goal = case["instruction"]
-    prompt = models.session(Stop()).prompt("plan", goal=goal, view=screen.view(goal), **values)
+    prompt = models.client(Stop()).prompt("plan", goal=goal, view=screen.view(goal), **values)
     return sum(map(count_tokens, (prompt.system, prompt.user, json.dumps(PLAN))))
 
 
@@ -45,7 +45,7 @@ def picked(models, case, screen):
     Image.new("L", screen.size).save(blank, "PNG")
     sight = Sight(screen, blank.getvalue)
     step = Act(at=Position(Path(), 1, 1), source="", goal=case["instruction"])
-    planner = ModelPlanner(step, models.session(Stop()), models.settings, Variables())
+    planner = ModelPlanner(step, models.client(Stop()), models.settings, Variables())
     try:
         plan = planner.plan(step.goal, sight, History())
     except FlowtapError:

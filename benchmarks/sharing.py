@@ -8,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.table import Row
-from flowtap.planning.sharing import SharedKnowledge
 from flowtap.results import StepResult
 from flowtap.virtual import Phone
 from support.flows import Bench, passed, plan
@@ -79,8 +78,9 @@ def _run(bench: Bench, name: str, flow: str, *, sharing: bool) -> tuple[Counter[
 
     bench.path = bench.folder / f"{name}.yaml"
     steps = "".join(f"- aiAction: {STEPS[step][0]}\n" for step in flow.split())
-    rig = {"on_progress": current.append, "knowledge": SharedKnowledge(bench.path) if sharing else None}
-    attempt = passed(bench.restart(Phone()).run(steps, model=model, rig=rig, mode="auto" if sharing else "live"))
+    attempt = passed(
+        bench.restart(Phone()).run(steps, model=model, on_progress=current.append, mode="auto" if sharing else "live")
+    )
     actions = Counter(each.planner for step in attempt.steps for each in step.rounds for _ in each.plan)
     shop = bench.phone.shop
     orders = [(order.items, order.name, order.address) for order in shop.orders]

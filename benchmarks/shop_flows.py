@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from benchmarks.rig import run_on
+from benchmarks.virtual_runs import run_on
 from flowtap.virtual import VirtualDevice
 
 FOLDER = Path(__file__).parent / "flows"

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.rig import run_on
 from benchmarks.table import Row, median_and_range
+from benchmarks.virtual_runs import run_on
 from flowtap.results import Attempt
 from flowtap.virtual import VirtualDevice
 

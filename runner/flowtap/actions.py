@@ -75,7 +75,7 @@ class TypeText(_Action, frozen=True, tag="type"):
 class PressKey(_Action, frozen=True, tag="key"):
     """Back, Home and recent apps are keys too. A target gets the focus first."""
 
-    key: str  # a name in KEY_CODES
+    key: str  # a name in KEYS
     target: Aim | None = None
     times: int = 1
 
@@ -164,29 +164,11 @@ Action = (
 )
 A = TypeVar("A", bound=Action)
 
-KEY_CODES = {
-    "home": 3,
-    "back": 4,
-    "up": 19,
-    "down": 20,
-    "left": 21,
-    "right": 22,
-    "volume_up": 24,
-    "volume_down": 25,
-    "tab": 61,
-    "space": 62,
-    "enter": 66,
-    "backspace": 67,
-    "menu": 82,
-    "search": 84,
-    "page_up": 92,
-    "page_down": 93,
-    "escape": 111,
-    "delete": 112,
-    "end": 123,
-    "recents": 187,
-    **{chr(ord("a") + offset): 29 + offset for offset in range(26)},
-}
+
+KEYS = (
+    *("home", "back", "up", "down", "left", "right", "volume_up", "volume_down", "tab", "space", "enter", "backspace"),
+    *("menu", "search", "page_up", "page_down", "escape", "delete", "end", "recents", *"abcdefghijklmnopqrstuvwxyz"),
+)
 
 
 def aims(action: Action) -> dict[str, Aim]:

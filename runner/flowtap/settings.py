@@ -1,11 +1,14 @@
 """Everything that can be set, with its default. The layers above fill these in."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from flowtap.screen.view import ViewOptions
+
+if TYPE_CHECKING:
+    from flowtap.driver import Driver
 
 Mode = Literal["auto", "replay", "record", "live"]
 ModelRole = Literal["planning", "insight", "manager"]
@@ -29,17 +32,14 @@ class ModelSettings:
 
 @dataclass(frozen=True)
 class DeviceSettings:
+    """What every platform's devices have. Each platform extends it with options of its own."""
+
     serial: str | None = None
-    adb_host: str | None = None
-    adb_port: int | None = None
-    adb_path: str | None = None
-    reader: Literal["auto", "jar", "dump", "portal"] = "auto"
-    display_id: int | None = None
+    host: str | None = None  # of the server through which the device is reached
+    port: int | None = None
     hide_keyboard: bool = True
-    keyboard_keys: Literal["esc-first", "back-first"] = "esc-first"
-    type_delay_ms: int = 0
-    app_names: Mapping[str, str] = field(default_factory=dict)
-    allow_shell: bool = True
+    platform: str = ""  # its key in the registry
+    driver: "Callable[[], Driver] | None" = None  # the user's own, which takes the place of the platform's
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,7 @@ class Settings:
     mode: Mode = "auto"
     judge: bool = False  # in replay, let a model answer the checks and queries that cannot be recorded
     rules: bool = True
+    reuse: bool = True  # of other flows' recordings
     model: ModelSettings | None = None
     role_models: Mapping[ModelRole, ModelSettings] = field(default_factory=dict)
     prompts: Path | None = None

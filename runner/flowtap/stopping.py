@@ -16,18 +16,17 @@ _POLL_S = 0.05
 class Stop:
     """Every wait goes through one of these, so that every wait can be cut short."""
 
-    def __init__(self, requested: threading.Event | None = None, limit_s: float = math.inf) -> None:
+    def __init__(self, requested: threading.Event | None = None) -> None:
         self._requested = requested or threading.Event()
-        self._limit_s = limit_s
-        self._deadline = time.monotonic() + limit_s
+        self._limit_s = self._deadline = math.inf
 
-    def within(self, limit_s: float) -> "Stop":
-        """The same stop, which also ends after a time limit."""
-        return Stop(self._requested, limit_s)
+    def fork(self) -> "Stop":
+        """A stop that shares this one's requests, and has a time limit of its own."""
+        return Stop(self._requested)
 
-    def renew(self) -> None:
-        """Start the time limit again."""
-        self._deadline = time.monotonic() + self._limit_s
+    def set_limit(self, seconds: float) -> None:
+        """Start a time limit, counted from now."""
+        self._limit_s, self._deadline = seconds, time.monotonic() + seconds
 
     def request(self) -> None:
         self._requested.set()
@@ -58,6 +57,14 @@ class Stop:
                 future.set_exception(error)
 
         threading.Thread(target=run, daemon=True).start()
+        self.wait_for(future)
+        return future.result()
+
+    def wait_for(self, future: Future[T], limit_s: float = math.inf) -> bool:
+        """Wait until the future is done. Returns False if the limit passes first."""
+        deadline = time.monotonic() + limit_s
         while not wait([future], _POLL_S).done:
             self.check()
-        return future.result()
+            if time.monotonic() > deadline:
+                return False
+        return True

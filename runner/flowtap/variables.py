@@ -3,9 +3,9 @@
 import json
 import re
 import shlex
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -13,6 +13,8 @@ from flowtap.errors import FlowError
 from flowtap.redaction import Secrets
 
 T = TypeVar("T")
+Change = Callable[[str], str]
+Fields = Mapping[type, Collection[str]]  # field names, by struct type
 
 # `$${` is the escape for a literal `${`.
 _PLACEHOLDER = re.compile(r"\$\$\{|\$\{\s*(?P<path>[^{}\s:][^{}:]*?)\s*(?::-(?P<default>[^{}]*))?\}")
@@ -42,19 +44,32 @@ def escaped(text: str) -> str:
     return text.replace("${", "$${")
 
 
-def map_texts(value: T, change: Callable[[str], str]) -> T:
-    """A copy of nested structs, tuples, lists and dicts with every plain string changed."""
-    changed: Any = value
-    if type(value) is str:
-        changed = change(changed)
-    elif isinstance(value, msgspec.Struct):
-        fields = {name: map_texts(getattr(value, name), change) for name in value.__struct_fields__}
-        changed = msgspec.structs.replace(value, **fields)
-    elif isinstance(value, tuple | list):
-        changed = type(value)(map_texts(item, change) for item in value)
-    elif isinstance(value, dict):
-        changed = {key: map_texts(item, change) for key, item in value.items()}
-    return changed  # type: ignore[no-any-return]
+def template_of(text: str, values: Mapping[str, str]) -> str:
+    """The text as a template, with each whole-word occurrence of a value replaced by its placeholder."""
+    by_value = {value: placeholder for placeholder, value in values.items() if value.strip()}
+    if not by_value:
+        return escaped(text)
+    alternatives = "|".join(map(re.escape, sorted(by_value, key=len, reverse=True)))
+    # After a dollar sign, a placeholder would read as the escape `$${`.
+    pieces = re.split(rf"(?<![0-9A-Za-z$])({alternatives})(?![0-9A-Za-z])", text)
+    return "".join(by_value[piece] if index % 2 else escaped(piece) for index, piece in enumerate(pieces))
+
+
+def map_texts(value: T, change: Change, fields: Mapping[type, Collection[str]] = {}, change_field: Change = str) -> T:
+    """A copy of nested structs, tuples, lists and dicts with every string changed: in `fields`, by `change_field`."""
+
+    def walk(part: Any, change: Change) -> Any:
+        if type(part) is str:
+            return change(part)
+        if isinstance(part, msgspec.Struct):
+            own, names = fields.get(type(part), ()), part.__struct_fields__
+            changed = {name: walk(getattr(part, name), change_field if name in own else change) for name in names}
+            return msgspec.structs.replace(part, **changed)
+        if isinstance(part, tuple | list):
+            return type(part)(walk(item, change) for item in part)
+        return {key: walk(item, change) for key, item in part.items()} if isinstance(part, dict) else part
+
+    return cast(T, walk(value, change))
 
 
 def texts_in(value: object) -> list[str]:

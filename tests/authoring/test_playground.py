@@ -88,7 +88,7 @@ def test_saving_over_a_flow_loses_nothing_but_its_steps(cli, page):
 
     path.write_bytes(f"\ufeff# schema\n{plain}".replace("\n", "\r\n").encode())
     page.send("open", file="old.yaml")
-    page.send("reword", id=page.workbench.session.steps[0].id, text="sleep: 3")
+    page.send("reword", id=page.workbench.draft.steps[0].id, text="sleep: 3")
     assert page.send("save", file="old.yaml", overwrite=True) == (200, None)
     assert path.read_text() == "# schema\n" + plain.replace("android:", "android: {}").replace("1", "3")
     assert page.workbench.activity.notes == [
@@ -131,7 +131,7 @@ def test_a_lost_device_loses_no_steps_and_is_used_again_when_it_returns(device, 
     page.send("submit", text="go back")
     assert [status for _, status in page.steps] == ["passed", "passed", "unsure"]
     device.faults.clear(Fault.GONE)
-    page.send("rerun", id=page.workbench.session.steps[-1].id)
+    page.send("rerun", id=page.workbench.draft.steps[-1].id)
     assert [status for _, status in page.steps] == ["passed"] * 3
     assert device.phone.shop.screen != "cart"
 
@@ -147,7 +147,7 @@ def test_a_secret_is_in_no_frame_and_no_element(cli, device, monkeypatch):
     left, top, right, bottom = device.phone.find("Pebble Speaker").bounds
     with playground() as page:
         (frame,) = frames(page)
-        assert "Pebble" not in page.workbench.session.device.read().whole_view().text
+        assert "Pebble" not in page.workbench.draft.session.driver.read().whole_view().text
     inside = Image.open(io.BytesIO(frame)).convert("L").crop((left + 8, top + 8, right - 8, bottom - 8))
     darkest, lightest = inside.getextrema()
     assert lightest - darkest < 40
@@ -156,7 +156,7 @@ def test_a_secret_is_in_no_frame_and_no_element(cli, device, monkeypatch):
 @pytest.mark.parametrize("link", ["shop://products", "shop://account"])
 def test_every_offered_step_is_understood_by_rules(cli, device, page, link):
     device.phone.open_url(link)
-    screen = page.workbench.session.look()
+    screen = page.workbench.draft.session.screen()
     elements = [each for each in screen.whole_view().elements if each.texts][:9]
     for element in elements:
         offer = offers_for(screen, element)[0]

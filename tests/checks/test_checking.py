@@ -59,7 +59,7 @@ def test_a_failed_check_is_replaced_only_when_the_reviewer_agrees(bench, agreed)
         return agreed
 
     bench.restart(Phone(changes=["add-to-basket"]))
-    attempt = bench.run(model=true(claim, "present", "Add to basket"), rig={"review": review})
+    attempt = bench.run(model=true(claim, "present", "Add to basket"), review=review)
     assert shown == [("Add to cart", "Add to basket")]
     assert (attempt.status == "passed", "Add to basket" in bench.lock.read_text()) == (agreed, agreed)
 

@@ -44,7 +44,7 @@ def judged(claim, scene, *replies, values=None, wire="openai"):
         return ruling(request, "true", *(pending.pop(0) if pending[1:] else pending[0]))
 
     with ModelServer(answer) as server:
-        models = Models(Settings(model=server.settings(wire))).session(Stop())
+        models = Models(Settings(model=server.settings(wire))).client(Stop())
         step = Check(at=Position(Path("flow.yaml"), 1, 1), source="", claim=claim)
         return Judge(step, Variables(values or {}), models, []).rule_on(scene, None, stating=True), server.requests
 
@@ -185,7 +185,7 @@ def test_what_cannot_be_stated_stays_with_the_model(bad):
 
 def test_evidence_that_is_not_on_the_screen_is_no_verdict():
     with ModelServer(lambda _: {"why": "", "evidence": [99], "verdict": "true"}) as server:
-        models = Models(Settings(model=server.settings("openai"))).session(Stop())
+        models = Models(Settings(model=server.settings("openai"))).client(Stop())
         step = Check(at=Position(Path("flow.yaml"), 1, 1), source="", claim="it is fine")
         with pytest.raises(ModelError, match="evidence"):
             Judge(step, Variables(), models, []).rule_on(Scene(cart()), None, stating=False)
@@ -252,7 +252,7 @@ def test_a_badge_is_the_value_of_its_button():
         return {**ruling(request, "true"), "clauses": [clause("the cart has 1", "value", "2", arg="= 1")]}
 
     with ModelServer(whole_button) as server:
-        models = Models(Settings(model=server.settings("openai"))).session(Stop())
+        models = Models(Settings(model=server.settings("openai"))).client(Stop())
         step = Check(at=Position(Path("flow.yaml"), 1, 1), source="", claim="the cart has 1")
         test = Judge(step, Variables(), models, []).rule_on(Scene(shop("1")), None, stating=True).test
     assert [evaluate(test, Scene(shop(count))).truth for count in ("1", "11")] == [True, False]

@@ -1,6 +1,6 @@
 import pytest
 
-from flowtap.device.app_names import packages_called
+from flowtap.device.android.apps import packages_called
 
 INSTALLED = [
     "com.android.chrome",

@@ -3,7 +3,7 @@ import zipfile
 import pytest
 
 from flowtap.actions import ClearData, Grant, Install, Launch, Terminate
-from flowtap.device import launcher
+from flowtap.device.android import apps
 from flowtap.errors import DeviceError, FlowError, StepFailed
 from flowtap.virtual import Fault, VirtualDevice
 from flowtap.virtual.log import Log
@@ -15,7 +15,7 @@ SHOP, LAUNCHER = "com.example.shop", "com.android.launcher3"
 
 @pytest.fixture(autouse=True)
 def little_patience(monkeypatch):
-    monkeypatch.setattr(launcher, "_MOVE_S", 0.1)
+    monkeypatch.setattr(apps, "_MOVE_S", 0.1)
 
 
 @both_levels

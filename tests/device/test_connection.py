@@ -8,10 +8,10 @@ from contextlib import closing
 
 import pytest
 
-from flowtap.device import attached_serials, connect, readers, screenshots
+from flowtap.device.android import readers
+from flowtap.device.android.platform import Android, AndroidSettings
 from flowtap.device.deadlines import attempts
 from flowtap.errors import DeviceError, DeviceLost, Interrupted
-from flowtap.settings import DeviceSettings
 from flowtap.stopping import Stop
 from flowtap.virtual import Fault, VirtualDevice, VirtualServer
 from support.driver import connected, in_lab, settings_for, tap
@@ -27,30 +27,30 @@ def no_adb_variables(monkeypatch):
 def test_the_environment_names_the_server_and_the_device(monkeypatch):
     with VirtualServer([VirtualDevice(serial="one"), VirtualDevice(serial="two")]) as server:
         monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", str(server.adb_port))
-        assert attached_serials(DeviceSettings()) == ["one", "two"]
+        assert Android().attached(AndroidSettings()) == ["one", "two"]
         with pytest.raises(DeviceError, match=r"several devices are attached \(one, two\). Choose one with --device"):
-            connect(DeviceSettings(), Stop())
+            Android().connect(AndroidSettings(), Stop())
         with pytest.raises(DeviceLost, match="three is not connected"):
-            connect(DeviceSettings(serial="three"), Stop())
+            Android().connect(AndroidSettings(serial="three"), Stop())
 
         monkeypatch.setenv("ANDROID_SERIAL", "two")
         monkeypatch.setenv("ADB_SERVER_SOCKET", f"tcp:127.0.0.1:{server.adb_port}")
         monkeypatch.setenv("ANDROID_ADB_SERVER_PORT", "not a port")
-        with closing(connect(DeviceSettings(), Stop())) as device:
+        with closing(Android().connect(AndroidSettings(), Stop())) as device:
             assert device.info().serial == "two"
 
 
 def test_no_device_says_how_to_get_one():
     with VirtualServer([]) as server, pytest.raises(DeviceError, match="Start an emulator"):
-        connect(DeviceSettings(adb_port=server.adb_port), Stop())
+        Android().connect(AndroidSettings(port=server.adb_port), Stop())
 
 
 def test_no_adb_program_says_how_to_get_one(tmp_path):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        settings = DeviceSettings(adb_port=deaf.getsockname()[1], adb_path=str(tmp_path / "adb"))
+        settings = AndroidSettings(port=deaf.getsockname()[1], adb_path=str(tmp_path / "adb"))
         with pytest.raises(DeviceError, match="Install Android's platform-tools"):
-            connect(settings, Stop())
+            Android().connect(settings, Stop())
 
 
 @pytest.mark.parametrize("reader", ["jar", "dump"])
@@ -70,14 +70,14 @@ def test_a_device_that_cannot_be_reached_says_what_to_do(reader, fault, error, a
             with pytest.raises(error, match=advice):
                 call()
         assert device.diagnose("com.example.lab") == ("", "")
-        assert attached_serials(settings_for(virtual)) == []
+        assert Android().attached(settings_for(virtual)) == []
 
 
 @pytest.mark.parametrize("reader", ["jar", "dump"])
 def test_a_stall_ends_at_its_deadline(monkeypatch, reader):
     with in_lab("receipt", reader=reader) as (virtual, device):
         monkeypatch.setattr(readers, "CAPTURE_S", 0.3)
-        monkeypatch.setattr(screenshots, "CAPTURE_S", 0.3)
+        monkeypatch.setattr(readers, "CAPTURE_S", 0.3)
         for fault, call in [(Fault.STALLED_READ, device.read), (Fault.STALLED_CAPTURE, device.screenshot)]:
             virtual.faults.hold(fault)
             with pytest.raises(DeviceError, match=r"stalled.*restart it"):
@@ -115,8 +115,8 @@ def test_a_booting_and_sleeping_device_is_made_ready():
 def test_the_jar_does_not_outlive_a_killed_run():
     with VirtualDevice() as virtual:
         script = (
-            "import sys; from flowtap.device import connect; from flowtap.stopping import Stop;"
-            f"from flowtap.settings import DeviceSettings; connect({settings_for(virtual)!r}, Stop());"
+            "import sys; from flowtap.device.android.platform import *;"
+            f"Android().connect({settings_for(virtual)!r}, Stop());"
             "print('uiautomator2' in sys.modules, flush=True); sys.stdin.read()"
         )
         with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:
@@ -131,7 +131,7 @@ def test_a_network_serial_is_dialled_through_a_real_adb_server():
     with VirtualDevice() as virtual, real_adb(virtual) as adb:
         virtual.phone.open_url("lab://slow-payment")
         adb.run("disconnect", adb.serial)
-        with closing(connect(DeviceSettings(serial=adb.serial, adb_port=adb.port), Stop())) as device:
+        with closing(Android().connect(AndroidSettings(serial=adb.serial, port=adb.port), Stop())) as device:
             tap(virtual, device, "Pay")
             assert (device.read().package, device.info().reader) == ("com.example.lab", "jar")
         assert (virtual.phone.lab.pressed, virtual.android.jar) == (["Pay"], None)
@@ -142,9 +142,9 @@ def test_a_local_server_that_is_not_running_is_started(monkeypatch):
         adb.run("kill-server")
         for name, value in adb.environment.items():
             monkeypatch.setenv(name, value)
-        settings = DeviceSettings(serial=adb.serial, adb_port=adb.port, adb_path=adb.program)
+        settings = AndroidSettings(serial=adb.serial, port=adb.port, adb_path=adb.program)
         try:
-            with closing(connect(settings, Stop())) as device:
+            with closing(Android().connect(settings, Stop())) as device:
                 assert device.read().package == "com.example.shop"
         finally:
             adb.run("kill-server")

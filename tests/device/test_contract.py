@@ -11,10 +11,9 @@ import pytest
 from PIL import Image
 
 from flowtap.actions import Launch, Terminate
-from flowtap.device import connect
-from flowtap.device.protocol import Press
+from flowtap.device.android.platform import Android, AndroidSettings
+from flowtap.driver import Press
 from flowtap.errors import StepFailed
-from flowtap.settings import DeviceSettings
 from flowtap.stopping import Stop
 from flowtap.virtual import VirtualDevice
 from support.driver import READERS, connected, texts
@@ -49,7 +48,7 @@ def device(request):
         with VirtualDevice(api, portal=reader == "portal") as virtual, connected(virtual, reader=reader) as device:
             yield _on_settings(device, reader)
     else:
-        with closing(connect(DeviceSettings(serial=SERIAL, reader=reader), Stop())) as device:
+        with closing(Android().connect(AndroidSettings(serial=SERIAL, reader=reader), Stop())) as device:
             yield _on_settings(device, reader)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from flowtap.device.protocol import Press, Spread, Stroke
+from flowtap.driver import Press, Spread, Stroke
 from flowtap.errors import DeviceError
 from flowtap.virtual import Fault
 from flowtap.virtual.automation.jar_methods import JarMethods

@@ -5,8 +5,8 @@ import subprocess
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from flowtap.device.adb import command_line
-from flowtap.device.text_entry import pieces
+from flowtap.device.android.adb import command_line
+from flowtap.device.android.text_input import pieces
 from support.programs import require_program
 
 _SPECIAL = st.sampled_from([*"'\"\\$`;&|<>(){}[]*?~#!=,% \t\n", "$HOME", "$(echo x)", "{1,2}"])

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 from PIL import Image
 
-from flowtap.device import readers
+from flowtap.device.android import readers
 from flowtap.errors import DeviceError, UnreadableScreen
 from flowtap.screen.pixels import is_black
 from flowtap.virtual import Fault, VirtualDevice

@@ -4,8 +4,8 @@ from functools import partial
 
 import pytest
 
-from flowtap.device import keyboard
-from flowtap.device.readers import Readers
+from flowtap.device.android import inputs
+from flowtap.device.android.readers import Readers
 from flowtap.errors import DeviceError, FlowError, StepFailed
 from flowtap.virtual import Fault
 from flowtap.virtual.apps.lab.experiment import Experiment
@@ -161,9 +161,9 @@ def test_hiding_the_keyboard_never_leaves_the_form(reader):
 
 
 def test_a_slow_answer_that_the_keyboard_is_up_does_not_bring_a_second_key(monkeypatch):
-    monkeypatch.setattr(keyboard, "_CLOSING_S", 0.05)
+    monkeypatch.setattr(inputs, "_CLOSING_S", 0.05)
     with in_lab("typing") as (virtual, device):
-        is_shown = keyboard.Keyboard.is_shown
+        is_shown = inputs.Keyboard.is_shown
         pending = [True]
 
         def slow_and_out_of_date(self):
@@ -173,7 +173,7 @@ def test_a_slow_answer_that_the_keyboard_is_up_does_not_bring_a_second_key(monke
             return is_shown(self)
 
         tap(virtual, device, "message")
-        monkeypatch.setattr(keyboard.Keyboard, "is_shown", slow_and_out_of_date)
+        monkeypatch.setattr(inputs.Keyboard, "is_shown", slow_and_out_of_date)
         device.hide_keyboard()
         assert (virtual.phone.lab.screen, pending) == ("Typing", [])
 
@@ -212,7 +212,7 @@ def test_a_jar_that_refuses_to_set_text_does_not_use_up_the_correction(monkeypat
 def test_a_field_that_does_not_report_its_focus_is_still_read_back(monkeypatch):
     read = Readers.read
     monkeypatch.setattr(Readers, "read", lambda self: read(self).edited(lambda node: replace(node, focused=False)))
-    monkeypatch.setattr("flowtap.device.typist._FOCUS_S", 0)
+    monkeypatch.setattr("flowtap.device.android.text_input._FOCUS_S", 0)
     with in_lab("typing") as (virtual, device), pytest.raises(StepFailed, match='"1234" instead of "123456"'):
         typed(virtual, device, "code", "123456")
 

@@ -56,13 +56,13 @@ def test_a_dialog_that_took_the_focus_from_a_field_is_not_the_apps_failure(bench
             bench.virtual.faults.inject(Fault.OTHER_APP_ANR)
 
     steps = "- aiTap: Search products\n- sleep: 10\n- aiAssert: the Search products field is focused"
-    attempt = bench.run(steps, rig={"on_step": interrupt})
+    attempt = bench.run(steps, on_step=interrupt)
     assert (attempt.status, failure(attempt).blame) == ("unsure", "device")
 
 
 def test_an_app_that_dies_and_leaves_no_tree_is_blamed(bench, monkeypatch):
-    monkeypatch.setattr("flowtap.device.readers._NO_APP_S", 0)
-    monkeypatch.setattr("flowtap.device.readers._NO_WINDOW_S", 0)
+    monkeypatch.setattr("flowtap.device.android.readers._NO_APP_S", 0)
+    monkeypatch.setattr("flowtap.device.android.readers._NO_WINDOW_S", 0)
     bench.phone.open_url("lab://failures")
     touch = bench.device.touch
     bench.device.touch = lambda gesture: (touch(gesture), bench.virtual.faults.hold(Fault.NULL_FOCUS))

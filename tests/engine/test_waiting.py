@@ -32,7 +32,7 @@ def test_a_message_that_came_and_went_is_evidence_until_the_next_action(bench):
 
     def run(steps):
         """The message goes as the tap's step ends, however long that takes."""
-        return bench.run(steps, rig={"on_step": lambda _: timers and after(0.001, timers.pop())})
+        return bench.run(steps, on_step=lambda _: timers and after(0.001, timers.pop()))
 
     passed(run(f"- launch: lab://brief-error\n- aiTap: Submit\n- sleep: 50\n{check}"))
     assert not any("is required" in piece.text for each in bench.device.read().elements for piece in each.texts)
@@ -75,7 +75,7 @@ def test_a_crash_after_the_last_action_fails_the_flow(bench):
     def crash(step):
         bench.phone.crash("com.example.shop")
 
-    attempt = bench.run("- aiTap: Cart", rig={"on_step": crash})
+    attempt = bench.run("- aiTap: Cart", on_step=crash)
     assert (attempt.status, attempt.failure.message) == ("failed", "com.example.shop crashed")
 
 
@@ -99,13 +99,13 @@ def test_a_lost_device_ends_the_flow_as_could_not_tell(bench):
     def unplug(step):
         bench.virtual.faults.hold(Fault.GONE)
 
-    attempt = bench.run("- aiTap: Cart\n- aiTap: Continue shopping\n- aiTap: Cart", rig={"on_step": unplug})
+    attempt = bench.run("- aiTap: Cart\n- aiTap: Continue shopping\n- aiTap: Cart", on_step=unplug)
     assert [step.status for step in attempt.steps] == ["passed", "unsure", "skipped"]
     assert attempt.device_lost
 
 
 def test_a_stop_ends_a_step_at_once(bench):
-    attempt = bench.run("- sleep: 600000\n- aiTap: Cart", rig={"on_progress": lambda step: bench.stop.request()})
+    attempt = bench.run("- sleep: 600000\n- aiTap: Cart", on_progress=lambda step: bench.stop.request())
     assert [step.status for step in attempt.steps] == ["interrupted", "skipped"]
 
 

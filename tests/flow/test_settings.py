@@ -2,10 +2,11 @@ from pathlib import Path
 
 import pytest
 
+from flowtap.device.android.platform import AndroidSettings
 from flowtap.errors import FlowError
 from flowtap.flow import Flags, InvalidFile, load_batch, load_flow, load_project, output_path, settings_for
 from flowtap.screen.view import ViewOptions
-from flowtap.settings import DeviceSettings, Limits, ModelSettings, Settings
+from flowtap.settings import Limits, ModelSettings, Settings
 
 MIDSCENE = {
     "MIDSCENE_MODEL_NAME": "qwen3-vl",
@@ -15,7 +16,7 @@ MIDSCENE = {
 
 
 def test_with_nothing_set_the_defaults_hold(folder):
-    assert settings_for(folder.project(), folder.load("android:\ntasks: []")) == Settings()
+    assert settings_for(folder.project(), folder.load("android:\ntasks: []")) == Settings(device=AndroidSettings())
 
 
 @pytest.mark.parametrize("layers", range(1, 6))
@@ -66,7 +67,9 @@ def test_options_reach_their_settings(folder):
         keep_screenshots="none",
         shorten_sleeps=True,
         context="new",
-        device=DeviceSettings("0123", "farm", 5038, "/opt/adb", "dump", 2, False, "back-first", 30, apps, False),
+        device=AndroidSettings(
+            "0123", "farm", 5038, False, "android", None, "/opt/adb", "dump", 2, "back-first", 30, apps, False
+        ),
         limits=Limits(
             check_ms=1, find_ms=2, load_ms=6, effect_ms=3, scroll_ms=4, history_tokens=5, flow_s=1.5, model_calls=0
         ),

@@ -31,7 +31,7 @@ class Unhurried(Stop):
 
 
 def session_on(server, provider="openai", stop=None, **changes):
-    return Models(Settings(model=server.settings(provider, **changes))).session(stop or Unhurried())
+    return Models(Settings(model=server.settings(provider, **changes))).client(stop or Unhurried())
 
 
 def ask(session, prompt=PROMPT, role="planning", schema=SCHEMA):
@@ -110,7 +110,7 @@ def test_a_server_that_ignores_the_schema_is_told_it_from_then_on(provider, pros
 def test_a_refused_format_is_stepped_down_from_once_in_a_run(provider, formats, refused):
     with ModelServer(lambda _: GOOD, formats=formats) as server:
         models = Models(Settings(model=server.settings(provider)))
-        assert [ask(models.session(Stop()), role=role) for role in ("planning", "insight")] == [2, 2]
+        assert [ask(models.client(Stop()), role=role) for role in ("planning", "insight")] == [2, 2]
     assert len(server.requests) == refused + 2
     assert '"pick"' in server.requests[-1].system
 
@@ -214,7 +214,7 @@ def test_a_key_pasted_with_a_line_break_works():
 )
 def test_a_wrong_setting_is_named_before_any_request(model, words):
     with pytest.raises(ModelError, match=words):
-        ask(Models(Settings(model=model)).session(Stop()))
+        ask(Models(Settings(model=model)).client(Stop()))
 
 
 @both
@@ -256,19 +256,19 @@ def test_usage_is_counted_where_the_server_gives_none(provider):
 def test_roles_fall_back_to_the_main_model():
     with ModelServer([{"pick": 1}]) as main, ModelServer([{"pick": 2}]) as judge:
         settings = Settings(model=main.settings(), role_models={"insight": judge.settings("anthropic")})
-        session = Models(settings).session(Stop())
+        session = Models(settings).client(Stop())
         assert [ask(session, role="planning"), ask(session, role="insight")] == [1, 2]
 
 
 def test_no_model_says_how_to_set_one():
     with pytest.raises(NeedsModel, match="--model PROVIDER:NAME"):
-        ask(Models(Settings()).session(Stop()))
+        ask(Models(Settings()).client(Stop()))
 
 
 @pytest.mark.parametrize("judge", [False, True])
 def test_replay_allows_only_the_judge(judge):
     with ModelServer() as server:
-        session = Models(Settings(mode="replay", judge=judge, model=server.settings())).session(Stop())
+        session = Models(Settings(mode="replay", judge=judge, model=server.settings())).client(Stop())
         assert [session.available("planning"), session.available("insight")] == [False, judge]
         with pytest.raises(NeedsModel, match="--mode replay"):
             ask(session)
@@ -278,7 +278,7 @@ def test_replay_allows_only_the_judge(judge):
 def test_the_limit_on_calls_holds_across_devices():
     with ModelServer(lambda _: GOOD) as server, ThreadPoolExecutor(8) as pool:
         models = Models(Settings(model=server.settings(), limits=Limits(model_calls=5)))
-        errors = [future.exception() for future in [pool.submit(ask, models.session(Stop())) for _ in range(12)]]
+        errors = [future.exception() for future in [pool.submit(ask, models.client(Stop())) for _ in range(12)]]
     assert len(server.requests) == errors.count(None) == 5
     assert {str(error) for error in errors if error} == {"the run has reached its limit of 5 model calls"}
 

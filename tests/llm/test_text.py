@@ -21,7 +21,7 @@ SCHEMA = record(said=TEXT)
 
 def rendered(folder, template, **values):
     (folder / "own.j2").write_bytes(template.encode())
-    return Models(Settings(prompts=folder)).session(Stop()).prompt("own", **values)
+    return Models(Settings(prompts=folder)).client(Stop()).prompt("own", **values)
 
 
 def python(code, **environment):

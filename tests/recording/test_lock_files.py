@@ -18,9 +18,8 @@ from flowtap.errors import FlowError
 from flowtap.recording.format import LOCK_VERSION, Acted, Entry, Lock, Move
 from flowtap.recording.keys import align
 from flowtap.recording.lockfile import read_lock, update_lock
-from flowtap.recording.templates import template_of
 from flowtap.screen.target import Place
-from flowtap.variables import Variables
+from flowtap.variables import Variables, template_of
 from support.flows import passed
 
 STEP = "- aiTap: Cart"

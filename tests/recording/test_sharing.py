@@ -9,7 +9,6 @@ from contextlib import closing
 
 import pytest
 
-from flowtap.planning.sharing import SharedKnowledge
 from flowtap.recording.index import INDEX_FILE, Question, look_up
 from flowtap.virtual import Phone
 from support.flows import failure, passed, pick, plan, script
@@ -23,7 +22,7 @@ def run(bench):
 
     def run_named(name, steps, *replies, phone=None, **options):
         bench.path, bench.lock = bench.folder / f"{name}.yaml", bench.folder / f"{name}.lock"
-        options = {"rig": {"knowledge": SharedKnowledge(bench.path)}, "limits": {"find_ms": 100}, **options}
+        options = {"limits": {"find_ms": 100}, **options}
         return bench.restart(phone).run(steps, model=script(*replies) if replies else None, **options)
 
     return run_named
@@ -96,7 +95,7 @@ def test_rules_come_first_and_never_open_the_index(bench, run, taught):
 
 
 def test_the_engine_does_not_import_the_index():
-    code = "import sys, flowtap.engine.running; sys.exit('sqlite3' in sys.modules)"
+    code = "import sys, flowtap.session; sys.exit('sqlite3' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

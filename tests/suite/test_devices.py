@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
-from flowtap.settings import DeviceSettings
+from flowtap.device.android.platform import AndroidSettings
+from flowtap.device.connection import Address, Connection
 from flowtap.stopping import Stop
-from flowtap.suite.connections import Address, Connection
 from flowtap.virtual import Fault
 from support.cli import FAILS, PASSES, read_until
 
@@ -125,7 +125,7 @@ def test_state_carries_from_flow_to_flow_on_a_virtual_device_with_its_variations
 def test_another_process_waits_for_a_device_that_is_in_use(cli):
     cli.write("a.yaml", mark("a"))
     one, two = cli.attach(2)
-    holder = Connection(Address("one").resolved(DeviceSettings(), Stop()), Stop())
+    holder = Connection(Address("one").resolved(AndroidSettings(), Stop()), Stop())
     holder.claim(pytest.fail)
     assert (cli("run . --device all").code, marks(two)) == (0, ["a"])
     other = cli.start("run . --device one")

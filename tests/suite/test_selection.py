@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from flowtap.device.connection import Address
 from flowtap.errors import FlowError
 from flowtap.flow import Project
 from flowtap.suite.cases import Case, Suite
-from flowtap.suite.connections import Address
 from flowtap.suite.selection import Selection, select
 from support.cli import FAILS, PASSES
 

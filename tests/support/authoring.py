@@ -10,11 +10,11 @@ from urllib.parse import urlsplit
 
 from flowtap.authoring.playground.server import serving
 from flowtap.authoring.playground.workbench import Workbench
-from flowtap.authoring.session import Session
-from flowtap.cli.devices import one_device
-from flowtap.flow import load_project, settings_for
+from flowtap.authoring.session import Draft
+from flowtap.cli.devices import open_session
+from flowtap.flow import load_project
+from flowtap.session import RunContext
 from flowtap.stopping import Stop
-from flowtap.suite.rigging import Rigging
 
 
 def directs(*steps, status="continue", drop=(), thought="thinking"):
@@ -30,7 +30,7 @@ class Playground:
 
     @property
     def steps(self):
-        return [(each.text, each.status) for each in self.workbench.session.steps]
+        return [(each.text, each.status) for each in self.workbench.draft.steps]
 
     def fetch(self, path, body=None, headers=None):
         """`path` is below the page's address, unless it starts with a slash."""
@@ -54,10 +54,9 @@ class Playground:
 @contextmanager
 def playground(serial="one"):
     """In the folder, and with the device and model, of the `cli` fixture."""
-    project = load_project()
-    settings, stop = settings_for(project), Stop(stopping := threading.Event())
-    with one_device([serial], settings.device, stop) as connection:
-        workbench = Workbench(Session(Rigging(project, settings, stop), connection), stopping)
+    stopping = threading.Event()
+    with open_session([serial], RunContext(load_project(), Stop(stopping))) as session:
+        workbench = Workbench(Draft(session), stopping)
         with serving(workbench) as url:
             yield Playground(url, workbench)
 

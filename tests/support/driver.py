@@ -2,9 +2,8 @@
 
 from contextlib import closing, contextmanager
 
-from flowtap.device import connect
-from flowtap.device.protocol import Press
-from flowtap.settings import DeviceSettings
+from flowtap.device.android.platform import Android, AndroidSettings
+from flowtap.driver import Press
 from flowtap.stopping import Stop
 from flowtap.virtual import VirtualDevice
 
@@ -13,11 +12,11 @@ LAB = "com.example.lab"
 
 
 def settings_for(virtual, **options):
-    return DeviceSettings(serial=virtual.serial, adb_host="127.0.0.1", adb_port=virtual.adb_port, **options)
+    return AndroidSettings(serial=virtual.serial, host="127.0.0.1", port=virtual.adb_port, **options)
 
 
 def connected(virtual, stop=None, **options):
-    return closing(connect(settings_for(virtual, **options), stop or Stop()))
+    return closing(Android().connect(settings_for(virtual, **options), stop or Stop()))
 
 
 @contextmanager

@@ -10,17 +10,12 @@ import textwrap
 from contextlib import ExitStack
 from dataclasses import replace
 
-from flowtap.device import connect
-from flowtap.engine.running import run_flow
-from flowtap.engine.stepping import Rig
-from flowtap.flow import load_flow, load_project, settings_for
-from flowtap.llm import Models
-from flowtap.recording.book import Recordings
-from flowtap.redaction import Secrets
+from flowtap.device.android.platform import AndroidSettings
+from flowtap.device.connection import Address, Connection
+from flowtap.flow import load_flow, load_project
 from flowtap.report.assets import Assets
-from flowtap.settings import DeviceSettings
+from flowtap.session import RunContext, Session
 from flowtap.stopping import Stop
-from flowtap.variables import Variables
 from flowtap.virtual import Phone, VirtualDevice
 from support.model_server import ModelServer
 
@@ -47,31 +42,39 @@ class Bench:
         self._running.close()
         self.phone = phone or Phone()
         self.virtual = self._running.enter_context(VirtualDevice(phone=self.phone, **device))
-        where = DeviceSettings(self.virtual.serial, "127.0.0.1", self.virtual.adb_port, reader=self._reader)
-        self.device = connect(where, self.stop)
-        self._running.callback(self.device.close)
+        self._connection = Connection(Address(self.virtual.serial, "127.0.0.1", self.virtual.adb_port), self.stop)
+        self.device = self._connection.driver(AndroidSettings(reader=self._reader))
+        self._running.callback(self._connection.close)
         return self
 
-    def run(self, text=None, *, model=None, provider="openai", env=None, limits=None, row=0, rig=None, **settings):
-        """`text` is a flow or only its steps, and None runs the last one again. `model` is as for ModelServer."""
+    def run(self, text=None, *, model=None, provider="openai", env=None, limits=None, row=0, **settings):
+        """`text` is a flow or only its steps, and None runs the last one again. `model` is as for ModelServer.
+
+        `settings` are fields of Settings, the session's `on_step` and `on_progress`, or the run's `review`.
+        """
         if text is not None:
             self.path.write_text(flow_text(text), encoding="utf-8")
-        env = env or {}
-        project = load_project(folder=self.folder, environment=env)
-        flow = load_flow(self.path, project)
-        variables = Variables(project.environment, dict(flow.rows[row - 1]) if row else {}, secrets=Secrets(known=env))
-        base = settings_for(project, flow, variables)
-        with ModelServer(model or ()) as server:
-            self.requests = server.requests
-            chosen = replace(
+        project = load_project(folder=self.folder, environment=env or {})
+        listeners = {name: settings.pop(name) for name in ("on_step", "on_progress") if name in settings}
+        review = settings.pop("review", None)
+
+        def adjust(base):
+            return replace(
                 base,
                 model=None if model is None else server.settings(provider),
+                device=replace(base.device, reader=self._reader),
                 limits=replace(base.limits, **{**QUICK, **(limits or {})}),
                 **{"keep_screenshots": "none", **settings},
             )
-            recordings = Recordings(flow, chosen.mode, row)
-            parts = self.device, chosen, variables, Models(chosen), recordings, self.stop, Assets(self.out)
-            return run_flow(flow, Rig(*parts, **(rig or {})))
+
+        with ModelServer(model or ()) as server:
+            self.requests = server.requests
+            run = RunContext(
+                project, self.stop, referenced=env or (), assets=Assets(self.out), review=review, adjust=adjust
+            )
+            session = Session(run, self._connection, load_flow(self.path, project), row=row)
+            vars(session).update(listeners)
+            return session.run_flow()
 
 
 def flow_text(text):

@@ -5,6 +5,7 @@ screen(text("Shop"), scrolling(row(text("Lamp"), text("$20"), button("Add", id="
 
 from dataclasses import replace
 
+from flowtap.device.android.parser import with_roles
 from flowtap.screen import Screen
 from flowtap.screen.tree import Node
 
@@ -66,7 +67,7 @@ def scrolling(*rows, scrollable=True, **fields):
 
 
 def window(*children, bounds=(0, 0, WIDTH, HEIGHT), package=PACKAGE):
-    return _placed(node("FrameLayout", *children), bounds, package)
+    return with_roles(_placed(node("FrameLayout", *children), bounds, package))
 
 
 def dialog(*children, package=PACKAGE):

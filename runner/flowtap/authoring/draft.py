@@ -10,6 +10,7 @@ from pathlib import Path
 import yaml
 
 from flowtap.actions import Install
+from flowtap.device.registry import platform_of
 from flowtap.errors import FlowError
 from flowtap.flow import Project, parse_steps
 from flowtap.flow.files import FlowFiles
@@ -73,7 +74,7 @@ def from_source(step: Step, path: Path, project: Project) -> DraftStep:
 def flow_text(name: str, steps: Sequence[DraftStep]) -> str:
     items = "".join("- " + textwrap.indent(each.text, "  ").lstrip() + "\n" for each in steps)
     title = as_yaml({"name": " ".join(name.split())})
-    return f"android: {{}}\ntasks:\n  - {title}\n    flow:\n{textwrap.indent(items, ' ' * 6)}"
+    return f"{platform_of().section}: {{}}\ntasks:\n  - {title}\n    flow:\n{textwrap.indent(items, ' ' * 6)}"
 
 
 def as_yaml(mapping: dict[str, str]) -> str:

@@ -8,12 +8,12 @@ from flowtap.authoring import MAX_STEPS
 from flowtap.authoring.dead_ends import without_dead_ends
 from flowtap.authoring.directions import DIRECTIONS, Direction, directions_in
 from flowtap.authoring.draft import DraftStep
-from flowtap.authoring.session import Session
+from flowtap.authoring.session import Draft
 from flowtap.errors import CouldNotTell, DeviceError, FlowError, Interrupted, ModelError, StepFailed
 from flowtap.flow.model import Check, Query
+from flowtap.formatting import clipped
 from flowtap.llm import BadReply
 from flowtap.planning.sight import is_drawn
-from flowtap.report.text import clipped
 from flowtap.variables import placeholders
 
 LONGEST_REQUEST = 4000
@@ -23,7 +23,7 @@ _LONGEST_ANSWER = 1500  # of a query, as the manager is shown it
 class Manager:
     def __init__(
         self,
-        session: Session,
+        draft: Draft,
         request: str,
         *,
         keeping: bool,
@@ -33,13 +33,13 @@ class Manager:
         """When `keeping`, the steps must replay from a fresh start. Raises FlowError or NeedsModel."""
         if not 0 < len(request.strip()) <= LONGEST_REQUEST:
             raise FlowError(f"a request has 1 to {LONGEST_REQUEST:,} characters")
-        self.request = session.concealed(request.strip())
-        self.models = session.rig.models.session(session.rig.stop)
-        self.models.require("manager")
-        self._session, self._keeping, self._on_thought, self._max_steps = session, keeping, on_thought, max_steps
-        self._variables = {each: session.rig.variables.value(each) for each in placeholders(self.request)}
+        self.request = draft.concealed(request.strip())
+        self._models = draft.session.models
+        self._models.require("manager")
+        self._draft, self._keeping, self._on_thought, self._max_steps = draft, keeping, on_thought, max_steps
+        self._variables = {each: draft.session.variables.value(each) for each in placeholders(self.request)}
         self.upcoming: Sequence[Direction] = ()
-        self._earlier = list(session.steps)
+        self._earlier = list(draft.steps)
         self._unwanted: set[DraftStep] = set()
 
     @property
@@ -63,24 +63,24 @@ class Manager:
 
     @property
     def _taken(self) -> list[DraftStep]:
-        return self._session.steps[len(self._earlier) :]
+        return self._draft.steps[len(self._earlier) :]
 
     def _ask(self, remark: str) -> tuple[Any, list[Direction]]:
-        session, variables = self._session, self._session.rig.variables
+        draft, variables = self._draft, self._draft.session.variables
         self.upcoming = ()
-        screen = session.look()
-        prompt = self.models.prompt(
+        screen = draft.session.screen()
+        prompt = self._models.prompt(
             "manage",
             request=self.request,
             variables={each.text: value for each, value in self._variables.items() if value != each.text},
-            context=session.rig.settings.context,
+            context=draft.session.settings.context,
             earlier=[each.text for each in self._earlier],
             history=[self._told(each) for each in self._taken],
-            starting=self._keeping and session.is_blank,
+            starting=self._keeping and draft.is_blank,
             remark=remark,
             app=screen.package,
             drawn=is_drawn(screen),
-            view=screen.view(self.request, session.rig.settings.ui_state),
+            view=screen.view(self.request, draft.session.settings.ui_state),
         )
 
         def accept(reply: Any) -> tuple[Any, list[Direction]]:
@@ -96,24 +96,24 @@ class Manager:
             self._unwanted = unwanted
             return reply, directions
 
-        return self.models.ask("manager", prompt, DIRECTIONS, accept)
+        return self._models.ask("manager", prompt, DIRECTIONS, accept)
 
     def _follow(self, directions: Sequence[Direction]) -> tuple[str, bool]:
         """What the manager should be told, and whether everything went as it planned."""
-        session, acted = self._session, False
+        draft, acted = self._draft, False
         for index, direction in enumerate(directions):
             self.upcoming = directions[index + 1 :]
             if (direction.kind == "check" and acted) or len(self._taken) >= self._max_steps:
                 return f"Not run yet, so that you see the screen first: {_listed(directions[index:])}", False
             try:
-                steps = [step for written in direction.written() for step in session.parse(written)]
+                steps = [step for written in direction.written() for step in draft.parse(written)]
             except FlowError as error:
                 return f"Not a valid step: {_listed([direction])}: {error}", False
             if self._keeping:
-                session.begin(steps[0], afresh=True)
-            if not session.add(steps):
+                draft.begin(steps[0], afresh=True)
+            if not draft.add(steps):
                 # An error with a log is the app's crash or hang, which no second try may hide.
-                if (ended := session.error) and (
+                if (ended := draft.session.error) and (
                     isinstance(ended, Interrupted | DeviceError | ModelError) or ended.log
                 ):
                     raise ended
@@ -140,7 +140,7 @@ class Manager:
 
     def _conclude(self) -> list[str]:
         failures = [each.result.failure for each in self._taken if each.result and each.result.failure]
-        self._session.steps[len(self._earlier) :] = without_dead_ends(self._taken, self._unwanted)
+        self._draft.steps[len(self._earlier) :] = without_dead_ends(self._taken, self._unwanted)
         return [f"A step that did not pass was left out: {failure.message}" for failure in failures]
 
     def _told(self, step: DraftStep) -> dict[str, Any]:

@@ -68,6 +68,7 @@ def save(
 
 def replay_advice(path: Path, project: Project) -> str:
     """Saving never replays, since that would place an order or send a message a second time."""
-    device = project.flags.options.get("android.deviceId")
-    command = ["flowtap", "run", os.path.relpath(path), *(["--device", device] if device else []), "--mode", "replay"]
+    flags = project.flags
+    where = ["--driver", str(flags.driver)] if flags.driver else ["--device", flags.device] if flags.device else []
+    command = ["flowtap", "run", os.path.relpath(path), *where, "--mode", "replay"]
     return f"It has not been replayed yet. Try that before you commit it: {shlex.join(command)}"

@@ -2,57 +2,36 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from pathlib import Path
 
 from flowtap.actions import AppAction, PressKey
 from flowtap.authoring.draft import DraftStep, drafted
-from flowtap.engine.running import FlowRun
-from flowtap.errors import FlowError, FlowtapError
-from flowtap.flow import Flow, Project, load_flow
+from flowtap.errors import FlowError
 from flowtap.flow.model import Act, Do, Step
 from flowtap.planning.rules import actions_for
 from flowtap.recording.keys import Recordable
 from flowtap.results import StepResult
-from flowtap.screen import Screen
-from flowtap.suite.connections import Connection
-from flowtap.suite.rigging import Rigging
+from flowtap.session import Session
 from flowtap.variables import placeholders
 
 _SHORTEST_PASTED_SECRET = 6  # a shorter value is as likely to be an ordinary word
 
 
-class Session:
-    def __init__(self, rigging: Rigging, connection: Connection) -> None:
-        """Connects. Raises FlowError or DeviceError."""
-        self.project = rigging.project
+class Draft:
+    def __init__(self, session: Session) -> None:
+        self.session, self.project = session, session.project
         self.steps: list[DraftStep] = []
         self.running: DraftStep | None = None
         self.on_progress: Callable[[], None] = lambda: None
-        self.on_step: Callable[[StepResult], None] = lambda result: None
-        self.flow = blank_flow(self.project)
-        rig = rigging.rig(self.flow, connection)
-        self.rig = replace(rig, on_progress=self._progress, on_step=lambda result: self.on_step(result))
-        self._run = FlowRun(self.flow, self.rig)
-        self.device = self._run.steps.device  # it never shows a secret
-
-    @property
-    def error(self) -> FlowtapError | None:
-        """Of the last step."""
-        return self._run.steps.error
+        session.on_progress = self._progress
 
     @property
     def is_blank(self) -> bool:
         """No step so far could begin a flow."""
         return all(each.result and each.result.failure for each in self.steps)
 
-    def look(self) -> Screen:
-        self._run.steps.observer.expire()
-        return self._run.steps.observer.loaded()
-
     def concealed(self, text: str) -> str:
         """A person's words, with secrets as variables again: a shell fills in "${NAME}" before we see it."""
-        variables = self.rig.variables
+        variables = self.session.variables
         for name, value in self.project.environment.items():
             if len(value) >= _SHORTEST_PASTED_SECRET and re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text):
                 variables.secrets.conceal(name, value)
@@ -62,7 +41,7 @@ class Session:
         return variables.secrets.redact(text)
 
     def parse(self, written: str | dict[str, str]) -> list[DraftStep]:
-        return drafted(written, self.flow.path, self.project)
+        return drafted(written, self.session.flow.path, self.project)
 
     def add(self, steps: Sequence[DraftStep]) -> bool:
         """Run steps at the end of the draft, up to the first that does not pass."""
@@ -78,7 +57,7 @@ class Session:
             return
         self.set_up()
         if not _chooses_its_app(first.step):
-            app = self.look().package
+            app = self.session.screen().package
             # What cannot be launched, such as a dialog of the system, must not be stopped.
             if app and self.run(launch := self.parse({"launch": app})[0]):
                 if afresh:
@@ -87,26 +66,25 @@ class Session:
                     self.steps.append(launch)
 
     def set_up(self) -> None:
-        for step in self.flow.setup:
-            for result in self._run.step(step, phase="setup"):
-                if result.failure:
-                    raise self.error or FlowError(result.failure.message)
+        for step in self.session.flow.setup:
+            if failure := self.session.run(step, "setup").failure:
+                raise self.session.error or FlowError(failure.message)
 
-    def run(self, draft: DraftStep) -> bool:
-        observer, recordings = self._run.steps.observer, self.rig.recordings
-        if isinstance(draft.step, Recordable):
-            recordings.adopt(draft.step, draft.variants)
-        draft.before = observer.last.fingerprint if observer.last else ""
-        self.running = draft
+    def run(self, each: DraftStep) -> bool:
+        session, recordings = self.session, self.session.recordings
+        if isinstance(each.step, Recordable):
+            recordings.adopt(each.step, each.variants)
+        each.before = session.last_screen.fingerprint if session.last_screen else ""
+        self.running = each
         try:
-            (draft.result,) = self._run.step(draft.step)
+            each.result = session.run(each.step)
         finally:
             self.running = None
-        draft.after = observer.last.fingerprint if observer.last else ""
+        each.after = session.last_screen.fingerprint if session.last_screen else ""
         recordings.confirm()
-        draft.variants = recordings.variants(draft.step)
+        each.variants = recordings.variants(each.step)
         self.on_progress()
-        return draft.status == "passed"
+        return each.status == "passed"
 
     def _progress(self, result: StepResult) -> None:
         if self.running:
@@ -117,13 +95,3 @@ class Session:
 def _chooses_its_app(step: Step) -> bool:
     actions = [step.action] if isinstance(step, Do) else actions_for(step.goal) if isinstance(step, Act) else None
     return any(isinstance(each, AppAction) or each == PressKey("home") for each in (actions or ())[:1])
-
-
-def root_of(project: Project) -> Path:
-    return project.path.parent if project.path else Path.cwd()
-
-
-def blank_flow(project: Project) -> Flow:
-    """It brings the project's set-up and pop-up handlers."""
-    content = b"android: {}\ntasks:\n  - name: draft\n    flow: []\n"
-    return load_flow(root_of(project) / "(draft)", project, content=content)

@@ -70,6 +70,6 @@ def main() -> None:
 
 def say(text: str, *, err: bool = False) -> None:
     """Print text that may come from a file or an app, so that it cannot act on the terminal."""
-    from flowtap.report.text import printable, write
+    from flowtap.formatting import printable, write
 
     write(sys.stderr if err else sys.stdout, printable(text, keep="\n") + "\n")

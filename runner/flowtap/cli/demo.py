@@ -32,7 +32,7 @@ def command(out: Path, show: bool, bug: str | None) -> None:
     examples = bundled("flows/examples")
     # From the file system's root, so that a project around the installed package is not taken for the examples' own.
     folder = examples if (examples / PROJECT_FILE).exists() else Path(examples.anchor)
-    project = load_project(Flags(options={"mode": "replay", "android.output": ""}), folder=folder, environment={})
+    project = load_project(Flags(options={"mode": "replay", "agent.output": ""}), folder=folder, environment={})
     suite = checked_suite(project, ["."], examples)
     ready = []
     for case in suite.cases:

@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from flowtap.cli import say
-from flowtap.device import attached_serials
+from flowtap.device.connection import Address
+from flowtap.device.registry import PLATFORMS
 from flowtap.errors import DeviceError, FlowError
 from flowtap.settings import DeviceSettings
-from flowtap.stopping import Stop
-from flowtap.suite.connections import Address, Connection
 
 if TYPE_CHECKING:
+    from flowtap.session import RunContext, Session
     from flowtap.virtual import VirtualDevice
-
 _MOST_VIRTUAL = 64
 _FIRST_PORT = 5554  # in the serial, as for emulators
 _VIRTUAL = re.compile(r"virtual(?::(?P<count>\d{1,9}))?(?P<variations>(?:,realistic|,(?:bug|change|seed)=[^,]*)*)")
@@ -39,15 +39,15 @@ def open_devices(named: Sequence[str], settings: DeviceSettings) -> Iterator[lis
 
 
 @contextmanager
-def one_device(named: Sequence[str], settings: DeviceSettings, stop: Stop) -> Iterator[Connection]:
-    """For commands that work on one device. It is reserved, and `.device(settings)` connects."""
-    with open_devices(named, settings) as addresses:
+def open_session(named: Sequence[str], run: "RunContext") -> Iterator["Session"]:
+    """A session for a command that works on one device."""
+    from flowtap.session import Session
+
+    with open_devices(named, run.settings.device) as addresses:
         if len(addresses) > 1:
             raise FlowError("--device: this command works on one device")
-        address = addresses[0] if addresses else Address.of(settings)
-        with closing(Connection(address.resolved(settings, stop), stop)) as connection:
-            connection.claim(lambda text: say(text, err=True))
-            yield connection
+        with Session.open(run, next(iter(addresses), None), on_wait=partial(say, err=True)) as session:
+            yield session
 
 
 def is_virtual(name: str) -> bool:
@@ -80,6 +80,6 @@ def virtual_devices(name: str, earlier: int = 0) -> list["VirtualDevice"]:
 
 
 def _all_attached(settings: DeviceSettings) -> list[str]:
-    if serials := attached_serials(settings):
+    if serials := PLATFORMS[settings.platform].attached(settings):
         return serials
-    raise DeviceError("--device all: no device is ready. See `adb devices`, or try --device virtual")
+    raise DeviceError("--device all: no device is ready. See why with `flowtap doctor`, or try --device virtual")

@@ -11,8 +11,7 @@ from flowtap.cli import say
 from flowtap.cli.options import Choices, OptionCommand, shared_options
 from flowtap.cli.signals import Signals
 from flowtap.errors import FlowError, Interrupted
-from flowtap.flow import settings_for
-from flowtap.results import StepResult, Usage
+from flowtap.results import StepResult
 
 
 @click.command(cls=OptionCommand)
@@ -28,11 +27,11 @@ def command(*, request: str, path: Path | None, force: bool, max_steps: int, cho
     from flowtap.authoring.draft import flow_text
     from flowtap.authoring.manager import Manager
     from flowtap.authoring.saving import AlreadyThere, check_destination, replay_advice, save
-    from flowtap.authoring.session import Session
-    from flowtap.cli.devices import one_device
+    from flowtap.authoring.session import Draft
+    from flowtap.cli.devices import open_session
+    from flowtap.formatting import counted, spending
     from flowtap.report.lines import failure_lines, step_line
-    from flowtap.report.text import counted, spending
-    from flowtap.suite.rigging import Rigging
+    from flowtap.session import RunContext
 
     try:
         if path:
@@ -40,22 +39,20 @@ def command(*, request: str, path: Path | None, force: bool, max_steps: int, cho
     except AlreadyThere as error:
         raise FlowError(f"{error}. Choose another name, or replace it with --force") from None
     project = choices.with_options({"mode": "auto"}).project([path] if path else [])
-    settings = settings_for(project)
-    spent: list[Usage] = []
+    ended: list[StepResult] = []
     tell = partial(say, err=True)  # only the answers go to standard output
 
     def on_step(result: StepResult) -> None:
-        spent.append(result.usage)
+        ended.append(result)
         tell(f"  {step_line(result)}")
         for line in failure_lines(result.failure) if result.failure else ():
             tell(f"       {line}")
 
     with Signals() as signals:
         try:
-            with one_device(choices.devices, settings.device, signals.stop) as connection:
-                session = Session(Rigging(project, settings, signals.stop), connection)
-                session.on_step = on_step
-                manager = Manager(session, request, keeping=path is not None, on_thought=tell, max_steps=max_steps)
+            with open_session(choices.devices, RunContext(project, signals.stop)) as session:
+                session.on_step, draft = on_step, Draft(session)
+                manager = Manager(draft, request, keeping=path is not None, on_thought=tell, max_steps=max_steps)
                 try:
                     notes = manager.fulfil()
                 finally:
@@ -65,12 +62,12 @@ def command(*, request: str, path: Path | None, force: bool, max_steps: int, cho
             tell("Stopped. Nothing was saved.")
             raise click.exceptions.Exit(128 + (signals.received or 0)) from None
 
-    tell(f"\nDone in {counted(len(spent), 'step')}; {spending(sum(spent, manager.models.usage))}")
+    tell(f"\nDone in {counted(len(ended), 'step')}; {spending(session.models.usage)}")
     if path:
         try:
-            notes += save(session.steps, manager.request, path, project, overwrite=force)
+            notes += save(draft.steps, manager.request, path, project, overwrite=force)
         except FlowError as error:
-            raise FlowError(f"{error}\nThe flow was:\n{flow_text(manager.request, session.steps)}") from None
+            raise FlowError(f"{error}\nThe flow was:\n{flow_text(manager.request, draft.steps)}") from None
         tell(f"Saved {path}. {replay_advice(path, project)}")
     for note in notes:
         tell(f"note: {note}")

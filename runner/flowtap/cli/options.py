@@ -10,16 +10,17 @@ from typing import Any, get_args
 
 import click
 
+from flowtap.device.custom import load_factory
+from flowtap.device.registry import PLATFORMS
 from flowtap.flow import PROJECT_FILE, Batch, Flags, Project, load_project
 from flowtap.flow.environment import with_dotenv
 from flowtap.settings import Mode, ModelRole
 
 DEFAULT_OUT = Path("flowtap-out")
 
-_SECTIONS = ("android", "agent", "limits", "ui_state")
+_SECTIONS = (*PLATFORMS, "agent", "limits", "ui_state")
 _OTHER_PLATFORMS = ("web", "ios")
-_DEVICE_FLAGS = ("android.deviceId", "android.device-id")
-
+_DEVICE_FLAGS = [f"{key}.{each.options['serial']}".lower() for key, each in PLATFORMS.items()]
 _OPTIONS = (
     click.option(
         "--device",
@@ -28,6 +29,7 @@ _OPTIONS = (
         metavar="SERIAL",
         help="An adb serial, all, virtual or virtual:N. May be repeated. Overrides deviceId.",
     ),
+    click.option("--driver", metavar="MODULE:NAME", help="Your own driver, in place of a device."),
     click.option("--model", metavar="PROVIDER:NAME", help="The main model, such as openai:NAME or anthropic:NAME."),
     click.option("--base-url", metavar="URL", help="The model's server."),
     click.option("--planning-model", metavar="PROVIDER:NAME", help="The model that plans actions."),
@@ -60,7 +62,7 @@ class Choices:
 
     def project(self, near: Sequence[str | Path] = (), batch: Batch | None = None) -> Project:
         """The working directory's project, or else that of the first path in `near`."""
-        flags = self.with_options({"android.deviceId": self.devices[0] if self.devices else None}).flags
+        flags = replace(self.flags, device=self.devices[0] if self.devices else None)
         folders = (Path(os.path.abspath(place)) for place in (".", *near[:1]))  # noqa: PTH100 - links stay as they are
         folder = next((above for place in folders for above in (place, *place.parents) if _is_project(above)), None)
         override = flags.dotenv_override or bool(batch and batch.dotenv_override)
@@ -72,7 +74,8 @@ class Choices:
     def as_arguments(self) -> str:
         """For the command that reruns a flow. The server's URL is left out, since it may hold a password."""
         flags = self.flags
-        named = {"model": flags.model, **{f"{role}-model": name for role, name in flags.role_models.items()}}
+        named = {"driver": str(flags.driver) if flags.driver else None, "model": flags.model}
+        named |= {f"{role}-model": name for role, name in flags.role_models.items()}
         words = [word for device in self.devices for word in ("--device", device)]
         for name, value in {**named, **flags.options}.items():
             words += [] if value is None else ["--judge"] if name == "judge" else [f"--{name}", value]
@@ -104,7 +107,11 @@ def shared_options(function: Callable[..., None]) -> Callable[..., None]:
     @wraps(function)
     def collect(**given: Any) -> None:
         options = dict(click.get_current_context().meta["options"])
-        devices = given.pop("devices") + tuple(options.pop(name) for name in _DEVICE_FLAGS if name in options)
+        devices = given.pop("devices") + tuple(
+            options.pop(name) for name in list(options) if name.replace("-", "").lower() in _DEVICE_FLAGS
+        )
+        if (driver := given.pop("driver")) is not None and devices:
+            raise click.UsageError("--driver takes the place of --device; give one of them")
         if "" in devices:  # as from a variable that CI has not set; another device must not stand in for it
             raise click.BadParameter("the serial is empty", param_hint="--device")
         if (calls := given.pop("max_model_calls")) is not None:
@@ -115,6 +122,7 @@ def shared_options(function: Callable[..., None]) -> Callable[..., None]:
             role_models={role: name for role in get_args(ModelRole) if (name := given.pop(f"{role}_model"))},
             options=options,
             dotenv_override=given.pop("dotenv_override"),
+            driver=None if driver is None else load_factory(driver),
         )
         function(choices=Choices(flags, devices), **given)
 

@@ -9,7 +9,6 @@ from flowtap.cli import say
 from flowtap.cli.options import Choices, OptionCommand, shared_options
 from flowtap.cli.signals import Signals
 from flowtap.errors import Interrupted
-from flowtap.flow import settings_for
 from flowtap.stopping import Stop
 
 
@@ -21,15 +20,14 @@ def command(*, port: int, show: bool, choices: Choices) -> None:
     """Build a flow on a local page that shows the device."""
     from flowtap.authoring.playground.server import serving
     from flowtap.authoring.playground.workbench import Workbench
-    from flowtap.authoring.session import Session
-    from flowtap.cli.devices import one_device
-    from flowtap.suite.rigging import Rigging
+    from flowtap.authoring.session import Draft
+    from flowtap.cli.devices import open_session
+    from flowtap.session import RunContext
 
     project = choices.with_options({"mode": "auto"}).project()
-    settings = settings_for(project)
     stop = Stop(stopping := threading.Event())
-    with one_device(choices.devices, settings.device, stop) as connection:
-        workbench = Workbench(Session(Rigging(project, settings, stop), connection), stopping)
+    with open_session(choices.devices, RunContext(project, stop)) as session:
+        workbench = Workbench(Draft(session), stopping)
         with Signals() as signals, serving(workbench, port) as url, suppress(Interrupted):
             say(f"The playground is at {url}\nWhoever has this address controls the device. Ctrl-C ends it.")
             if show:

@@ -12,9 +12,9 @@ from flowtap.cli.options import Choices
 from flowtap.cli.pytest_worker import Worker
 from flowtap.errors import FlowError, FlowtapError
 from flowtap.flow import PROJECT_FILE, Flags
+from flowtap.formatting import STATUS_WORDS, printable, relative
 from flowtap.report.lines import failure_lines, step_line
 from flowtap.report.merging import merge
-from flowtap.report.text import STATUS_WORDS, printable, relative
 from flowtap.results import FlowResult
 from flowtap.suite.cases import Case, Suite
 from flowtap.suite.finding import Found, is_yaml

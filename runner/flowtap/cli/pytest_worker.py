@@ -8,14 +8,14 @@ from pathlib import Path
 from flowtap.cli.devices import is_virtual, open_devices
 from flowtap.cli.options import Choices
 from flowtap.cli.suites import blank_result, blank_run
+from flowtap.device.connection import Address, Connection
 from flowtap.engine.outcomes import failure_of
 from flowtap.errors import CouldNotTell, FlowtapError
 from flowtap.report.output import OutputFolder
 from flowtap.results import Attempt, FlowResult
+from flowtap.session import RunContext
 from flowtap.stopping import Stop
 from flowtap.suite.cases import Case, Suite
-from flowtap.suite.connections import Address, Connection
-from flowtap.suite.rigging import Rigging
 from flowtap.suite.station import Station
 
 
@@ -30,8 +30,10 @@ class Worker:
         named = choices.devices * count if all(map(is_virtual, choices.devices)) else choices.devices
         devices = self._running.enter_context(open_devices(named, suite.settings.device))
         self._assigned = devices[number % len(devices)] if devices else None
-        self._rigging = Rigging(
-            *(suite.project, suite.settings, self.stop),
+        self._run_context = RunContext(
+            suite.project,
+            self.stop,
+            settings=suite.settings,
             referenced=suite.referenced,
             serials=[address.serial for address in devices if address.serial],
             assets=self._output.assets,
@@ -46,7 +48,7 @@ class Worker:
             station = self._station_at(self._assigned or case.address)
             attempt = station.attempt(partial(self._suite.flow, case), case.row)
         except FlowtapError as error:
-            attempt = Attempt(status="unsure", failure=failure_of(error, self._rigging.secrets()))
+            attempt = Attempt(status="unsure", failure=failure_of(error, self._run_context.secrets()))
         result.attempts.append(attempt)
         self._output.add(result)
         return result
@@ -65,7 +67,7 @@ class Worker:
             self._leave()
             connection = Connection(address, self.stop)
             connection.claim(print)
-            self._station = Station(connection, self._rigging, self._note_hook)
+            self._station = Station(connection, self._run_context, self._note_hook)
             self._ready = self._station.set_up()
         if self._station.trouble or not self._ready:
             raise self._station.trouble or CouldNotTell(f"beforeAll did not pass on {address.serial}")

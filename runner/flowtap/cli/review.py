@@ -11,7 +11,6 @@ from flowtap.cli.options import Choices, OptionCommand, out_option, shared_optio
 from flowtap.errors import NeedsModel
 from flowtap.flow import Project
 from flowtap.flow.model import Check
-from flowtap.settings import Settings
 from flowtap.stopping import Stop
 
 if TYPE_CHECKING:
@@ -31,14 +30,14 @@ def command(*, paths: tuple[str, ...], choices: Choices, out: Path, last_failed:
     """
     from flowtap.cli.suites import Launch, checked_suite, failed_last_time
     from flowtap.cli.verdict import conclude
+    from flowtap.session import RunContext
     from flowtap.suite.reviewing import Reviewer
-    from flowtap.suite.rigging import Rigging
     from flowtap.suite.running import Policy
     from flowtap.suite.selection import Selection, select
 
-    def rigging(project: Project, settings: Settings, stop: Stop, **parts: Any) -> Rigging:
+    def run_context(project: Project, stop: Stop, **parts: Any) -> RunContext:
         reviewer = Reviewer(partial(_ask, stop, yes))
-        return Rigging(project, settings, stop, recordings=reviewer.recordings, review=reviewer.review, **parts)
+        return RunContext(project, stop, recordings=reviewer.recordings, review=reviewer.review, **parts)
 
     choices = choices.with_options({"mode": "replay", "judge": "true"})
     suite = checked_suite(choices.project(paths), paths, Path())
@@ -46,7 +45,7 @@ def command(*, paths: tuple[str, ...], choices: Choices, out: Path, last_failed:
         raise NeedsModel("a review needs a model: pass --model PROVIDER:NAME, with its key in the environment")
     chains = select(suite, Selection(ids=failed_last_time(out) if last_failed else None))
     arguments, policy = choices.as_arguments(), Policy(at_once=1)
-    conclude(Launch(suite, chains, choices.devices, out, arguments, policy, rigging=rigging, asks=True).run())
+    conclude(Launch(suite, chains, choices.devices, out, arguments, policy, run_context=run_context, asks=True).run())
 
 
 def _ask(stop: Stop, yes: bool, check: Check, old: "Test", new: "Test") -> bool:

@@ -10,17 +10,17 @@ import click
 
 from flowtap.cli import say
 from flowtap.cli.options import Choices, OptionCommand, mode_option, shared_options
+from flowtap.device.registry import MAX_DUMP_SIZE, PLATFORMS
 from flowtap.errors import FlowError, UnreadableScreen
-from flowtap.flow import Flow, Project, load_flow, parse_steps, settings_for
+from flowtap.flow import Flow, Project, load_flow, parse_steps
+from flowtap.flow.loading import blank_flow
 from flowtap.flow.model import Step
-from flowtap.results import DeviceInfo
+from flowtap.results import DeviceInfo, StepResult
 from flowtap.screen import Screen
-from flowtap.screen.parsing import MAX_DUMP_SIZE
-from flowtap.stopping import Stop
 from flowtap.variables import placeholders
 
 if TYPE_CHECKING:
-    from flowtap.authoring.preview import Preview, StillDevice
+    from flowtap.authoring.preview import StillDevice
 
 _FLOW_LINE = re.compile(r"(.+\.ya?ml):(\d{1,9})(?::\d+)?")
 
@@ -36,41 +36,40 @@ def command(*, written: str | None, tree: Path | None, whole: bool, mode: str | 
 
     STEP is a goal in words, a step in YAML, or FLOW.yaml:LINE for that step with its recording.
     """
-    from flowtap.authoring.preview import Previewer, StillDevice
-    from flowtap.cli.devices import one_device
+    from flowtap.authoring.preview import StillDevice, preview, previewing
+    from flowtap.cli.devices import open_session
+    from flowtap.formatting import counted
     from flowtap.llm import count_tokens
-    from flowtap.report.text import counted
-    from flowtap.suite.rigging import Rigging
+    from flowtap.session import RunContext
 
     place = _FLOW_LINE.fullmatch(written or "")
     project = choices.with_options({"mode": mode}).project([place[1]] if place else [])
     flow, step = _step_at(Path(place[1]), int(place[2]), project) if place else _step_from(written, project)
-    settings, stop = settings_for(project), Stop()
+    run = RunContext(project, referenced=[each.name for each in placeholders(written or "")], adjust=previewing)
     with ExitStack() as stack:
         if tree:
-            device = StillDevice(_read_tree(tree), DeviceInfo(serial=tree.name, locale=_recorded_language(flow, step)))
+            info = DeviceInfo(serial=tree.name, locale=_recorded_language(flow, step))
+            device = StillDevice(_read_tree(tree), info, PLATFORMS[flow.platform].name)
         else:
-            live = stack.enter_context(one_device(choices.devices, settings.device, stop)).device(settings.device)
-            device = StillDevice(live.read(), live.info(), live)
-        named = [each.name for each in placeholders(written or "")]
-        previewer = Previewer(Rigging(project, settings, stop, referenced=named), flow, device)
-        screen = previewer.screen
-        view = screen.whole_view() if whole else screen.view(step.source if step else None, previewer.settings.ui_state)
+            live = stack.enter_context(open_session(choices.devices, run)).driver
+            device = StillDevice(live.read(), live.info(), live.platform, live)
+        session = stack.enter_context(device.session(run, flow))
+        screen = session.driver.read()
+        view = screen.whole_view() if whole else screen.view(step.source if step else None, session.settings.ui_state)
         size = f"{counted(len(view.elements), 'element')}, {counted(count_tokens(view.text), 'token')}"
         say(f"{view.text}\n\n{screen.package}: {size}" + ("" if view.complete else "; --all shows the rest"))
         if step:
-            raise click.exceptions.Exit(_tell(previewer.preview(step), device))
+            raise click.exceptions.Exit(_tell(preview(session, step), device))
 
 
-def _tell(preview: "Preview", device: "StillDevice") -> int:
+def _tell(result: StepResult, device: "StillDevice") -> int:
     """Returns the exit code."""
+    from flowtap.formatting import STATUS_WORDS
     from flowtap.report.lines import failure_lines
-    from flowtap.report.text import STATUS_WORDS
 
-    result = preview.result
     by = f" (by {result.planner})" if result.planner else ""
     say(f"\n{result.kind}: {result.title}")
-    if preview.would_act:
+    if device.would_act:
         plan = "; ".join(result.rounds[-1].plan) if result.rounds else ""
         needs_more = "scroll, since this screen alone does not decide it"
         say(f"would {plan or (result.title if result.kind == 'shell' else needs_more)}{by}")
@@ -86,8 +85,6 @@ def _tell(preview: "Preview", device: "StillDevice") -> int:
 
 
 def _step_from(written: str | None, project: Project) -> tuple[Flow, Step | None]:
-    from flowtap.authoring.session import blank_flow
-
     flow = blank_flow(project)
     steps = () if written is None else parse_steps(written, flow.path, project)
     if written is not None and len(steps) != 1:

@@ -13,18 +13,18 @@ from pathlib import Path
 from flowtap.cli import say
 from flowtap.cli.devices import open_devices
 from flowtap.cli.signals import Signals
+from flowtap.device.connection import Address
 from flowtap.errors import DeviceError, FlowError
 from flowtap.flow import Batch, Project
+from flowtap.formatting import relative
 from flowtap.report.console import Console, PlainDisplay, open_console
 from flowtap.report.output import OutputFolder
 from flowtap.report.stored import read_results
 from flowtap.report.summary import Summary
-from flowtap.report.text import relative
 from flowtap.results import RESULTS_VERSION, Failure, FlowResult, RunResult
+from flowtap.session import RunContext
 from flowtap.suite.cases import Case, Suite
-from flowtap.suite.connections import Address
 from flowtap.suite.inspection import Inspection
-from flowtap.suite.rigging import Rigging
 from flowtap.suite.running import Policy, SuiteRun
 from flowtap.suite.selection import Chain
 
@@ -56,7 +56,7 @@ class Launch:
     arguments: str  # for the command that reruns one flow
     policy: Policy = field(default_factory=Policy)
     shard: tuple[int, int] | None = None
-    rigging: Callable[..., Rigging] = Rigging
+    run_context: Callable[..., RunContext] = RunContext
     asks: bool = False  # it puts questions to the user, which a live display would draw over
 
     def run(self) -> Summary:
@@ -81,11 +81,16 @@ class Launch:
         for serial in serials:
             project.device_values(serial, serials)  # raises for a device that has no value
         output = OutputFolder(self.out, record)
-        rigging = self.rigging(
-            project, suite.settings, signals.stop, referenced=suite.referenced, serials=serials, assets=output.assets
+        run_context = self.run_context(
+            project,
+            signals.stop,
+            settings=suite.settings,
+            referenced=suite.referenced,
+            serials=serials,
+            assets=output.assets,
         )
         with self._console(len(record.flows), min(len(addresses), self.policy.at_once or len(devices) or 1)) as console:
-            run = SuiteRun(suite, rigging, self.policy, console, self._blank, output.add)
+            run = SuiteRun(suite, run_context, self.policy, console, self._blank, output.add)
             run.run(self.chains, devices)
         record.failure, record.other_usage = run.failure, run.other_usage
         record.notes += run.notes

@@ -9,7 +9,7 @@ import click
 from flowtap.cli import say
 from flowtap.cli.options import Choices
 from flowtap.flow import Flow, Project
-from flowtap.report.text import counted
+from flowtap.formatting import counted
 from flowtap.suite.inspection import Inspection
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from flowtap.actions import AppAction, Described, Launch, TypingMode, aimed, aims
-from flowtap.device.protocol import Device
+from flowtap.driver import Driver, Gesture
 from flowtap.engine.reading_pixels import SurfaceReader
 from flowtap.errors import FlowtapError
 from flowtap.flow.model import Do, Step
@@ -16,21 +16,28 @@ from flowtap.screen.tree import Bounds, Node
 from flowtap.variables import Variables
 
 _WORDS = ("goal", "claim", "demand", "description", "context")
+# These carry no secret, or end up in a `Failure`, which is redacted when it is made.
+_UNREDACTED = (
+    *("info", "press", "hide_keyboard", "take_incidents", "diagnose"),
+    *("reads_when_idle", "is_system_app", "may_change_screen"),
+)
 
 
-class GuardedDevice:
+class GuardedDevice(Driver):
     """A `Device` that never shows a secret."""
 
-    def __init__(self, device: Device, secrets: Secrets) -> None:
+    def __init__(self, device: Driver, secrets: Secrets) -> None:
         self._device, self._secrets = device, secrets
         self._read = SurfaceReader(device).read
         self._typing = threading.Lock()
         self._half_typed = False
         # Only what the step names can be typed, so no screen can talk a model into giving up another secret.
         self.usable: Collection[str] = ()
-        self.info, self.touch, self.press = device.info, device.touch, device.press
-        self.hide_keyboard, self.close = device.hide_keyboard, device.close
-        self.take_incidents, self.diagnose = device.take_incidents, device.diagnose  # these end up in a `Failure`
+        self.platform, self.touch_slop_dp = device.platform, device.touch_slop_dp
+        vars(self).update({name: getattr(device, name) for name in _UNREDACTED})
+
+    def touch(self, gesture: Gesture) -> None:
+        self._device.touch(gesture)
 
     def read(self) -> Screen:
         screen = self._read()

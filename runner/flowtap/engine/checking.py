@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from flowtap.engine.checking_inquiry import Inquiry, Lists
 from flowtap.engine.context import StepContext
-from flowtap.errors import CouldNotTell, FlowtapError, NeedsModel, RecordingMiss, StepFailed
+from flowtap.errors import CouldNotTell, FlowtapError, RecordingMiss, StepFailed
 from flowtap.flow.model import Check
 from flowtap.planning.judging import Ruling
 from flowtap.planning.rules import test_for
@@ -41,18 +41,22 @@ class _Checking:
     def run(self) -> None:
         observer, limits = self._context.observer, self._context.settings.limits
         if not (self._recorded or self._rule):
-            self._require_model()
+            self._context.require_model(self._step)
         for screen in observer.watch((self._step.wait_ms or limits.check_ms) / 1000):
             scene = observer.scene(screen)
             finding = self._find(scene)
             if finding and finding.truth and not self._may_be_loading(scene):
                 break
-            if self._is_for_model(finding) and self._can_ask() and self._is_time_to_ask(scene, finding):
+            if (
+                self._is_for_model(finding)
+                and self._context.may_ask_model(self._step)
+                and self._is_time_to_ask(scene, finding)
+            ):
                 ruling = self._inquiry.ruling_on(observer.scene(observer.settle()))
                 if ruling.truth:
                     return self._end_with_ruling(ruling)
         if finding is None or self._is_for_model(finding):
-            self._require_model()
+            self._context.require_model(self._step)
             return self._end_with_ruling(self._inquiry.ruling_on(scene))
         if not finding.truth and self._is_replaced_on_review(scene):
             return None
@@ -89,7 +93,7 @@ class _Checking:
     def _is_for_model(self, finding: Finding | None) -> bool:
         if finding is None:
             return True
-        if finding.truth or not self._can_ask():
+        if finding.truth or not self._context.may_ask_model(self._step):
             return False
         if self._recorded is None:
             return finding.truth is None
@@ -102,24 +106,6 @@ class _Checking:
 
     def _is_patient(self) -> bool:
         return time.monotonic() < self._patient_until
-
-    def _can_ask(self) -> bool:
-        stays_with_model = self._unrecordable is not None or not self._step.cacheable
-        allowed = self._context.settings.mode != "replay" or (stays_with_model and not self._recorded)
-        return allowed and self._context.models.available("insight")
-
-    def _require_model(self) -> None:
-        if self._can_ask():
-            return
-        result = self._context.result
-        result.needs_model = self._unrecordable.reason if self._unrecordable else "it has no recording"
-        if self._context.settings.mode != "replay":
-            self._context.models.require("insight")
-        if self._unrecordable or not self._step.cacheable:
-            advice = "let a model answer it with --judge and --model PROVIDER:NAME"
-        else:
-            advice = "record it with --mode auto and --model PROVIDER:NAME"
-        raise NeedsModel(f"this check needs a model, since {result.needs_model}: {advice}")
 
     def _is_replaced_on_review(self, scene: Scene) -> bool:
         review, old = self._context.review, self._recorded

@@ -1,7 +1,7 @@
 """Giving a field the focus, and typing in it."""
 
 from flowtap import actions
-from flowtap.device.protocol import Press
+from flowtap.driver import Press
 from flowtap.engine.hands import Hands
 from flowtap.errors import StepFailed
 from flowtap.planning.plan import Outcome

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from flowtap import actions
 from flowtap.actions import Action, Direction
-from flowtap.device.protocol import Gesture, Press, Spread, Stroke
+from flowtap.driver import Gesture, Press, Spread, Stroke
 from flowtap.planning.sight import Located
 from flowtap.screen import Screen
 from flowtap.screen.geometry import area, centre, encloses, holds, intersection

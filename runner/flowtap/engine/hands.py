@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from flowtap.device.protocol import Device, Gesture
+from flowtap.driver import Driver, Gesture
 from flowtap.engine.observing import Observer
 from flowtap.engine.watchdog import Watchdog
 from flowtap.stopping import Stop
@@ -12,13 +12,13 @@ from flowtap.stopping import Stop
 
 @dataclass(frozen=True)
 class Hands:
-    _device: Device
+    _device: Driver
     observer: Observer
     watchdog: Watchdog
     _stop: Stop
 
     @contextmanager
-    def sending(self) -> Iterator[Device]:
+    def sending(self) -> Iterator[Driver]:
         """From here on, no earlier reading of the screen counts."""
         self._stop.check()
         self.observer.outdate()
@@ -32,3 +32,7 @@ class Hands:
 
     def pixels(self, dp: int | None) -> int:
         return (dp or 0) * self._device.info().density // 160
+
+    def slop(self, plus_dp: int = 0) -> int:
+        """The pixels of a stroke that are ignored before a list follows the finger."""
+        return self.pixels(self._device.touch_slop_dp + plus_dp)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from flowtap.device.protocol import Device
+from flowtap.driver import Driver
 from flowtap.engine.messages import Messages
 from flowtap.errors import DeviceError
 from flowtap.screen import Screen
@@ -24,7 +24,7 @@ Interceptor = Callable[[Screen], bool]
 
 
 class Observer:
-    def __init__(self, device: Device, limits: Limits, stop: Stop, interceptors: Sequence[Interceptor] = ()) -> None:
+    def __init__(self, device: Driver, limits: Limits, stop: Stop, interceptors: Sequence[Interceptor] = ()) -> None:
         self._device, self._limits, self._stop, self._interceptors = device, limits, stop, interceptors
         self._messages = Messages()
         self._still = False
@@ -49,7 +49,7 @@ class Observer:
         unchanged = self._comparable and self.last is not None and _same(self.last, screen)
         if not unchanged:
             self._changed_at = started
-        self._still = unchanged or self._device.info().reader == "dump"  # which has itself waited for stillness
+        self._still = unchanged or self._device.reads_when_idle()
         self.last, self._read_at, self._comparable = screen, time.monotonic(), True
         self._messages.see(screen)
         return screen
@@ -111,7 +111,7 @@ class Observer:
         with self.timing("read"):
             image = self._device.screenshot()
         if not may_be_black and is_black(image):
-            raise DeviceError("the screenshot is black, as it is when a secure window (FLAG_SECURE) forbids capture")
+            raise DeviceError("the screenshot is black, as it is when a secure window forbids capture")
         return image
 
     def begin_action(self, screen: Screen | None) -> None:

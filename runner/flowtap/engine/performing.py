@@ -1,6 +1,5 @@
 """Actions into device tasks. Each is sent once, and then its effect is waited for."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
@@ -24,7 +23,6 @@ from flowtap.wording import say
 
 _MINOR_S = 1.0  # for input that may rightly change nothing
 _SLOW_KEYS = ("enter", "back", "search")
-_DRIVES_THE_SCREEN = re.compile(r"\b(input|monkey|am +start\S*) ")
 _Located = Mapping[str, Located]
 
 
@@ -57,7 +55,7 @@ class Performer:
         watch = EffectWatch(self._observer, screen, pixels=False)
         with self._hands.sending() as device:
             output = device.shell(command, timeout_s)
-        if _DRIVES_THE_SCREEN.search(command):
+        if device.may_change_screen(command):
             watch.outcome(_MINOR_S)
         self._watchdog.check()
         return output

@@ -1,14 +1,12 @@
 """One query: by its recorded extractor, else by rules, else by a model."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
-
-import msgspec
+from functools import partial
+from typing import Any
 
 from flowtap.engine.context import StepContext
 from flowtap.engine.lists import read_list, read_on_show
-from flowtap.errors import CouldNotTell, NeedsModel, RecordingMiss
+from flowtap.errors import CouldNotTell, RecordingMiss
 from flowtap.flow.model import Query
 from flowtap.llm import ImagesRefused
 from flowtap.planning import extracting
@@ -16,21 +14,16 @@ from flowtap.planning.extracting_demands import asks_for_all, schema_of
 from flowtap.planning.rules import test_for
 from flowtap.planning.sight import is_drawn
 from flowtap.recording.format import Extracted, Unrecordable
-from flowtap.recording.templates import template_of
+from flowtap.recording.step import why_not_replayed
 from flowtap.results import Planner, Round
 from flowtap.screen.checks import evaluate
-from flowtap.screen.queries.extractor import Extractor, Miss, tables_in
+from flowtap.screen.queries.extractor import WORDING, Extractor, Miss, tables_in
 from flowtap.screen.queries.learning import Answer
 from flowtap.screen.queries.page import Page, area_to_walk
 from flowtap.screen.queries.reading import container_of, read, require_screen
 from flowtap.screen.rows import runs_sideways
 from flowtap.screen.tree import Node
-from flowtap.variables import escaped
-
-T = TypeVar("T")
-
-# The parts of an extractor that hold wording from a screen or a demand. Ids and shapes never come from a variable.
-_WORDING = ("title", "tab", "label", "beside", "row", "value", "empty")
+from flowtap.variables import escaped, map_texts, template_of
 
 
 def run_query(step: Query, context: StepContext) -> None:
@@ -43,7 +36,6 @@ class _Querying:
         self._step, self._context = replace(step, images=context.variables.fill(step.images)), context
         self._demand = context.variables.fill(extracting.demand_of(step))
         self._recorded = next(iter(context.recording.of(Extracted)), None)
-        self._unrecordable = next(iter(context.recording.of(Unrecordable)), None)
         self._extractor = context.variables.fill(self._recorded.extractor) if self._recorded else None
         self._walked: Page | None = None
 
@@ -52,7 +44,7 @@ class _Querying:
             try:
                 return self._replay(self._extractor)
             except Miss as miss:
-                if not self._can_ask():
+                if not self._context.may_ask_model(self._step):
                     raise RecordingMiss(f"the recorded query does not fit this screen: {miss}") from None
                 self._context.result.rounds.append(Round(planner="recording", outcome=str(miss)))
         elif self._by_rules():
@@ -101,7 +93,7 @@ class _Querying:
         return finding.truth is not None
 
     def _by_model(self) -> None:
-        self._require_model()
+        self._context.require_model(self._step)
         screen = self._context.observer.loaded()
         page = self._walked or Page(screen)
         if asks_for_all(self._demand) and not page.listing:
@@ -149,7 +141,7 @@ class _Querying:
     def _record(self, answer: Answer, page: Page, by_eye: bool) -> None:
         context, recording = self._context, self._context.recording
         if not recording.writable:
-            context.result.needs_model = self._why_not_replayed()
+            context.result.needs_model = why_not_replayed(self._step, recording.usable)
             return
         try:
             if by_eye:
@@ -161,7 +153,8 @@ class _Querying:
             if not self._recorded:  # which may serve again on other data
                 recording.keep(Unrecordable(reason=str(miss)))
         else:
-            recording.keep(Extracted(extractor=_templated(extractor, recording.values)), replacing=self._recorded)
+            stored = map_texts(extractor, escaped, WORDING, partial(template_of, values=recording.values))
+            recording.keep(Extracted(extractor=stored), replacing=self._recorded)
 
     def _whole(self, page: Page, around: Node | None) -> Page:
         """The page with the list around this node read from end to end, if there is more of it to read."""
@@ -186,36 +179,3 @@ class _Querying:
 
     def _sees(self) -> bool:
         return self._step.send_screenshot and self._context.models.sees("insight")
-
-    def _why_not_replayed(self) -> str | None:
-        if not self._step.cacheable:
-            return "it is marked cacheable: false"
-        return self._unrecordable.reason if self._unrecordable and not self._recorded else None
-
-    def _can_ask(self) -> bool:
-        allowed = self._context.settings.mode != "replay" or self._why_not_replayed() is not None
-        return allowed and self._context.models.available("insight")
-
-    def _require_model(self) -> None:
-        if self._can_ask():
-            return
-        reason = self._why_not_replayed()
-        self._context.result.needs_model = reason or "it has no recording"
-        if self._context.settings.mode != "replay":
-            self._context.models.require("insight")
-        advice = ("let a model answer it with --judge" if reason else "record it with --mode auto") + " and --model"
-        raise NeedsModel(f"this query needs a model, since {self._context.result.needs_model}: {advice}")
-
-
-def _templated(value: T, values: Mapping[str, str], is_wording: bool = False) -> T:
-    changed: Any = value
-    if isinstance(value, str):
-        changed = template_of(value, values) if is_wording else escaped(value)
-    elif isinstance(value, msgspec.Struct):
-        fields = msgspec.structs.asdict(value)
-        changed = type(value)(**{name: _templated(part, values, name in _WORDING) for name, part in fields.items()})
-    elif isinstance(value, tuple):
-        changed = tuple(_templated(part, values, is_wording) for part in value)
-    elif isinstance(value, dict):
-        changed = {name: _templated(part, values) for name, part in value.items()}
-    return changed  # type: ignore[no-any-return]

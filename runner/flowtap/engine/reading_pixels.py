@@ -4,7 +4,7 @@ import math
 import threading
 import time
 
-from flowtap.device.protocol import Device
+from flowtap.driver import Driver
 from flowtap.planning.sight import awaits_page
 from flowtap.screen import Screen
 from flowtap.screen.tree import Bounds
@@ -13,7 +13,7 @@ _PAGE_S = 2  # a web page's own tree is better than OCR, and usually comes withi
 
 
 class SurfaceReader:
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: Driver) -> None:
         self._device = device
         self._busy = threading.Lock()
         self._last: tuple[bytes, list[tuple[str, Bounds]]] = (b"", [])

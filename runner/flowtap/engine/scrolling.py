@@ -20,7 +20,6 @@ from flowtap.variables import Variables
 from flowtap.wording import name_aim
 
 _BRIEF_S = 0.3  # a list follows the finger at once, or not at all
-_SLOP_DP = 8  # Android ignores this much of a stroke before the list follows the finger
 
 
 class Scroller:
@@ -42,7 +41,7 @@ class Scroller:
         while action.to_end or left > 0:
             # Equal strokes, since a short last one would be taken for a tap.
             length = most if action.to_end else math.ceil(left / math.ceil(left / most))
-            if not self._stroke(box, action.direction, length + self._hands.pixels(_SLOP_DP)):
+            if not self._stroke(box, action.direction, length + self._hands.slop()):
                 return Outcome("reached the end" if moved else "already at the end", "content" if moved else None)
             left, moved = left - length, True
             if time.monotonic() > deadline:
@@ -71,7 +70,7 @@ class Scroller:
     def _stroke(self, box: Bounds, direction: Direction, distance: int) -> bool:
         screen = self._observer.look()
         watch = EffectWatch(self._observer, screen, pixels=is_drawn(screen))
-        self._hands.touch(scroll_stroke(screen, box, direction, max(distance, self._hands.pixels(_SLOP_DP + 2))))
+        self._hands.touch(scroll_stroke(screen, box, direction, max(distance, self._hands.slop(plus_dp=2))))
         return not watch.outcome(self._limits.find_ms / 1000 if screen.busy else _BRIEF_S).futile
 
 

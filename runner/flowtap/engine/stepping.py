@@ -2,9 +2,9 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from flowtap.device.protocol import Device
+from flowtap.driver import Driver
 from flowtap.engine.acting import run_act, run_do, run_locate
 from flowtap.engine.boundary import GuardedDevice, concealed
 from flowtap.engine.checking import run_check
@@ -21,7 +21,7 @@ from flowtap.engine.sleeping import run_sleep
 from flowtap.engine.watchdog import Watchdog
 from flowtap.errors import DeviceLost, FlowtapError, Interrupted
 from flowtap.flow.model import Act, Call, Check, Do, Handler, Locate, Note, Query, Shell, Sleep, Step
-from flowtap.llm import Models
+from flowtap.llm import ModelSession
 from flowtap.planning.sharing import SharedKnowledge
 from flowtap.recording.book import Recordings
 from flowtap.recording.step import StepRecording
@@ -32,60 +32,57 @@ from flowtap.stopping import Stop
 from flowtap.variables import Variables
 
 
-@dataclass(frozen=True)
-class Rig:
-    """All that one attempt at a flow runs with."""
-
-    device: Device
-    settings: Settings
-    variables: Variables
-    models: Models
-    recordings: Recordings
-    stop: Stop
-    assets: Assets | None = None
-    knowledge: SharedKnowledge | None = None
-    review: Review | None = None
-    on_progress: Callable[[StepResult], None] = lambda result: None  # a step has begun, or has a new round
-    on_step: Callable[[StepResult], None] = lambda result: None  # a step has ended
-
-
 class StepRunner:
-    def __init__(self, rig: Rig, handlers: tuple[Handler, ...] = ()) -> None:
-        self._rig, self._started = rig, time.monotonic()
-        self._models = rig.models.session(rig.stop)
-        self.device = GuardedDevice(rig.device, rig.variables.secrets)
-        self.watchdog = Watchdog(self.device, rig.stop, lambda note: self._context.result.notes.append(note))
-        self._handlers = Handlers(handlers, rig.variables, self._handler_context)
-        interceptors = [self.watchdog.intercept, self._handlers.intercept]
-        self.observer = Observer(self.device, rig.settings.limits, rig.stop, interceptors)
+    def __init__(
+        self,
+        device: Driver,
+        settings: Settings,
+        variables: Variables,
+        models: ModelSession,
+        recordings: Recordings,
+        stop: Stop,
+        *,
+        handlers: tuple[Handler, ...],
+        assets: Assets | None,
+        knowledge: SharedKnowledge | None,
+        review: Review | None,
+    ) -> None:
+        self._settings, self._variables, self._models, self._recordings = settings, variables, models, recordings
+        self._stop, self._knowledge, self._review, self._started = stop, knowledge, review, time.monotonic()
+        self.device = GuardedDevice(device, variables.secrets)
+        self.watchdog = Watchdog(self.device, stop, lambda note: self._context.result.notes.append(note))
+        self._handlers = Handlers(handlers, variables, self._handler_context)
+        self.observer = Observer(
+            self.device, settings.limits, stop, [self.watchdog.intercept, self._handlers.intercept]
+        )
         self._performer = self._performer_for(self.observer)
-        self._pictures = Pictures(self.device.screenshot, rig.assets, rig.settings)
+        self._pictures = Pictures(self.device.screenshot, assets, settings)
         self._performer.before_acting = lambda screen, located: self._pictures.before(self._context, screen, located)
         self._context: StepContext
         self.error: FlowtapError | None = None  # of the last step
         self.app: str | None = None  # package and version, once a step has failed
 
-    def run(self, step: Step, following: Step | None = None) -> StepResult:
+    def run(self, step: Step, following: Step | None, on_progress: Callable[[StepResult], None]) -> StepResult:
         """Any step but a `Call`."""
-        rig, started = self._rig, time.monotonic()
+        started = time.monotonic()
         usage, model_s = self._models.usage, self._models.seconds
         self.observer.spent_s.clear()
         self.error = None
-        result = blank_result(step, rig.variables)
+        result = blank_result(step, self._variables)
         result.start_ms, self._handlers.fired = _ms(started - self._started), result.handled
         self._context = StepContext(
-            *(rig.settings, rig.variables, rig.stop, self._models, self.observer, self._performer),
+            *(self._settings, self._variables, self._stop, self._models, self.observer, self._performer),
             recording=StepRecording(),
             result=result,
-            knowledge=rig.knowledge if rig.settings.mode == "auto" else None,
-            review=rig.review,
-            progress=lambda: rig.on_progress(result),
+            knowledge=self._knowledge,
+            review=self._review,
+            progress=lambda: on_progress(result),
         )
-        rig.on_progress(result)
+        on_progress(result)
         try:
-            rig.stop.check()
+            self._stop.check()
             self._context = replace(self._context, recording=self._recording(step))
-            self._dispatch(concealed(step, rig.variables), following)
+            self._dispatch(concealed(step, self._variables), following)
             result.status = "passed"
             self._pictures.after(step, self._context)
         except FlowtapError as error:
@@ -103,7 +100,7 @@ class StepRunner:
         self._pictures.close()
 
     def _dispatch(self, step: Step, following: Step | None) -> None:
-        context, variables = self._context, self._rig.variables
+        context, variables = self._context, self._variables
         told = [context.result.title, context.settings.context, variables.fill(getattr(step, "context", None) or "")]
         self.device.usable = variables.secrets.named_in("\n".join(told))
         match step:
@@ -126,22 +123,21 @@ class StepRunner:
                 context.result.notes += filter(None, [variables.fill(step.content)])
                 self.observer.look()
             case Call():
-                raise AssertionError("the flow runner opens sub-flows")
+                raise AssertionError("the session opens sub-flows")
 
     def _recording(self, step: Step) -> StepRecording:
-        if not self._rig.recordings.covers(step):
+        if not self._recordings.covers(step):
             return StepRecording()
         size = sorted((self.observer.last or self.observer.look()).size)
         language = self.device.info().locale.partition("-")[0] or "und"
-        return self._rig.recordings.of(step, self._rig.variables, f"{language} {size[0]}x{size[1]}")
+        return self._recordings.of(step, self._variables, f"{language} {size[0]}x{size[1]}")
 
     def _performer_for(self, observer: Observer) -> Performer:
-        rig = self._rig
-        return Performer(Hands(self.device, observer, self.watchdog, rig.stop), rig.settings, rig.variables)
+        return Performer(Hands(self.device, observer, self.watchdog, self._stop), self._settings, self._variables)
 
     def _handler_context(self) -> StepContext:
         self.observer.collect_toast()  # before the handler's own actions would discard it
-        observer = Observer(self.device, self._rig.settings.limits, self._rig.stop, [self.watchdog.intercept])
+        observer = Observer(self.device, self._settings.limits, self._stop, [self.watchdog.intercept])
         scratch = StepResult(kind="handler", title="", file="", line=0, source="", status="passed")
         return replace(self._context, observer=observer, performer=self._performer_for(observer), result=scratch)
 

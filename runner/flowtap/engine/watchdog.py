@@ -1,15 +1,14 @@
 """Crashes and hangs: that of the app under test fails the step, and another app's dialog is cleared away."""
 
-import re
 from collections.abc import Callable
 
-from flowtap.device.protocol import Device, Press
+from flowtap.driver import Driver, Press
 from flowtap.errors import DeviceError, FlowtapError, NeedsModel, RecordingMiss, StepFailed
 from flowtap.screen import Screen
+from flowtap.screen.tree import Purpose
 from flowtap.stopping import Stop
 
-_SYSTEM = re.compile(r"^(android|system)?$|systemui|launcher|inputmethod|permissioncontroller")
-_BUTTONS = ("aerr_wait", "aerr_close")
+_BUTTONS: tuple[Purpose, ...] = ("error_wait", "error_close")
 _MOST_DISMISSALS = 3  # in a row
 _CLOSING_READS = 10
 _ABOUT_THE_APP = (StepFailed, NeedsModel, RecordingMiss)  # a lost tap also shows as a missing target
@@ -20,7 +19,7 @@ class _AppDied(StepFailed):
 
 
 class Watchdog:
-    def __init__(self, device: Device, stop: Stop, note: Callable[[str], None]) -> None:
+    def __init__(self, device: Driver, stop: Stop, note: Callable[[str], None]) -> None:
         self._device, self._stop, self._note = device, stop, note
         self._under_test: dict[str, None] = {}
         self._early_hangs: dict[str, StepFailed] = {}  # from before it was known which app is under test
@@ -34,7 +33,7 @@ class Watchdog:
         return next(reversed(self._under_test), None)
 
     def watch(self, package: str) -> None:
-        if not _SYSTEM.search(package):
+        if package and not self._device.is_system_app(package):
             self._under_test.pop(package, None)
             self._under_test[package] = None
             if hang := self._early_hangs.pop(package, None):
@@ -85,5 +84,5 @@ class Watchdog:
 
 
 def _dialog_button(screen: Screen) -> tuple[int, int] | None:
-    points = {element.id: element.point for element in screen.elements if element.id in _BUTTONS}
+    points = {each.node.purpose: each.point for each in screen.elements if each.node.purpose in _BUTTONS}
     return next((points[name] for name in _BUTTONS if name in points), None)

@@ -5,15 +5,13 @@ from pathlib import Path
 
 from dotenv import dotenv_values
 
+from flowtap.device.registry import PLATFORMS
 from flowtap.errors import FlowError
 from flowtap.flow.nodes import Node
 from flowtap.flow.options import option_from_text
 
 _OPTION_VARIABLES = {
-    "ANDROID_SERIAL": "android.deviceId",
-    "MIDSCENE_ADB_PATH": "android.androidAdbPath",
-    "MIDSCENE_ADB_REMOTE_HOST": "android.remoteAdbHost",
-    "MIDSCENE_ADB_REMOTE_PORT": "android.remoteAdbPort",
+    **{name: f"{key}.{option}" for key, each in PLATFORMS.items() for name, option in each.environment.items()},
     "MIDSCENE_REPLANNING_CYCLE_LIMIT": "agent.replanningCycleLimit",
     "FLOWTAP_MODE": "mode",
 }

@@ -50,6 +50,7 @@ class FlowFiles:
             self._open.pop()
         flow = Flow(
             path=reading.document.path,
+            platform=reading.platform.section,
             tasks=tasks,
             setup=setup,
             teardown=teardown,

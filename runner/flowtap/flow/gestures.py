@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from flowtap.actions import (
-    KEY_CODES,
     Action,
     ClearData,
     Described,
@@ -27,15 +26,20 @@ from flowtap.flow.nodes import Node
 from flowtap.flow.problems import near_match, quoted
 from flowtap.variables import escaped
 
-_KEYS = {
-    **{name.replace("_", ""): name for name in KEY_CODES},
-    **{f"arrow{side}": side for side in ("up", "down", "left", "right")},
-    "esc": "escape",
-}
+_KEY_ALIASES = {"esc": "escape", **{f"arrow{side}": side for side in ("up", "down", "left", "right")}}
 _DIRECTIONS: dict[str, Direction] = {"up": "up", "down": "down", "left": "left", "right": "right"}
 _ENDS: dict[str, Direction] = {**_DIRECTIONS, "top": "up", "bottom": "down"}
 _MODES: dict[str, TypingMode] = {"replace": "replace", "typeOnly": "append", "clear": "clear"}
 _SLOW_MS = 800  # a pull or a drag must not turn into a fling
+
+
+def action_of(kind: str, given: Arguments) -> Action | None:
+    """The action that a step spells out, or None for any other kind of step."""
+    if key := given.reading.platform.button_steps.get(kind):
+        if given.value.value is False:
+            given.refuse("is set to false, which would still press it; remove the step or the value", given.value)
+        return PressKey(key)
+    return _BUILDERS[kind](given) if kind in _BUILDERS else None
 
 
 def _input(given: Arguments) -> Action:
@@ -67,9 +71,10 @@ def _key_name(given: Arguments, node: Node) -> str:
     written = given.reading.filled_now(node)
     if written is None:
         return "enter"  # never pressed: the flow is refused for its missing variable
-    name = _KEYS.get(written.lower().replace("_", "").replace(" ", ""))
+    keys = {name.replace("_", ""): name for name in given.reading.platform.keys} | _KEY_ALIASES
+    name = keys.get(written.lower().replace("_", "").replace(" ", ""))
     if name is None:
-        hint = "; combinations are not supported" if "+" in written else near_match(written, map(str.title, _KEYS))
+        hint = "; combinations are not supported" if "+" in written else near_match(written, map(str.title, keys))
         given.refuse(f"does not know the key {quoted(node.text)}{hint}", node)
     return name
 
@@ -122,9 +127,7 @@ def _install(given: Arguments) -> Action:
 def _grant(given: Arguments) -> Action:
     given.required("permissions")
     names = (node.text.strip() for node in given.options["permissions"].listed())
-    return Grant(
-        _app(given), tuple(name if "." in name or "$" in name else f"android.permission.{name}" for name in names)
-    )
+    return Grant(_app(given), tuple(map(given.reading.platform.permission, names)))
 
 
 def _app(given: Arguments) -> str:
@@ -139,16 +142,7 @@ def _required_aim(given: Arguments, name: str) -> Described:
     return given.aim(name) or given.refuse(f"needs {quoted(name)}")
 
 
-def _button(key: str) -> Callable[[Arguments], Action]:
-    def press(given: Arguments) -> Action:
-        if given.value.value is False:
-            given.refuse("is set to false, which would still press it; remove the step or the value", given.value)
-        return PressKey(key)
-
-    return press
-
-
-GESTURES: dict[str, Callable[[Arguments], Action]] = {
+_BUILDERS: dict[str, Callable[[Arguments], Action]] = {
     "aiTap": lambda given: Tap(given.required_target()),
     "aiDoubleClick": lambda given: DoubleTap(given.required_target()),
     "aiLongPress": lambda given: LongPress(given.required_target(), given.whole("duration", 2000)),
@@ -161,9 +155,6 @@ GESTURES: dict[str, Callable[[Arguments], Action]] = {
     "aiPinch": _pinch,
     "PullGesture": _pull,
     "CursorMove": lambda given: PressKey(given.required("direction"), times=given.whole("times", 1)),
-    "AndroidBackButton": _button("back"),
-    "AndroidHomeButton": _button("home"),
-    "AndroidRecentAppsButton": _button("recents"),
     "launch": lambda given: Launch(given.words("an app or a URL", "uri")),
     "terminate": lambda given: Terminate(_app(given)),
     "install": _install,

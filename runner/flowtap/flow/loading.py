@@ -50,6 +50,11 @@ def load_flow(path: Path | str, project: Project | None = None, *, content: byte
     )
 
 
+def blank_flow(project: Project) -> Flow:
+    """A flow with no steps of its own, which has the project's set-up and pop-up handlers."""
+    return load_flow(project.folder / "(draft)", project, content=b"tasks: [{name: draft, flow: []}]")
+
+
 def parse_steps(written: str | dict[str, Any], path: Path, project: Project | None = None) -> tuple[Step, ...]:
     """One step, as a mapping or as YAML, that would stand in the flow at `path`. Other text is a goal for aiAct.
 

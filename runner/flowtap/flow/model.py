@@ -145,8 +145,9 @@ class Handler:
 @dataclass(frozen=True, kw_only=True)
 class Flow:
     path: Path
+    platform: str  # its key in the registry
     tasks: tuple[Task, ...]
-    setup: tuple[Step, ...] = ()  # `android.launch` is the last of these
+    setup: tuple[Step, ...] = ()  # the `launch` option is the last of these
     teardown: tuple[Step, ...] = ()
     handlers: tuple[Handler, ...] = ()
     tags: tuple[str, ...] = ()

@@ -1,10 +1,13 @@
-"""The `android:`, `agent:`, `ui_state:` and `limits:` sections as one flat set of options."""
+"""A platform's section and the `agent:`, `ui_state:` and `limits:` sections as one flat set of options."""
 
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
+from typing import Any
 
+from flowtap.device.registry import PLATFORMS
 from flowtap.errors import FlowError
 from flowtap.flow.document import Document
 from flowtap.flow.model import Position
@@ -16,7 +19,7 @@ from flowtap.variables import escaped
 
 Options = Mapping[str, Node]
 
-_SECTIONS = ("config", "android", "agent", "ui_state", "limits")  # a later one wins
+_SECTIONS = ("config", *PLATFORMS, "agent", "ui_state", "limits")  # a later one wins
 _OUTSIDE_FILES = Position(Path("command line"), 1, 1)
 
 
@@ -72,7 +75,14 @@ def merged(*layers: Options) -> dict[str, Node]:
     return options
 
 
-def _known_in(section: str) -> Mapping[str, object]:
+@cache
+def is_text(name: str) -> bool:
+    """Whether an option is free text, which stays a template until its flow runs."""
+    tables = [schema("project.schema.json#")["properties"], *map(_known_in, _SECTIONS)]
+    return any("string" in table[name].get("type", ()) for table in tables if name in table)
+
+
+def _known_in(section: str) -> Mapping[str, Any]:
     """Each option's schema, which is empty for those that are accepted and ignored."""
     file = "flow" if section == "config" else "project"
     return dict(schema(f"{file}.schema.json#/properties/{section}")["properties"])

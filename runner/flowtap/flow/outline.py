@@ -1,12 +1,13 @@
-"""The top level of a flow file, and the files that are not flows for Android."""
+"""The top level of a flow file, and the errors for files that are not flows."""
 
+from flowtap.device.registry import PLATFORMS, platform_of
 from flowtap.flow.model import Problem
 from flowtap.flow.nodes import Node
 from flowtap.flow.problems import InvalidFile, near_match, quoted
 from flowtap.flow.reading import Reading
 from flowtap.flow.schema import schema
 
-_PLATFORMS = {
+_MIDSCENE_PLATFORMS = {
     **dict.fromkeys(("web", "page", "browser", "target"), "the web"),
     "ios": "iOS",
     "harmony": "HarmonyOS",
@@ -26,11 +27,12 @@ def _why_no_flow(root: Node) -> Problem | None:
     if root.value is None:
         return Problem(root.at, 'the file is empty; a flow needs "tasks"')
     if not isinstance(root.value, dict):
-        return Problem(root.at, 'a flow is a mapping with "android" and "tasks" at the top level')
+        return Problem(root.at, f'a flow is a mapping with "{platform_of().section}" and "tasks" at the top level')
     for key, at in root.keys.items():
-        if key in _PLATFORMS:
+        if key in _MIDSCENE_PLATFORMS and key not in PLATFORMS:
+            runs = " and ".join(platform.name for platform in PLATFORMS.values())
             return Problem(
-                at, f"{quoted(key)} makes this a flow for {_PLATFORMS[key]}; flowtap runs Android flows only"
+                at, f"{quoted(key)} makes this a flow for {_MIDSCENE_PLATFORMS[key]}; flowtap runs {runs} flows only"
             )
     if "tasks" in root.keys:
         return None

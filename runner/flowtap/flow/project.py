@@ -1,10 +1,12 @@
 """What all the flows of a run share: flowtap.yaml, the environment and the flags."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from flowtap.device.registry import PLATFORMS
+from flowtap.driver import Driver
 from flowtap.errors import FlowError
 from flowtap.flow.batch import Batch
 from flowtap.flow.document import read_document
@@ -33,6 +35,8 @@ class Flags:
     # By their path in the project file: "android.deviceId", "android.device-id", "limits.modelCalls", "mode".
     options: Mapping[str, str] = field(default_factory=dict)
     dotenv_override: bool = False
+    device: str | None = None  # the first that --device names
+    driver: Callable[[], Driver] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +57,10 @@ class Project:
     setup_results: frozenset[str] = frozenset()  # the names that `before_each` defines for every flow
     warnings: tuple[Problem, ...] = ()
     files: FlowFiles = field(default_factory=lambda: FlowFiles({}), repr=False)
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent if self.path else Path.cwd()
 
     @property
     def variable_names(self) -> frozenset[str]:
@@ -85,7 +93,12 @@ def load_project(
         [path.parent, folder] if path else [folder],
         override=flags.dotenv_override or bool(batch and batch.dotenv_override),
     )
-    from_flags = (option_from_text(name, text, f"--{name}") for name, text in flags.options.items())
+    from_flags = [option_from_text(name, text, f"--{name}") for name, text in flags.options.items()]
+    if device := flags.device or flags.driver:
+        from_flags += [
+            option_from_text(f"{key}.{each.options['serial']}", str(device), "--device")
+            for key, each in PLATFORMS.items()
+        ]
     overrides = merged(batch.options if batch else {}, *from_flags)
 
     document = read_document(path or folder / PROJECT_FILE, None if path else b"")
@@ -159,7 +172,12 @@ def _hook(
     if not steps:
         return None
     task = Task(at=root.keys[name], name=name, steps=steps)
-    return Flow(path=reading.document.path, tasks=(task,), references=tuple(reading.references))
+    return Flow(
+        path=reading.document.path,
+        platform=reading.platform.section,
+        tasks=(task,),
+        references=tuple(reading.references),
+    )
 
 
 def _groups(reading: Reading, groups: Node) -> dict[str, tuple[Path, ...]]:

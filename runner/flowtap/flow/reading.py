@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from flowtap.device.registry import platform_of
 from flowtap.errors import FlowError
 from flowtap.flow.document import Document
 from flowtap.flow.model import Position, Problem, Reference
@@ -19,6 +20,7 @@ _FOREIGN_PLACEHOLDER = re.compile(r"(?<!\$)\$\{\w+:\w+\}")
 class Reading:
     def __init__(self, document: Document, values: Mapping[str, str]) -> None:
         self.document = document
+        self.platform = platform_of(document.root.entries)
         self.problems = list(document.problems)
         self.references: dict[Reference, None] = {}
         self.defined: set[str] = set()  # the inputs, the columns, and the results of the steps read so far

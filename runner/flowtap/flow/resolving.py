@@ -7,40 +7,28 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
 
+from flowtap.device.registry import platform_of
 from flowtap.errors import FlowError
 from flowtap.flow.model import Flow
 from flowtap.flow.model_choice import model_for
 from flowtap.flow.nodes import Node
-from flowtap.flow.options import merged
+from flowtap.flow.options import is_text, merged
 from flowtap.flow.project import Project
 from flowtap.flow.schema import schema
 from flowtap.screen.view import ViewOptions
-from flowtap.settings import DeviceSettings, Limits, ModelRole, Settings
+from flowtap.settings import Limits, ModelRole, Settings
 from flowtap.variables import Variables
 
-_TEXTS = {"deviceId", "remoteAdbHost", "androidAdbPath", "aiActContext", "output", "prompts"}
 # Each table gives a field of the settings and the option that sets it.
 _GENERAL = {
     "mode": "mode",
     "judge": "judge",
     "rules": "rules",
+    "reuse": "reuseRecordings",
     "send_screenshots": "sendScreenshots",
     "keep_screenshots": "keepScreenshots",
     "shorten_sleeps": "shortenSleeps",
     "context": "aiActContext",
-}
-_DEVICE = {
-    "serial": "deviceId",
-    "adb_host": "remoteAdbHost",
-    "adb_port": "remoteAdbPort",
-    "adb_path": "androidAdbPath",
-    "reader": "reader",
-    "display_id": "displayId",
-    "hide_keyboard": "autoDismissKeyboard",
-    "keyboard_keys": "keyboardDismissStrategy",
-    "type_delay_ms": "keyboardTypeDelay",
-    "app_names": "appNameMapping",
-    "allow_shell": "exposeRunAdbShellAction",
 }
 _LIMITS = {
     "replans": "replanningCycleLimit",
@@ -57,6 +45,7 @@ _LIMITS = {
 def settings_for(project: Project, flow: Flow | None = None, variables: Variables | None = None) -> Settings:
     """`variables` fill the options' templates. By default they are the project's environment."""
     options = _Resolved(project, flow, variables)
+    platform = platform_of([flow.platform] if flow else ())
     limits = options.fields(_LIMITS)
     if flow_ms := options.value("flowMs"):
         limits["flow_s"] = flow_ms / 1000
@@ -66,7 +55,7 @@ def settings_for(project: Project, flow: Flow | None = None, variables: Variable
         model=model_for(project),
         role_models={role: model for role in get_args(ModelRole) if (model := model_for(project, role))},
         prompts=_prompts_folder(project, options.value("prompts")),
-        device=DeviceSettings(**options.fields(_DEVICE)),
+        device=platform.settings(**options.fields(platform.options), driver=project.flags.driver),
         limits=Limits(**limits),
         ui_state=ViewOptions(**options.fields({name: name for name in view_names})),
     )
@@ -100,7 +89,7 @@ class _Resolved:
             return None
         if node.entries:
             return {key: self._filled(child) for key, child in node.entries.items()}
-        return (self._filled(node) or None) if name in _TEXTS else node.value
+        return (self._filled(node) or None) if is_text(name) else node.value
 
     def _filled(self, node: Node) -> str:
         try:

@@ -9,6 +9,7 @@ from typing import Any
 from jsonschema import Draft7Validator, ValidationError
 
 from flowtap.bundled import bundled
+from flowtap.device.registry import PLATFORMS
 from flowtap.flow.model import Problem
 from flowtap.flow.nodes import Node
 from flowtap.flow.problems import near_match, quoted
@@ -107,7 +108,7 @@ def _unknown_keys(node: Node, name: str, error: ValidationError, lenient: bool) 
 def _where_it_belongs(key: str) -> str:
     places = {
         "on a task": "flow.schema.json#/definitions/task",
-        'under "android"': "flow.schema.json#/definitions/android",
+        **{f'under "{section}"': f"flow.schema.json#/definitions/{section}" for section in PLATFORMS},
         "in flowtap.yaml": "project.schema.json#",
     }
     hints = [f"; it belongs {place}" for place, part in places.items() if key in schema(part)["properties"]]

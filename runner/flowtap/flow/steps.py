@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal
 
 from flowtap.flow.arguments import Arguments, Unusable
-from flowtap.flow.gestures import GESTURES
+from flowtap.flow.gestures import action_of
 from flowtap.flow.gherkin import scenario_steps
 from flowtap.flow.model import Act, Call, Check, Do, Locate, Note, Query, Shell, Sleep, Step
 from flowtap.flow.nodes import Node, typed
@@ -18,13 +18,6 @@ from flowtap.variables import placeholders
 MAX_SLEEP_MS = 86_400_000
 
 _PROMPT_KEYS = {"prompt", "images", "convertHttpImage2Base64", "name"}
-_NOT_ON_ANDROID = {
-    "javascript": "javascript steps need a web page, and cannot run on Android",
-    "aiHover": "aiHover needs a mouse, and cannot run on Android",
-    "aiRightClick": 'aiRightClick needs a mouse; on Android use "aiLongPress"',
-    "back": 'unknown step "back"; did you mean "AndroidBackButton"?',
-    "home": 'unknown step "home"; did you mean "AndroidHomeButton"?',
-}
 
 
 def read_steps(reading: Reading, listed: Node | None, call: Callable[[Arguments], Call]) -> tuple[Step, ...]:
@@ -56,20 +49,22 @@ def _read_step(reading: Reading, written: Node, call: Callable[[Arguments], Call
         return scenario_steps(given)
     if kind == "runFlow":
         return [call(given)]
-    step = Do(**given.worded(), action=GESTURES[kind](given)) if kind in GESTURES else _BUILDERS[kind](given)
+    action = action_of(kind, given)
+    step = Do(**given.worded(), action=action) if action else _BUILDERS[kind](given)
     if isinstance(step, Check | Query | Locate | Shell) and step.name and kind != "aiWaitFor":  # a wait has no result
         reading.defined.add(step.name)
     return [step]
 
 
 def _step_key(reading: Reading, node: Node) -> str:
-    keys = [key for key in node.entries if key in step_kinds() or key in _NOT_ON_ANDROID]
+    refused = reading.platform.refused_steps
+    keys = [key for key in node.entries if key in step_kinds() or key in refused]
     if len(keys) > 1:
         reading.error(
             node.keys[keys[1]], f'two steps in one item, {keys[0]} and {keys[1]}; start each with its own "- "'
         )
-    elif keys and keys[0] in _NOT_ON_ANDROID:
-        reading.error(node.keys[keys[0]], _NOT_ON_ANDROID[keys[0]])
+    elif keys and keys[0] in refused:
+        reading.error(node.keys[keys[0]], refused[keys[0]])
     elif keys:
         return keys[0]
     elif node.entries:

@@ -34,8 +34,9 @@ class Models:
         self._calls = 0
         self._lock = threading.Lock()
 
-    def session(self, stop: Stop) -> "ModelSession":
-        return ModelSession(self, stop)
+    def client(self, stop: Stop, platform: str = "app", flow: Settings | None = None) -> "ModelSession":
+        """`flow` has the settings of the flow that asks, where they differ from the run's."""
+        return ModelSession(self, stop, platform, (flow or self.settings).send_screenshots)
 
     def allows(self, role: ModelRole) -> bool:
         return self.settings.mode != "replay" or (role == "insight" and self.settings.judge)
@@ -54,11 +55,14 @@ class Models:
 class ModelSession:
     """One attempt at one flow: it can be stopped, and it keeps its own account of tokens and time."""
 
-    def __init__(self, models: Models, stop: Stop) -> None:
-        self._models = models
-        self._stop = stop
+    def __init__(self, models: Models, stop: Stop, platform: str, send_screenshots: bool) -> None:
+        self._models, self._stop, self._platform, self._send_screenshots = models, stop, platform, send_screenshots
         self.usage = Usage()
         self.seconds = 0.0
+
+    def name(self, role: ModelRole) -> str | None:
+        endpoint = self._models.endpoint(role)
+        return endpoint.name if endpoint else None
 
     def available(self, role: ModelRole) -> bool:
         return self._models.endpoint(role) is not None
@@ -66,10 +70,10 @@ class ModelSession:
     def sees(self, role: ModelRole) -> bool:
         """Whether this role may be sent screenshots."""
         endpoint = self._models.endpoint(role)
-        return endpoint is not None and endpoint.takes_images and self._models.settings.send_screenshots
+        return endpoint is not None and endpoint.takes_images and self._send_screenshots
 
     def prompt(self, name: str, /, **values: Any) -> Prompt:
-        return self._models.templates.render(name, values)
+        return self._models.templates.render(name, {"platform": self._platform, **values})
 
     def ask(self, role: ModelRole, prompt: Prompt, schema: Schema, accept: Callable[[Any], T]) -> T:
         """What `accept` makes of the first reply that fits the schema and that it does not reject with `BadReply`."""

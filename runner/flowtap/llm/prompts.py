@@ -72,4 +72,5 @@ class Templates:
             lstrip_blocks=True,
         )
         environment.filters["json"] = compact_json
+        environment.filters["with_article"] = lambda name: f"{'an' if name[:1].lower() in 'aeiou' else 'a'} {name}"
         return environment

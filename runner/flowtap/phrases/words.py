@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from flowtap.phrases.grammar import cuts, says
+from flowtap.screen.wording import split_camel_case, tokenize
 
 _HAN = "\u4e00-\u9fff"
 
@@ -21,7 +22,7 @@ def without_badge(text: str) -> str:
 
 def keywords(text: str) -> tuple[str, ...]:
     """Its words in the singular, without articles. Numbers keep their signs, points and currency."""
-    words = re.findall(r"(?<!\w)[-+$€£¥]?\d+(?:[.,:]\d+)*%?|[^\W_]+[+#]*|%", spelling(text))
+    words = tokenize(spelling(text), keep_symbols=True)
     words = ["%" if says("percent", word) else word for word in words]
     # The last word stays, for the sake of "Plan A".
     return tuple(map(_singular, [*(word for word in words[:-1] if not says("article", word)), *words[-1:]]))
@@ -29,7 +30,7 @@ def keywords(text: str) -> tuple[str, ...]:
 
 def id_keywords(id: str) -> tuple[str, ...]:
     """`etBillTotal` and `bill_total_field` both give ("bill", "total")."""
-    words = keywords(re.sub("(?<=[a-z])(?=[A-Z])", " ", id))
+    words = keywords(split_camel_case(id))
     return tuple(word for word in words if not says("id_filler", word))
 
 

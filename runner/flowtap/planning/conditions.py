@@ -8,10 +8,9 @@ from flowtap.llm import BadReply, ModelSession
 from flowtap.llm.schemas import BOOLEAN, INTEGER, TEXT, listing, record
 from flowtap.planning.rules import branches_for, test_for
 from flowtap.recording.format import Branch
-from flowtap.recording.templates import template_of
 from flowtap.screen import Screen
 from flowtap.screen.checks import Scene, evaluate
-from flowtap.variables import Variables
+from flowtap.variables import Variables, template_of
 
 _BRANCHES = record(branches=listing(record(when=TEXT, then=TEXT, again=BOOLEAN)), holds=INTEGER)
 NOTHING = Branch()

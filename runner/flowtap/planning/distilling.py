@@ -1,16 +1,28 @@
 """From what was done in a step to what is worth replaying: the intent, not the strokes."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import TypeVar
 
-from flowtap.actions import Action, Described, Ranked, Scroll, ScrollUntil, TypeText, aimed, aims
+from flowtap.actions import Action, Described, Launch, Ranked, Scroll, ScrollUntil, TypeText, aimed, aims
 from flowtap.phrases import looks_repeated
 from flowtap.planning.plan import Deed
 from flowtap.planning.ranking import ranked
 from flowtap.recording.format import Acted, Move, Unrecordable
-from flowtap.recording.templates import generalised
 from flowtap.screen import Screen
-from flowtap.screen.target import Target
-from flowtap.variables import Variables
+from flowtap.screen.target import Place, Target
+from flowtap.variables import Fields, Variables, escaped, map_texts, template_of
+
+T = TypeVar("T")
+
+# The fields that hold wording from a screen or a goal. Ids, roles and packages never come from a variable.
+_WORDING: Fields = {
+    Target: ("texts", "row", "neighbours"),
+    Place: ("title", "landmarks", "tab", "content"),
+    TypeText: ("text",),
+    Launch: ("app",),
+    Described: ("text",),
+}
 
 
 def distil(
@@ -41,7 +53,7 @@ def distil(
     if search and isinstance(search[-1].action, Scroll) and not counted:
         return Unrecordable("it scrolls until something that the model did not name")
     moves += _plain_scrolls(search, values, variables)
-    return Acted(tuple(moves), generalised(end.place(), values), "" if moves else end.fingerprint)
+    return Acted(tuple(moves), _templated(end.place(), values), "" if moves else end.fingerprint)
 
 
 def _is_searching(deed: Deed) -> bool:
@@ -90,7 +102,7 @@ def _kept(action: Action, deed: Deed, values: Mapping[str, str]) -> Move:
 def _move(action: Action, deed: Deed, values: Mapping[str, str]) -> Move:
     # A list's end is no error, so a scroll promises no change.
     changes = None if isinstance(action, Scroll | ScrollUntil) else deed.outcome.effect
-    return Move(generalised(action, values), generalised(deed.screen.place(), values), changes)
+    return Move(_templated(action, values), _templated(deed.screen.place(), values), changes)
 
 
 def _copied_text(instructions: str, deeds: Sequence[Deed]) -> str | None:
@@ -102,3 +114,7 @@ def _copied_text(instructions: str, deeds: Sequence[Deed]) -> str | None:
                 if any(text in element.label.casefold() for element in earlier.screen.elements):
                     return str(earlier.screen.place())
     return None
+
+
+def _templated(struct: T, values: Mapping[str, str]) -> T:
+    return map_texts(struct, escaped, _WORDING, partial(template_of, values=values))

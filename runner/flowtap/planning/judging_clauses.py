@@ -3,13 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, get_args
 
 import msgspec
 
 from flowtap.llm.schemas import TEXT, choice, listing, record
 from flowtap.planning.judging_selectors import Misstated, Pointed, Selectors
-from flowtap.recording.templates import template_of
 from flowtap.screen.checks import Scene, claims, evaluate
 from flowtap.screen.checks import vocabulary as v
 from flowtap.screen.checks.anchors import screen_test
@@ -19,9 +18,8 @@ from flowtap.screen.checks.selecting import select
 from flowtap.screen.checks.wording import folded, in_units_of, is_bare_number, number_of, same_amount
 from flowtap.screen.naming import quoted
 from flowtap.screen.view import View
-from flowtap.variables import escaped
+from flowtap.variables import Fields, escaped, map_texts, template_of
 
-S = TypeVar("S", bound=msgspec.Struct)
 Kind = Literal[
     "screen", "present", "absent", "value", "sum", "product", "state", "count", "order", "changed",
     "dialog", "no_dialog", "no_error", "spinner", "no_spinner", "unseen", "unstated",
@@ -38,7 +36,7 @@ _OF_THE_SCREEN: dict[str, v.Test] = {
 }
 _COMPARISON = re.compile(r"\s*(!=|<=|>=|==?|<|>|~|has\b)?\s*(.*?)\s*", re.DOTALL)
 _ALTERNATIVE = re.compile(r"\b([A-Z])(\d)\b")
-_WORDING = {v.Selector: ("label", "text", "beside", "row"), v.ScreenIs: ("title", "tab")}
+_WORDING: Fields = {v.Selector: ("label", "text", "beside", "row"), v.ScreenIs: ("title", "tab")}
 
 
 class Clause(msgspec.Struct, frozen=True):
@@ -214,18 +212,9 @@ class Statement:
     def _template(self, text: str) -> str:
         return escaped(text) if claims.spells_out(self._case.claim, text) else template_of(text, self._values)
 
-    def _templated(self, struct: S) -> S:
-        """Wording that was taken from the screen, with variables' values turned back into their names."""
-
-        def changed(name: str, value: Any) -> Any:
-            if isinstance(value, tuple):
-                return tuple(changed(name, item) for item in value)
-            if isinstance(value, msgspec.Struct):
-                return self._templated(value)
-            return self._template(value) if value and name in _WORDING.get(type(struct), ()) else value
-
-        fields = {name: changed(name, value) for name, value in msgspec.structs.asdict(struct).items()}
-        return msgspec.structs.replace(struct, **fields)
+    def _templated(self, test: v.Test) -> v.Test:
+        """The assertion with variables' values turned back into their names, in wording taken from the screen."""
+        return map_texts(test, str, _WORDING, self._template)
 
 
 def _comparison(arg: str) -> tuple[str, str]:

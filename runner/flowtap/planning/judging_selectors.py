@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from flowtap.recording.templates import template_of
 from flowtap.screen.checks import Scene, Selector, claims
 from flowtap.screen.checks.selecting import (
     Match,
@@ -25,6 +24,7 @@ from flowtap.screen.naming import name_of, quoted
 from flowtap.screen.rows import holds_items
 from flowtap.screen.tree import Element
 from flowtap.screen.view import View
+from flowtap.variables import template_of
 
 _REFERENCE = re.compile(r"\s*(?P<all>all\s+)?(?P<number>\d{1,6})\s*(?::\s*(?P<text>.*?))?\s*", re.DOTALL)
 _LEADING_CAPTION = re.compile(r"([^\d:]+?) ?:|([^\d:]+) (?=[^ ]*\d)")

@@ -4,7 +4,7 @@ import re
 from typing import Any, cast
 
 from flowtap import actions
-from flowtap.actions import KEY_CODES, Action, Aim, Described, Direction
+from flowtap.actions import KEYS, Action, Aim, Described, Direction
 from flowtap.llm import BadReply
 from flowtap.llm.schemas import INTEGER, TEXT, choice, listing, record
 from flowtap.planning.showing import Shown
@@ -71,8 +71,8 @@ def _key(arg: str) -> Action:
     key = arg.strip().lower().replace(" ", "_")
     if key == "hide_keyboard":
         return actions.HideKeyboard()
-    if key not in KEY_CODES:
-        raise BadReply(f"the keys are hide_keyboard, {', '.join(name for name in KEY_CODES if len(name) > 1)}")
+    if key not in KEYS:
+        raise BadReply(f"the keys are hide_keyboard, {', '.join(name for name in KEYS if len(name) > 1)}")
     return actions.PressKey(key)
 
 

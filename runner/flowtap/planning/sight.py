@@ -72,4 +72,4 @@ def is_drawn(screen: Screen) -> bool:
 
 def awaits_page(screen: Screen) -> bool:
     """A web page's tree comes after its pixels. Until then, the browser's own field is the only search box."""
-    return any(element.role == "surface" and "WebView" in element.node.kind for element in screen.elements)
+    return any(element.role == "surface" and element.node.widget == "web_view" for element in screen.elements)

@@ -1,66 +1,108 @@
 """The recordings of one attempt at a flow: those that it starts with, and those that it earns."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from typing import TypeGuard
 
 from flowtap.errors import FlowError
 from flowtap.flow import PROJECT_FILE
 from flowtap.flow.model import Call, Flow, Step
 from flowtap.recording.format import LOCK_VERSION, Entry, Lock, Variant
-from flowtap.recording.keys import Recordable, align, is_recordable, key_of
+from flowtap.recording.keys import Recordable, align, by_occurrence, is_recordable, key_of
 from flowtap.recording.lockfile import lock_path, read_lock, update_lock
 from flowtap.recording.step import Edit, StepRecording
 from flowtap.settings import Mode
 from flowtap.variables import Variables, placeholders
 
 
+@dataclass(eq=False)
+class _Slot:
+    """One step's entry in a lock file."""
+
+    step: Recordable
+    key: str
+    stored: tuple[Variant, ...]
+    reused: bool  # other flows run this step too
+    confirmed: list[Edit] = field(default_factory=list)
+
+
+@dataclass
+class _LockFile:
+    path: Path | None
+    match: Callable[[Sequence[str], Sequence[str]], dict[int, int]]  # the stored position for each step
+    complete: bool  # every step of its file has a slot, so any other entry is out of date
+    slots: list[_Slot] = field(default_factory=list)
+
+
 class Recordings:
-    """Raises FlowError for a lock file that cannot be read. Steps are known by identity, since texts repeat."""
+    """A flow's steps are recorded beside their own files. Any other step is recorded in `lock`, if that is given.
 
-    def __init__(self, flow: Flow, mode: Mode, row: int = 0) -> None:
+    Raises FlowError for a lock file that cannot be read.
+    """
+
+    def __init__(self, flow: Flow, mode: Mode, row: int = 0, lock: Path | None = None) -> None:
         self._flow, self._mode, self._row = flow, mode, row
-        self._files = steps_by_file(flow)
-        self._stored: dict[int, tuple[Variant, ...]] = {}
-        self._pending: list[tuple[Recordable, Edit]] = []
-        self._confirmed: list[tuple[Recordable, Edit]] = []
-        if mode != "live":
-            for file, steps in self._files.items():
-                self._load(file, steps)
+        self._slots: dict[int, _Slot] = {}  # by the step's identity, since texts repeat
+        self._pending: list[tuple[_Slot, Edit]] = []
+        self._loose, self._loose_entries = _LockFile(lock, by_occurrence, complete=False), self._read(lock)
+        self._files = [self._loose]
+        self.include(flow)
 
-    def covers(self, step: Step) -> bool:
+    def include(self, flow: Flow) -> None:
+        """Load the lock files of a flow and its sub-flows, unless that has been done."""
+        for file, steps in steps_by_file(flow).items():
+            if id(steps[0]) in self._slots:
+                continue
+            # A project file's steps arrive a few at a time.
+            self._files.append(lock := _LockFile(lock_path(file), align, complete=file.name != PROJECT_FILE))
+            entries, keys = self._read(lock.path), [key_of(step) for step in steps]
+            found = align([entry.step for entry in entries], keys)
+            for index, step in enumerate(steps):
+                stored = entries[found[index]].recordings if index in found else ()
+                lock.slots.append(_Slot(step, keys[index], stored, reused=file != self._flow.path))
+                self._slots[id(step)] = lock.slots[-1]
+
+    def covers(self, step: Step) -> TypeGuard[Recordable]:
         return isinstance(step, Recordable) and is_recordable(step) and step.cacheable and self._mode != "live"
 
     def of(self, step: Step, variables: Variables, device: str = "") -> StepRecording:
-        if not isinstance(step, Recordable) or not self.covers(step):
+        if not self.covers(step):
             return StepRecording()
-        key, reused = key_of(step), step.at.file != self._flow.path
+        slot = self._slot(step)
         variants = self.variants(step)
         shelved: tuple[Variant, ...] = ()
         if self._mode == "record":
-            variants, shelved = self._learnt(step), self._shelve(step, device, reused)
+            variants = self._edited((), slot)
+            # This device's old variants are dropped, unless other callers of the step may need them.
+            shelved = tuple(v for v in slot.stored if (v.device, v.row) == (device, self._row) and v not in variants)
+            self._pending += [] if slot.reused else [(slot, Edit(drop=shelved))]
         return StepRecording(
-            key=key,
+            key=slot.key,
             variants=variants,
             shelved=shelved,
-            values={placeholder.text: variables.value(placeholder) for placeholder in placeholders(key)},
+            values={placeholder.text: variables.value(placeholder) for placeholder in placeholders(slot.key)},
             device=device,
             row=self._row,
-            reused=reused,
-            on_edit=None if self._mode == "replay" else lambda edit: self._pending.append((step, edit)),
+            reused=slot.reused,
+            on_edit=None if self._mode == "replay" else lambda edit: self._pending.append((slot, edit)),
         )
 
     def variants(self, step: Step) -> tuple[Variant, ...]:
-        return _edited(self._stored.get(id(step), ()), step, [*self._confirmed, *self._pending])
+        slot = self._slots.get(id(step))
+        return self._edited(slot.stored, slot) if slot else ()
 
     def adopt(self, step: Recordable, variants: Sequence[Variant]) -> None:
-        """Give a step what it earned while it stood somewhere else, in place of what it has."""
-        self._confirmed += [(step, Edit(drop=self.variants(step))), *((step, Edit(add=each)) for each in variants)]
+        """Replace a step's recordings with those that were made while it stood somewhere else."""
+        if is_recordable(step):
+            self._slot(step).confirmed += [Edit(drop=self.variants(step)), *(Edit(add=each) for each in variants)]
 
     def confirm(self) -> None:
-        """A check has passed, or the whole flow: the steps up to here did their job."""
-        self._confirmed += self._pending
+        """Keep what was recorded since the last call. A check has passed, so those steps did their job."""
+        for slot, edit in self._pending:
+            slot.confirmed.append(edit)
         self._pending = []
 
     def discard(self) -> None:
@@ -69,51 +111,50 @@ class Recordings:
     def save(self) -> list[str]:
         """Write what was confirmed. Returns any trouble as notes, since storage never changes a verdict."""
         notes = []
-        for file, steps in self._files.items() if self._mode in ("auto", "record") else ():
-            path = lock_path(file)
-            if path.exists() or any(edit.add for step, edit in self._confirmed if step.at.file == file):
+        for lock in self._files if self._mode in ("auto", "record") else ():
+            if lock.path and (lock.path.exists() or any(edit.add for slot in lock.slots for edit in slot.confirmed)):
                 try:
-                    update_lock(path, partial(self._merged, file, steps), replace_damaged=self._mode == "record")
+                    update_lock(lock.path, partial(_merged, lock), replace_damaged=self._mode == "record")
                 except (OSError, FlowError) as error:
-                    notes.append(f"The recording was not saved to {path}: {error}")
+                    notes.append(f"The recording was not saved to {lock.path}: {error}")
         return notes
 
-    def _load(self, file: Path, steps: Sequence[Recordable]) -> None:
+    def _read(self, path: Path | None) -> tuple[Entry, ...]:
         try:
-            entries = read_lock(lock_path(file)).steps
+            return read_lock(path).steps if path and self._mode != "live" else ()
         except FlowError:
             if self._mode != "record":
                 raise
-            entries = ()
-        pairs = align([entry.step for entry in entries], [key_of(step) for step in steps])
-        self._stored.update({id(steps[current]): entries[stored].recordings for current, stored in pairs.items()})
+            return ()
 
-    def _shelve(self, step: Recordable, device: str, reused: bool) -> tuple[Variant, ...]:
-        """This device's old variants. They are dropped, unless the step has other callers, which may need them."""
-        stored, learnt = self._stored.get(id(step), ()), self._learnt(step)
-        old = tuple(each for each in stored if (each.device, each.row) == (device, self._row) and each not in learnt)
-        if not reused:
-            self._pending.append((step, Edit(drop=old)))
-        return old
+    def _slot(self, step: Recordable) -> _Slot:
+        """A step that no flow announced takes the next stored entry with its key."""
+        if id(step) not in self._slots:
+            key = key_of(step)
+            stored = [entry.recordings for entry in self._loose_entries if entry.step == key]
+            earlier = sum(slot.key == key for slot in self._loose.slots)
+            self._slots[id(step)] = _Slot(step, key, stored[earlier] if stored[earlier:] else (), reused=False)
+            self._loose.slots.append(self._slots[id(step)])
+        return self._slots[id(step)]
 
-    def _learnt(self, step: Step) -> tuple[Variant, ...]:
-        return _edited((), step, [*self._confirmed, *self._pending])
+    def _edited(self, variants: tuple[Variant, ...], slot: _Slot) -> tuple[Variant, ...]:
+        return _applied([*slot.confirmed, *(edit for each, edit in self._pending if each is slot)], variants)
 
-    def _merged(self, file: Path, steps: Sequence[Recordable], lock: Lock) -> Lock:
-        keys = [key_of(step) for step in steps]
-        pairs = align([entry.step for entry in lock.steps], keys)
-        entries = [
-            Entry(key, _edited(lock.steps[pairs[index]].recordings if index in pairs else (), step, self._confirmed))
-            for index, (key, step) in enumerate(zip(keys, steps, strict=True))
-        ]
-        if file.name == PROJECT_FILE:
-            # A project file's steps reach us a few at a time, so the rest are not known to be gone.
-            updated = {pairs[index]: entry for index, entry in enumerate(entries) if index in pairs}
-            added = [entry for index, entry in enumerate(entries) if index not in pairs]
-            entries = [updated.get(index, entry) for index, entry in enumerate(lock.steps)] + added
-        # An entry with nothing in it is kept only to hold the place of a step whose text repeats.
-        recorded = {entry.step for entry in entries if entry.recordings}
-        return Lock(LOCK_VERSION, tuple(entry for entry in entries if entry.step in recorded))
+
+def _merged(file: _LockFile, lock: Lock) -> Lock:
+    """The lock as it is on disk now, with this run's confirmed edits applied."""
+    found = file.match([entry.step for entry in lock.steps], [slot.key for slot in file.slots])
+    entries = [
+        Entry(slot.key, _applied(slot.confirmed, lock.steps[found[index]].recordings if index in found else ()))
+        for index, slot in enumerate(file.slots)
+    ]
+    if not file.complete:
+        updated = {found[index]: entry for index, entry in enumerate(entries) if index in found}
+        added = [entry for index, entry in enumerate(entries) if index not in found]
+        entries = [updated.get(index, entry) for index, entry in enumerate(lock.steps)] + added
+    # An entry with nothing in it is kept only to hold the place of a step whose text repeats.
+    recorded = {entry.step for entry in entries if entry.recordings}
+    return Lock(LOCK_VERSION, tuple(entry for entry in entries if entry.step in recorded))
 
 
 def steps_by_file(flow: Flow) -> dict[Path, list[Recordable]]:
@@ -140,8 +181,7 @@ def _flows_in(flow: Flow) -> Iterator[Flow]:
                 pending.append(step.flow)
 
 
-def _edited(variants: tuple[Variant, ...], step: Step, edits: Sequence[tuple[Recordable, Edit]]) -> tuple[Variant, ...]:
-    for edited_step, edit in edits:
-        if edited_step is step:
-            variants = edit.applied(variants)
+def _applied(edits: Sequence[Edit], variants: tuple[Variant, ...]) -> tuple[Variant, ...]:
+    for edit in edits:
+        variants = edit.applied(variants)
     return variants

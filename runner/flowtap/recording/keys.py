@@ -5,7 +5,7 @@ Keys are part of the lock format. They share no code with console wording, and t
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from flowtap import actions
 from flowtap.actions import Action, Aim, Described, aims
@@ -90,6 +90,12 @@ def align(stored: Sequence[str], current: Sequence[str]) -> dict[int, int]:
 
     blocks = LCSseq.editops(stored, current).as_matching_blocks()
     pairs = {block.b + offset: block.a + offset for block in blocks for offset in range(block.size)}
+    return by_occurrence(stored, current, pairs)
+
+
+def by_occurrence(stored: Sequence[str], current: Sequence[str], known: Mapping[int, int] = {}) -> dict[int, int]:
+    """The stored position for each current one. Beyond those `known`, a key takes its first entry that is free."""
+    pairs = dict(known)
     spare = sorted(set(range(len(stored))) - set(pairs.values()))
     for position, key in enumerate(current):
         moved = next((index for index in spare if stored[index] == key), None)

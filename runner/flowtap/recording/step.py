@@ -9,9 +9,9 @@ import msgspec
 
 from flowtap.actions import Action, TypeText
 from flowtap.recording.format import Acted, Branch, Unrecordable, Variant
-from flowtap.recording.templates import template_of
+from flowtap.recording.keys import Recordable
 from flowtap.screen.target import Target
-from flowtap.variables import escaped, placeholders, texts_in
+from flowtap.variables import escaped, placeholders, template_of, texts_in
 
 V = TypeVar("V", bound=Variant)
 _MAX_VARIANTS = 40
@@ -64,9 +64,13 @@ class StepRecording:
             if values.count(value) == 1 and template_of(words, {name: value}) == escaped(words)
         }
 
+    @property
+    def usable(self) -> list[Variant]:
+        return [variant for variant in self.variants if self._fits(variant)]
+
     def of(self, kind: type[V]) -> list[V]:
         """The variants of one kind that can serve here, those from this row and this device first."""
-        fitting = [variant for variant in self.variants if isinstance(variant, kind) and self._fits(variant)]
+        fitting = [variant for variant in self.usable if isinstance(variant, kind)]
         return sorted(fitting, key=lambda variant: (variant.row != self.row, variant.device != self.device))
 
     def borrowed(self, variant: Variant) -> bool:
@@ -133,3 +137,11 @@ def _deciding(action: Action) -> list[object]:
         else part
         for part in msgspec.structs.astuple(action)
     ]
+
+
+def why_not_replayed(step: Recordable, variants: Sequence[Variant]) -> str | None:
+    """Why a step needs a model on every run. None if it has a recording, or may yet get one."""
+    if not step.cacheable:
+        return "it is marked cacheable: false"
+    reasons = [variant.reason for variant in variants if isinstance(variant, Unrecordable)]
+    return reasons[0] if reasons and len(reasons) == len(variants) else None

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterable
 import msgspec
 
 from flowtap.errors import Blame
-from flowtap.report.text import clipped
+from flowtap.formatting import clipped
 from flowtap.results import Failure, FlowResult, Status, StepResult, worst
 
 # Who must act, and what they can do.

@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Protocol, TextIO
 
+from flowtap.formatting import write
 from flowtap.report.lines import Line, attempt_line, flow_lines, plain, step_lines, summary_lines
 from flowtap.report.summary import Summary
-from flowtap.report.text import write
 from flowtap.results import FlowResult, StepResult
 
 # A CI runner takes such text in a log for a command.

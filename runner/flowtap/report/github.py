@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
+from flowtap.formatting import STATUS_WORDS, counted, duration, printable, relative, spending, write
 from flowtap.report.summary import Summary
-from flowtap.report.text import STATUS_WORDS, counted, duration, printable, relative, spending, write
 
 _MOST_ANNOTATIONS = 10  # of each level: GitHub shows no more for one step
 _MOST_CAUSES, _MOST_ITEMS = 20, 10  # keeps the summary well under GitHub's 1 MiB

@@ -5,10 +5,10 @@ from importlib import resources
 
 import msgspec
 
+from flowtap.formatting import STATUS_WORDS
 from flowtap.report.causes import ACTORS
 from flowtap.report.stored import encode
 from flowtap.report.summary import Summary
-from flowtap.report.text import STATUS_WORDS
 
 _STYLES = ("base.css", "overview.css", "flow.css", "step.css")
 _SCRIPTS = ("dom.js", "parts.js", "flow-list.js", "overview.js", "screens.js", "step.js", "flow.js", "main.js")

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from flowtap.formatting import STATUS_WORDS, printable
 from flowtap.report.lines import failure_lines, step_line
 from flowtap.report.summary import Summary
-from flowtap.report.text import STATUS_WORDS, printable
 from flowtap.results import Failure, FlowResult, Status, TaskResult
 
 _TAGS: dict[Status, str] = {"failed": "failure", "unsure": "error", "interrupted": "error", "skipped": "skipped"}

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from flowtap.formatting import STATUS_WORDS, clipped, counted, duration, printable, relative, spending
 from flowtap.report.causes import Cause
 from flowtap.report.summary import Summary
-from flowtap.report.text import STATUS_WORDS, clipped, counted, duration, printable, relative, spending
 from flowtap.results import Failure, FlowResult, Status, StepResult
 
 Line = list[tuple[str, str]]  # text, and a style in rich's notation

@@ -12,8 +12,8 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
+from flowtap.formatting import encodable, printable
 from flowtap.report.lines import Line
-from flowtap.report.text import encodable, printable
 
 
 class LiveDisplay:

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import msgspec
 
+from flowtap.formatting import relative
 from flowtap.report.assets import Assets
 from flowtap.report.files import JOURNAL, JUNIT, REPORT, RESULTS, clear, write_whole
 from flowtap.report.html import report_html
 from flowtap.report.junit import junit_xml
 from flowtap.report.stored import encode_flow, results_json
 from flowtap.report.summary import Summary, brief_of, summary_of
-from flowtap.report.text import relative
 from flowtap.results import FlowResult, RunResult
 
 EncodedFlows = Callable[[], Iterable[bytes]]

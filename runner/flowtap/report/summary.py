@@ -5,8 +5,8 @@ from pathlib import Path
 
 import msgspec
 
+from flowtap.formatting import clipped
 from flowtap.report.causes import Cause, Problem, grouped, problems_of
-from flowtap.report.text import clipped
 from flowtap.report.verdict import Verdict, verdict_of
 from flowtap.results import FlowResult, RunResult, Status, StepResult, Usage
 

@@ -6,7 +6,7 @@ from itertools import islice
 
 import msgspec
 
-from flowtap.report.text import STATUS_WORDS, counted
+from flowtap.formatting import STATUS_WORDS, counted
 from flowtap.results import RunResult, Status, worst
 
 _MOST_NAMED = 20

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from flowtap.screen.geometry import encloses, same_line
-from flowtap.screen.roles import TOGGLES
-from flowtap.screen.tree import Element, Text
+from flowtap.screen.tree import TOGGLES, Element, Text
 from flowtap.screen.wording import is_name
 
 _REACH = 4  # elements, in reading order

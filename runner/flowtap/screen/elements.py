@@ -5,18 +5,16 @@ from dataclasses import dataclass, field
 from itertools import compress
 
 from flowtap.screen.captions import with_captions
-from flowtap.screen.exposure import DIALOG_IDS, Shown, expose
+from flowtap.screen.exposure import Shown, expose
 from flowtap.screen.geometry import area, encloses, overlaps
-from flowtap.screen.roles import READ_FROM_PIXELS, TOGGLES, control_role, is_surface, may_be_canvas, tabs_among
+from flowtap.screen.roles import control_role, is_surface, may_be_canvas, tabs_among
 from flowtap.screen.rows import group, is_container
-from flowtap.screen.tree import Element, Node, Role, State, Text
+from flowtap.screen.tree import TOGGLES, Element, Node, Role, State, Text
 from flowtap.screen.windows import Stack
 from flowtap.screen.wording import cleaned
 
 _MOST_LABELS = 12  # a control with more is a page that happens to take taps
 _PAGE = 0.45  # of the display
-_ACTION_BAR_TITLE = "action_bar_title"  # Android's older bar puts it inside the Up button
-_SPINNERS = ("ProgressBar", "ProgressIndicator", "LoadingProgress")
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ def content_of(stack: Stack) -> Content:
         taken_over = taken_over or has_overlay
         # A bar with a value, or in a list's row, reports progress as data: nothing is loading.
         spinning = spinning or any(
-            s.point and s.node.kind.endswith(_SPINNERS) and not s.node.text and not all(groups[s]) for s in nodes
+            s.point and s.node.widget == "progress" and not s.node.text and not all(groups[s]) for s in nodes
         )
     return Content(tuple(elements), taken_over, spinning)
 
@@ -73,7 +71,7 @@ def _drafts(nodes: Sequence[Shown], display_area: int) -> list[_Draft]:
             owner.role, owner.node, role = role, node, None  # the row takes the tap for its passive switch
         elif owner and role in TOGGLES and _is_drawing_of(owner, shown):
             role = None
-        if owner and node.id == _ACTION_BAR_TITLE:
+        if owner and node.purpose == "title":  # which some bars put inside their Up button
             owner.texts = [
                 Text(piece.text.removeprefix(f"{cleaned(node.text)}, "), piece.node) for piece in owner.texts
             ]
@@ -81,7 +79,7 @@ def _drafts(nodes: Sequence[Shown], display_area: int) -> list[_Draft]:
         if role is None and owner:
             owner.texts += texts
         elif role or texts:
-            role = role or ("image" if "Image" in node.kind else "text")
+            role = role or ("image" if node.widget == "image" else "text")
             draft = _Draft(shown, role, node, depth, texts)
             drafts.append(draft)
             if role not in ("text", "image"):
@@ -97,7 +95,7 @@ def _is_drawing_of(owner: _Draft, inner: Shown) -> bool:
 
 
 def _role_of(shown: Shown, is_tab: bool, display_area: int) -> Role | None:
-    if shown.node.kind == READ_FROM_PIXELS:
+    if shown.node.widget == "ocr_text":
         return "text"
     if is_surface(shown, display_area) or (may_be_canvas(shown, display_area) and not is_container(shown.node)):
         return "surface"
@@ -108,12 +106,12 @@ def _role_of(shown: Shown, is_tab: bool, display_area: int) -> Role | None:
 
 
 def _is_page(shown: Shown, display_area: int) -> bool:
-    is_large = area(shown.box) > _PAGE * display_area or shown.node.id in DIALOG_IDS
+    is_large = area(shown.box) > _PAGE * display_area or shown.node.purpose == "alert_panel"
     return shown.words > _MOST_LABELS or (is_large and (shown.controls > 0 or shown.words > 3))
 
 
 def _texts_of(node: Node) -> list[Text]:
-    if node.editable or node.kind.endswith(("SeekBar", "RatingBar")):
+    if node.editable or node.widget == "slider":
         given = [node.hint, node.description]
     else:
         # Flutter joins a control's labels with newlines.
@@ -179,7 +177,7 @@ def _element(draft: _Draft, row: Node | None, container: Node | None) -> Element
         node=node,
         value=value,
         states=frozenset(state for state, is_on in flags.items() if is_on),
-        actionable=role not in ("text", "image", "list", "surface") or node.kind == READ_FROM_PIXELS,
+        actionable=role not in ("text", "image", "list", "surface") or node.widget == "ocr_text",
         row=row,
         container=container,
         depth=draft.depth,

@@ -10,7 +10,6 @@ from flowtap.screen.tree import Bounds, Node, Point
 _PANEL = 0.25  # of the window: a touchable area this large, with content, hides what is under it
 _SCRIM = 0.8
 _SLIVER = 0.1  # of a node: with less of it showing, it cannot be read or hit
-DIALOG_IDS = ("parentPanel", "design_bottom_sheet")  # of Android's own alert and sheet
 _BANDS = 64
 _CONTROLS_PER_BAND = 32  # more than real screens stack; the cap keeps the work linear
 _MOST_COVERS = 16
@@ -88,7 +87,7 @@ def _aim(root: Shown, obstacles: Sequence[Bounds]) -> bool:
         is_dimmed = is_dimmed or is_scrim
         if shown.parent and _is_open_drawer(shown):
             cover, taken_over = shown.parent.box, True
-        elif shown.words and (node.kind.endswith("Dialog") or node.id in DIALOG_IDS):
+        elif shown.words and (node.widget == "dialog" or node.purpose == "alert_panel"):
             cover, taken_over = shown.box, True
         elif is_scrim or is_panel:
             cover = shown.box
@@ -119,7 +118,7 @@ def _page_over_another(drawn: Sequence[Shown], turn: int) -> Bounds | None:
 
 
 def _scrolls(node: Node) -> bool:
-    return node.scrollable or node.kind.endswith("ScrollView")
+    return node.scrollable or node.widget == "scroll_view"
 
 
 def _clash(a: Bounds, b: Bounds) -> bool:
@@ -136,14 +135,14 @@ def _drawing_order(root: Shown) -> list[Shown]:
 
 
 def _bottom_to_top(parent: Shown) -> list[Shown]:
-    if parent.node.kind.endswith("DrawerLayout"):  # drawers lie on the content, whatever order the dump gives
+    if parent.node.widget == "drawer_layout":  # drawers lie on the content, whatever order the dump gives
         return sorted(parent.children, key=lambda child: (-area(child.box), child.node.drawing_order))
     return sorted(parent.children, key=lambda child: child.node.drawing_order)
 
 
 def _is_open_drawer(shown: Shown) -> bool:
     layout = shown.parent
-    if not (layout and layout.node.kind.endswith("DrawerLayout") and len(layout.children) > 1 and shown.words):
+    if not (layout and layout.node.widget == "drawer_layout" and len(layout.children) > 1 and shown.words):
         return False
     at_an_edge = (shown.box[0] == layout.box[0]) != (shown.box[2] == layout.box[2])
     return at_an_edge and area(shown.box) >= _PANEL * area(layout.box)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from flowtap.screen.meaning import Likeness, id_likeness, id_spells, id_vouches, likeness
 from flowtap.screen.naming import hashed, quoted
-from flowtap.screen.roles import TOGGLES
 from flowtap.screen.target import Target
 from flowtap.screen.traits import LONGEST_TEXT, SELF_NAMING, Traits
-from flowtap.screen.tree import Element
+from flowtap.screen.tree import TOGGLES, Element
 from flowtap.screen.wording import is_name
 
 # A label and a role are enough, as are an id of its own and a role. Anything less needs its surroundings to agree.
@@ -176,7 +175,7 @@ class Fit:
 
     def _label_is_no_guide(self, names: Sequence[str]) -> bool:
         """A filled field hides its hint, a drop-down shows its choice, and a figure or a count changes by itself."""
-        if not self.element.texts or self.element.node.kind.endswith("Spinner"):
+        if not self.element.texts or self.element.node.widget == "dropdown":
             return True
         old, new = self._target.texts[0], names[0]
         is_figure = any(map(str.isdigit, old + new)) and not (is_name(old) and is_name(new))

@@ -1,10 +1,12 @@
 """Arithmetic on boxes."""
 
+import re
 from collections.abc import Iterable
 
 from flowtap.screen.tree import Bounds, Point
 
 _PARTS_KEPT = 6
+_BOUNDS = re.compile(r"\[(-?\d{1,10}),(-?\d{1,10})\]\[(-?\d{1,10}),(-?\d{1,10})\]")
 
 
 def area(box: Bounds) -> int:
@@ -71,3 +73,13 @@ def rough_position(box: Bounds, frame: Bounds) -> str:
     column = min(2, max(0, 3 * (x - frame[0]) // max(1, frame[2] - frame[0])))
     band = min(2, max(0, 3 * (y - frame[1]) // max(1, frame[3] - frame[1])))
     return ("top", "middle", "bottom")[band] + (" left", "", " right")[column]
+
+
+def parse_bounds(text: str | None) -> Bounds:
+    """Reads `[left,top][right,bottom]`. Raises ValueError."""
+    if not text:  # Appium lists a toast as a node with no place
+        return 0, 0, 0, 0
+    match = _BOUNDS.fullmatch(text)
+    if not match:
+        raise ValueError(f"{text[:40]!r} are not bounds")
+    return int(match[1]), int(match[2]), int(match[3]), int(match[4])

@@ -10,14 +10,12 @@ from flowtap.phrases.words import id_keywords, keywords, spelling, without_badge
 from flowtap.screen.checks.selecting import row_of, select, toggle_of
 from flowtap.screen.checks.vocabulary import Selector
 from flowtap.screen.meaning import deeds_in
-from flowtap.screen.roles import TOGGLES
-from flowtap.screen.tree import Element
+from flowtap.screen.tree import TOGGLES, Element
 
 if TYPE_CHECKING:
     from flowtap.screen import Screen
 
 Fill = Callable[[str], str]
-_POSITIVE_BUTTON = "button1"  # of Android's own alert
 _BACKING_OUT = {"cancel", "close", "decline", "back", "next", "edit"}
 
 
@@ -73,7 +71,7 @@ def _offering(screen: "Screen", instruction: str) -> Element | None:
 
 def _goes_ahead(button: Element) -> bool:
     """An app may give the positive button to the safe choice, so its label has to name a deed."""
-    is_positive = button.id == _POSITIVE_BUTTON and bool(deeds_in(button.label) - _BACKING_OUT)
+    is_positive = button.node.purpose == "confirm" and bool(deeds_in(button.label) - _BACKING_OUT)
     return is_positive or says("affirmative", button.label)
 
 

@@ -100,15 +100,11 @@ def _is_landmark(element: Element) -> bool:
 
 def _stays(element: Element) -> bool:
     container = element.container
-    return container is None or not (holds_items(container) or (container.scrollable and not _is_pager(element)))
+    return container is None or not (holds_items(container) or (container.scrollable and container.widget != "pager"))
 
 
 def _stays_or_slides(tab: Element) -> bool:
-    return _stays(tab) or bool(tab.container and tab.container.kind.endswith("HorizontalScrollView"))
-
-
-def _is_pager(element: Element) -> bool:
-    return bool(element.container and element.container.kind.endswith("ViewPager"))
+    return _stays(tab) or bool(tab.container and tab.container.widget == "scroll_view" and tab.container.horizontal)
 
 
 def _names(elements: Iterable[Element]) -> list[str]:

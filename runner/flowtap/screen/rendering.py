@@ -9,8 +9,7 @@ from flowtap.screen.geometry import rough_position
 from flowtap.screen.meaning import deeds_in
 from flowtap.screen.naming import hashed, quoted
 from flowtap.screen.queries.rows import cut_rows
-from flowtap.screen.roles import TOGGLES
-from flowtap.screen.tree import Bounds, Element, Node
+from flowtap.screen.tree import TOGGLES, Bounds, Element, Node
 from flowtap.screen.view import View, ViewOptions
 from flowtap.screen.wording import id_words, is_name, words_of
 

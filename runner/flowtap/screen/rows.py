@@ -7,8 +7,6 @@ from flowtap.screen.exposure import Shown
 from flowtap.screen.geometry import area, same_line
 from flowtap.screen.tree import Node
 
-_ADAPTER_LISTS = ("RecyclerView", "ListView", "GridView", "List", "Grid", "WaterFlow")
-_SCROLL_AREAS = ("ScrollView", "ViewPager", "Scroll", "Swiper")
 _MOST_WORDS_IN_A_CARD = 12
 _MOST_PARTS_IN_A_LINE = 6
 _EDGE_SLACK = 2  # pixels
@@ -16,17 +14,17 @@ _EDGE_SLACK = 2  # pixels
 
 def holds_items(node: Node) -> bool:
     """Its children are items of data, not the parts of a layout."""
-    return node.kind.endswith(_ADAPTER_LISTS)
+    return node.widget in ("list", "grid")
 
 
 def is_container(node: Node) -> bool:
-    is_control = node.editable or node.kind.endswith(("Spinner", "SeekBar")) or (node.text and not node.children)
-    return not is_control and (node.scrollable or holds_items(node) or node.kind.endswith(_SCROLL_AREAS))
+    is_control = node.editable or node.widget in ("dropdown", "slider") or (node.text and not node.children)
+    return not is_control and (node.scrollable or holds_items(node) or node.widget in ("scroll_view", "pager"))
 
 
 def runs_sideways(node: Node) -> bool:
     """The tree does not say which way a list scrolls, but its class or the layout of its rows does."""
-    if "Horizontal" in node.kind or "Pager" in node.kind:
+    if node.horizontal or node.widget == "pager":
         return True
     rows = [child.bounds for child in node.children if area(child.bounds)]
     return len(rows) > 1 and max(row[1] for row in rows) < min(row[3] for row in rows)
@@ -59,17 +57,12 @@ def group(nodes: Sequence[Shown]) -> dict[Shown, tuple[Node | None, Node | None]
         for child in parent.children:
             is_small = child.words <= _MOST_WORDS_IN_A_CARD and 2 * area(child.box) <= window
             repeats = shapes[_shape(child)] > 1
-            if holds_items(parent.node) or (is_list and _is_lazy_list(parent.node)):
+            if holds_items(parent.node) or (is_list and parent.node.widget == "lazy_list"):
                 is_row = is_small or repeats
             else:
                 is_row = is_small and _has_parts(child) and (_is_card(child, repeats) or _is_line(child))
             groups[child] = (child.node if is_row else None, container)
     return groups
-
-
-def _is_lazy_list(node: Node) -> bool:
-    """Compose and Flutter report a list as a plain view that scrolls."""
-    return node.kind == "android.view.View"
 
 
 def _is_repetitive(parent: Shown) -> bool:
@@ -88,7 +81,7 @@ def _has_parts(shown: Shown) -> bool:
 def _is_card(shown: Shown, repeats: bool) -> bool:
     """A table of labels and values is no card: each of its lines is a row."""
     is_table = not shown.controls and sum(map(_is_line, shown.children)) > 1
-    looks_so = repeats or shown.node.kind.endswith("CardView")
+    looks_so = repeats or shown.node.widget == "card"
     return shown.node.clickable or (looks_so and not is_table)
 
 

@@ -8,13 +8,11 @@ from functools import cached_property
 from flowtap.screen import describing, finding, rendering
 from flowtap.screen.elements import Content, content_of
 from flowtap.screen.geometry import area, centre, holds
-from flowtap.screen.parsing import parse_windows, to_xml
 from flowtap.screen.places import Layout
-from flowtap.screen.roles import READ_FROM_PIXELS
 from flowtap.screen.target import Place, Target
 from flowtap.screen.titles import title_of
 from flowtap.screen.traits import Traits
-from flowtap.screen.tree import Bounds, Element, Node
+from flowtap.screen.tree import Bounds, Element, Node, to_xml
 from flowtap.screen.view import View, ViewOptions
 from flowtap.screen.windows import stack_of
 from flowtap.screen.wording import CLOCK
@@ -36,7 +34,9 @@ class Screen:
     @classmethod
     def parse(cls, dump: str | bytes) -> "Screen":
         """Reads a uiautomator, uiautomator2, Appium or HarmonyOS dump, or raises UnreadableScreen."""
-        return cls(parse_windows(dump))
+        from flowtap.device.registry import parse_dump  # only the platforms know their formats
+
+        return cls(parse_dump(dump))
 
     @cached_property
     def _content(self) -> Content:
@@ -66,7 +66,7 @@ class Screen:
         if not self.elements and not self.busy:
             return list(self._stack.usable[:1])
         surfaces = (element.node for element in self.elements if element.role == "surface")
-        return [node for node in surfaces if all(child.kind != READ_FROM_PIXELS for child in node.children)]
+        return [node for node in surfaces if all(child.widget != "ocr_text" for child in node.children)]
 
     @property
     def blank(self) -> bool:
@@ -139,7 +139,8 @@ class Screen:
             middle = centre(bounds)
             surface = next((node for node in unread if holds(node.bounds, middle)), None)
             if surface and not any(holds(element.bounds, middle) for element in worded):
-                read.setdefault(surface, []).append(Node(bounds, READ_FROM_PIXELS, surface.package, text=text))
+                line = Node(bounds, "flowtap.OcrText", surface.package, text=text, widget="ocr_text")
+                read.setdefault(surface, []).append(line)
         return self.edited(lambda node: replace(node, children=(*node.children, *read[node])) if node in read else node)
 
     def to_xml(self) -> str:
@@ -149,5 +150,5 @@ class Screen:
 def _lasting_look(element: Element) -> tuple[object, ...]:
     if not element.actionable and CLOCK.search(element.label):
         return (CLOCK.sub("", element.label),)  # its width changes as it ticks
-    texts = [piece.text for piece in element.texts if not piece.node.kind.endswith(("TextClock", "Chronometer"))]
+    texts = [piece.text for piece in element.texts if piece.node.widget != "clock"]
     return element.role, texts, element.id, element.value, sorted(element.states), element.bounds

@@ -1,6 +1,7 @@
 """The platform-neutral UI tree, and the elements that people see in it."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Literal
@@ -10,7 +11,21 @@ Point = tuple[int, int]
 Role = Literal["button", "field", "checkbox", "switch", "radio", "tab", "slider", "image", "text", "list", "surface"]
 State = Literal["checked", "selected", "focused", "disabled", "password"]
 
+# What a node is, on any platform. Buttons, fields and texts need none, since their flags and wording say it.
+Widget = Literal[
+    "", "switch", "checkbox", "radio", "slider", "dropdown", "image", "progress", "clock", "card",
+    "list", "grid", "lazy_list", "scroll_view", "pager", "drawer_layout", "dialog",
+    "web_view", "surface", "custom_view", "ocr_text",
+]  # fmt: skip
+# What a node is for, where the platform's own interface gives it a fixed job.
+Purpose = Literal[
+    "", "system_bar", "keyboard", "alert_panel", "title", "menu_entry", "confirm", "error_wait", "error_close"
+]  # fmt: skip
+TOGGLES = ("switch", "checkbox", "radio")
+
 _ICON_REACH = 4
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_XML_ESCAPES = {ord(character): f"&#{ord(character)};" for character in '&<>"\n\r\t'}
 
 
 @dataclass(slots=True, eq=False)
@@ -18,7 +33,7 @@ class Node:
     """One node of a dump. Never changed after parsing: `Screen.edited` makes copies."""
 
     bounds: Bounds
-    kind: str = ""  # the platform's class name
+    kind: str = ""  # the platform's class name, which is only ever compared with another node's
     package: str = ""
     id: str = ""  # without the package prefix
     text: str = ""
@@ -37,6 +52,10 @@ class Node:
     visible: bool = True
     children: tuple["Node", ...] = field(default=(), repr=False)
     drawing_order: int = 0  # among its siblings, later on top; 0 when the dump does not say
+    widget: Widget = ""
+    purpose: Purpose = ""
+    horizontal: bool = False  # it scrolls sideways
+    rows_clickable: bool = False  # it takes the taps on its rows, which are then not marked clickable
 
     def walk(self) -> Iterator["Node"]:
         pending = [self]
@@ -95,3 +114,49 @@ class Element:
     @property
     def label(self) -> str:
         return " ".join(piece.text for piece in self.texts)
+
+
+def to_xml(windows: Sequence[Node]) -> str:
+    """The tree as it is saved with a failure, in a form that `Screen.parse` reads back."""
+    lines = ['<?xml version="1.0" encoding="UTF-8"?>', "<hierarchy>"]
+    pending: list[Node | None] = list(reversed(windows))  # None closes a node
+    while pending:
+        node = pending.pop()
+        if node is None:
+            lines.append("</node>")
+        elif node.children:
+            lines.append(f"<node {_xml_attributes(node)}>")
+            pending += [None, *reversed(node.children)]
+        else:
+            lines.append(f"<node {_xml_attributes(node)}/>")
+    return "\n".join([*lines, "</hierarchy>", ""])
+
+
+def _xml_attributes(node: Node) -> str:
+    given = {
+        "class": node.kind,
+        "package": node.package,
+        "resource-id": node.id,
+        "text": node.text,
+        "content-desc": node.description,
+        "hint": node.hint,
+        "clickable": node.clickable,
+        "long-clickable": node.long_clickable,
+        "checkable": node.checkable,
+        "checked": node.checked,
+        "editable": node.editable or "false",
+        "scrollable": node.scrollable,
+        "enabled": "" if node.enabled else "false",
+        "focused": node.focused,
+        "selected": node.selected,
+        "password": node.password,
+        "visible-to-user": "" if node.visible else "false",
+        "drawing-order": node.drawing_order,
+        "widget": node.widget,
+        "purpose": node.purpose,
+        "horizontal": node.horizontal,
+        "rows-clickable": node.rows_clickable,
+        "bounds": "[{},{}][{},{}]".format(*node.bounds),
+    }
+    texts = {name: "true" if value is True else str(value) for name, value in given.items() if value}
+    return " ".join(f'{name}="{_NOT_XML.sub("", text).translate(_XML_ESCAPES)}"' for name, text in texts.items())

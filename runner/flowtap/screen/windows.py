@@ -1,13 +1,11 @@
 """Which of a dump's windows a person can use. Dumps list them in no fixed order."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from flowtap.screen.geometry import area, around, centre, overlaps
 from flowtap.screen.tree import Bounds, Node
 
-_KEYBOARD_PACKAGE = re.compile(r"inputmethod|keyboard|honeyboard|swiftkey|\.ime\b|\.input\b|github\.uiautomator")
 _BAR_THICKNESS = 0.15  # of the bar's length
 _FULL_SCREEN = 0.8  # of the display's area
 
@@ -21,12 +19,22 @@ class Stack:
     is_dialog: bool
 
 
+def mark_window(window: Node, *, is_system: bool, is_keyboard: bool) -> None:
+    """For parsers: mark a window as a bar or a keyboard, given whose it is. Those apps have other windows too."""
+    left, top, right, bottom = window.bounds
+    thickness, length = sorted((right - left, bottom - top))
+    if is_system and thickness < _BAR_THICKNESS * length and 0 in (left, top):
+        window.purpose = "system_bar"
+    elif is_keyboard and top > 0:
+        window.purpose = "keyboard"
+
+
 def stack_of(windows: Sequence[Node]) -> Stack:
     shown = [window for window in windows if window.visible and area(window.bounds)]
     display = around([(0, 0, 0, 0), *(window.bounds for window in shown)])
     apps, bars, keyboard = [], [], None
     for window in shown:
-        if _is_bar(window):
+        if window.purpose == "system_bar":
             bars.append(window.bounds)
         elif len(shown) > 1 and (keys := _keyboard_area(window)):
             keyboard = keys
@@ -41,18 +49,8 @@ def stack_of(windows: Sequence[Node]) -> Stack:
     return Stack(display, tuple(apps[base:]), tuple(bars), keyboard, is_dialog)
 
 
-def _is_bar(window: Node) -> bool:
-    left, top, right, bottom = window.bounds
-    thickness, length = sorted((right - left, bottom - top))
-    is_system = "systemui" in window.package or "launcher" in window.package  # a tablet's taskbar is the launcher's
-    return is_system and thickness < _BAR_THICKNESS * length and 0 in (left, top)
-
-
 def _keyboard_area(window: Node) -> Bounds | None:
-    if window.bounds[1] > 0 and _KEYBOARD_PACKAGE.search(window.package):
-        return window.bounds
-    # Android puts this frame around the keys of every keyboard, even one whose window fills the display.
-    return next((node.bounds for node in window.walk() if node.id == "inputArea" and area(node.bounds)), None)
+    return next((node.bounds for node in window.walk() if node.purpose == "keyboard" and area(node.bounds)), None)
 
 
 def _floats(box: Bounds, display: Bounds) -> bool:
@@ -69,7 +67,7 @@ def _blocks(upper: Node, lower: Node, display: Bounds) -> bool:
         return False
     reach = display[3] // 40
     is_centred = abs(centre(upper.bounds)[0] - centre(lower.bounds)[0]) <= reach
-    is_menu = any(node.kind.endswith(("ListView", "RecyclerView")) for node in nodes)
+    is_menu = any(node.widget == "list" for node in nodes)
     if not (is_centred or is_menu):
         return False
     return not any(

@@ -9,9 +9,9 @@ _UNSEEN = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
     "\ud800-\uf8ff\ufeff\ufffc\U000e0000-\U0010ffff]"
 )
-_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
+IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese
+UNSPACED = f"\u0e00-\u0e7f{IDEOGRAPHS}\uac00-\ud7af"  # and Thai and Korean, where words also run on
 _FIRST_IDEOGRAPH = "\u3040"
-_WORD = re.compile(rf"[{_IDEOGRAPHS}]|[^\W_{_IDEOGRAPHS}]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NUMBER = r"\d[\d.,]{0,15}"
 _DATA = re.compile(
@@ -32,13 +32,27 @@ def cleaned(text: str) -> str:
     return " ".join(_UNSEEN.sub("", text).split())
 
 
+def tokenize(text: str, *, by_character: str = "", keep_symbols: bool = False) -> list[str]:
+    """Split text into words. Each character in the ranges `by_character` is a word of its own.
+
+    With `keep_symbols`, "$12.50", "20%" and "C++" stay whole.
+    """
+    letters = rf"[^\W_{by_character}]+"
+    pattern = rf"(?<!\w)[-+$€£¥]?\d+(?:[.,:]\d+)*%?|{letters}[+#]*|%" if keep_symbols else letters
+    return re.findall(f"{pattern}|[{by_character}]" if by_character else pattern, text)
+
+
 def words_of(text: str) -> list[str]:
-    """Chinese and Japanese have no spaces, so each of their characters is a word."""
-    return _WORD.findall(text.casefold())
+    """The words of a label, for comparing it with another label."""
+    return tokenize(text.casefold(), by_character=IDEOGRAPHS)
+
+
+def split_camel_case(id: str) -> str:
+    return _HUMP.sub(" ", id)
 
 
 def id_words(id: str) -> list[str]:
-    return words_of(_HUMP.sub(" ", id))
+    return words_of(split_camel_case(id))
 
 
 def without_data(text: str) -> str:

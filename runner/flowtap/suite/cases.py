@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 
+from flowtap.device.connection import Address
 from flowtap.errors import FlowError
 from flowtap.flow import Flow, Project, load_flow, output_path, settings_for, variable_names
 from flowtap.recording.book import Recordings
+from flowtap.session import own_inputs
 from flowtap.settings import Settings
-from flowtap.suite.connections import Address
 from flowtap.suite.finding import Found
 from flowtap.suite.inspection import Inspection
-from flowtap.suite.rigging import own_inputs
 from flowtap.variables import Variables
 
 _FLOWS_KEPT = 16
@@ -41,7 +41,6 @@ class Suite:
         self.cases: list[Case] = []
         self.referenced: set[str] = set()  # the variables that any flow uses
         self._settings: Settings | None = None
-        self._root = project.path.parent if project.path else Path.cwd()
         self._groups = {path: name for name, paths in project.groups.items() for path in paths}
         self._times_named: Counter[str] = Counter()
         self._loading = threading.Lock()
@@ -74,7 +73,7 @@ class Suite:
     def _cases_of(self, flow: Flow) -> Iterator[Case]:
         if required := [name for name, default in (flow.inputs or {}).items() if default is None]:
             raise FlowError(f"{flow.path}:1:1: this sub-flow needs the input {required[0]}; run a flow that calls it")
-        file = Path(os.path.relpath(flow.path, self._root)).as_posix()
+        file = Path(os.path.relpath(flow.path, self.project.folder)).as_posix()
         self._times_named[file] += 1
         again = f" ({times})" if (times := self._times_named[file]) > 1 else ""
         group = self._groups.get(flow.path.resolve())

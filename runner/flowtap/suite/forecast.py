@@ -13,6 +13,7 @@ from flowtap.planning.rules import actions_for, branches_for, test_for
 from flowtap.recording.book import Recordings, steps_by_file
 from flowtap.recording.format import Acted, Branched, Unrecordable, Variant
 from flowtap.recording.keys import Recordable, key_of
+from flowtap.recording.step import why_not_replayed
 from flowtap.variables import placeholders
 
 # "model": it would not replay. "judge": it would, with --judge. "rules": it would, if rules find what it names.
@@ -63,7 +64,7 @@ def _unrecorded(step: Recordable, variants: Sequence[Variant], rules: bool) -> I
         if rule.premises:
             yield "rules", "no recording: its words must name an element on the screen"
     else:
-        for_judge = isinstance(step, Check | Query) and (variants or not step.cacheable)
+        for_judge = isinstance(step, Check | Query) and why_not_replayed(step, variants)
         yield "judge" if for_judge else "model", _why_not(step, variants)
 
 
@@ -104,7 +105,5 @@ def _rows_left_out(flow: Flow, step: Recordable, variants: Sequence[Variant], ru
 
 
 def _why_not(step: Recordable, variants: Sequence[Variant]) -> str:
-    if not step.cacheable:
-        return "it is marked cacheable: false"
-    reasons = (f"it needs a model: {variant.reason}" for variant in variants if isinstance(variant, Unrecordable))
-    return next(reasons, "no recording")
+    reason = why_not_replayed(step, [variant for variant in variants if isinstance(variant, Unrecordable)])
+    return f"it needs a model: {reason}" if reason and step.cacheable else reason or "no recording"

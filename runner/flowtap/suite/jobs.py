@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from flowtap.device.connection import Address
 from flowtap.results import FlowResult
 from flowtap.stopping import Stop
-from flowtap.suite.connections import Address
 from flowtap.suite.selection import Chain
 
 _POLL_S = 0.05

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from flowtap.flow import Flow
 from flowtap.flow.model import Check, Step
@@ -30,7 +31,7 @@ class Reviewer:
             self.decisions.append((old, new, agreed := self._ask(check, old, new)))
             return agreed
 
-    def recordings(self, flow: Flow, _mode: Mode, row: int) -> Recordings:
+    def recordings(self, flow: Flow, _mode: Mode, row: int, _lock: Path | None) -> Recordings:
         return _AgreedOnly(flow, row, self._is_agreed)
 
     def _is_agreed(self, edit: Edit) -> bool:

@@ -8,14 +8,14 @@ from functools import partial
 
 import msgspec
 
+from flowtap.device.connection import Address, Connection
 from flowtap.engine.outcomes import failure_of
 from flowtap.errors import FlowtapError, Interrupted
 from flowtap.report.console import Console, Watch
 from flowtap.results import Failure, FlowResult, StepResult, Usage
+from flowtap.session import RunContext
 from flowtap.suite.cases import Case, Suite
-from flowtap.suite.connections import Address, Connection
 from flowtap.suite.jobs import Job, Jobs
-from flowtap.suite.rigging import Rigging
 from flowtap.suite.selection import Chain
 from flowtap.suite.station import Station, own_failure
 
@@ -33,14 +33,14 @@ class SuiteRun:
     def __init__(
         self,
         suite: Suite,
-        rigging: Rigging,
+        run_context: RunContext,
         policy: Policy,
         console: Console,
         blank: Callable[[Case], FlowResult],
         keep: Callable[[FlowResult], None],
     ) -> None:
         """`blank` makes a case's result, with no attempts. `keep` may be given the same flow again, with more."""
-        self._suite, self._rigging, self._policy, self._stop = suite, rigging, policy, rigging.stop
+        self._suite, self._run_context, self._policy, self._stop = suite, run_context, policy, run_context.stop
         self._console, self._blank, self._keep = console, blank, keep
         self._troubles: list[Failure] = []
         self._told: set[str] = set()
@@ -58,7 +58,7 @@ class SuiteRun:
         else:
             jobs = [Job(chain, resolved[chain[0].address]) for chain in chains if chain[0].address in resolved]
         self._jobs = Jobs(jobs, self._policy.at_once or len(devices) or 1, self._stop)
-        stations = [Station(Connection(address, self._stop), self._rigging, self._end) for address in addresses]
+        stations = [Station(Connection(address, self._stop), self._run_context, self._end) for address in addresses]
         for station in [] if devices else stations:
             # This run needs them all. Claimed in one order, they cannot leave two runs waiting for each other.
             with suppress(FlowtapError):
@@ -75,7 +75,7 @@ class SuiteRun:
         resolved = {}
         for address in dict.fromkeys(addresses):
             with self._noting_trouble():
-                resolved[address] = address.resolved(self._rigging.settings.device, self._stop)
+                resolved[address] = address.resolved(self._run_context.settings.device, self._stop)
         return resolved
 
     def _work(self, station: Station) -> None:
@@ -158,9 +158,9 @@ class SuiteRun:
         except Interrupted:
             pass
         except FlowtapError as error:
-            self._troubles.append(failure_of(error, self._rigging.secrets()))
+            self._troubles.append(failure_of(error, self._run_context.secrets()))
         except Exception as error:
-            self._troubles.append(own_failure(error, self._rigging.secrets()))
+            self._troubles.append(own_failure(error, self._run_context.secrets()))
 
     def _account(self, *, undone: bool) -> None:
         """A device that dropped out spoils the verdict only if flows were left undone."""

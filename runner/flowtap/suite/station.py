@@ -6,42 +6,43 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from flowtap.device.connection import Connection
 from flowtap.engine.outcomes import failure_of, status_of
-from flowtap.engine.running import run_flow
 from flowtap.errors import CouldNotTell, DeviceError, DeviceLost, FlowtapError
 from flowtap.flow import Flow, output_path
 from flowtap.redaction import Secrets
 from flowtap.report.console import Watch
 from flowtap.results import Attempt, Failure, FlowResult, Usage
-from flowtap.suite.connections import Connection
+from flowtap.session import RunContext, Session
 from flowtap.suite.midscene import write_output
-from flowtap.suite.rigging import Rigging
 
 
 class Station:
-    def __init__(self, connection: Connection, rigging: Rigging, on_bad_hook: Callable[[FlowResult], None]) -> None:
+    def __init__(
+        self, connection: Connection, run_context: RunContext, on_bad_hook: Callable[[FlowResult], None]
+    ) -> None:
         """The suite's set-up and tear-down are no flows, so they give a result only when they do not pass."""
         self.connection, self.serial = connection, connection.serial
-        self._rigging, self._on_bad_hook = rigging, on_bad_hook
+        self._run_context, self._on_bad_hook = run_context, on_bad_hook
         self.trouble: DeviceError | None = None  # why the device can no longer be used
         self.other_usage = Usage()  # of the set-up and tear-down that gave no result
 
     def set_up(self) -> bool:
         """Whether the device is ready for flows."""
         self._connect()
-        hook = self._rigging.project.before_all
+        hook = self._run_context.project.before_all
         return not self.trouble and (hook is None or self._passes(hook.tasks[0].name, hook))
 
     def tear_down(self) -> None:
-        hook = self._rigging.project.after_all
-        if hook and not self.trouble and not self._rigging.stop.requested:
+        hook = self._run_context.project.after_all
+        if hook and not self.trouble and not self._run_context.stop.requested:
             self._passes(hook.tasks[0].name, replace(hook, tasks=(), teardown=hook.tasks[0].steps))
 
     def attempt(self, load: Callable[[], Flow], row: int = 0, watch: Watch | None = None) -> Attempt:
         """Never raises. After trouble with the device it connects again, and sets `trouble` if it cannot."""
         attempt = self._guarded(load, row, watch)
         failures = filter(None, [attempt.failure, *(step.failure for step in attempt.steps)])
-        if any(failure.blame == "device" for failure in failures) and not self._rigging.stop.requested:
+        if any(failure.blame == "device" for failure in failures) and not self._run_context.stop.requested:
             self.connection.drop()
             with suppress(FlowtapError):
                 self._connect()
@@ -51,12 +52,12 @@ class Station:
 
     def _connect(self) -> None:
         try:
-            self.connection.device(self._rigging.settings.device)
+            self.connection.driver(self._run_context.settings.device)
         except DeviceError as error:
             self.trouble = error
 
     def _passes(self, name: str, hook: Flow) -> bool:
-        attempt = self.attempt(lambda: replace(hook, handlers=self._rigging.project.handlers))
+        attempt = self.attempt(lambda: replace(hook, handlers=self._run_context.project.handlers))
         name = f"{name} on {self.serial}"
         result = FlowResult(id=name, name=name, file=str(hook.path), attempts=[attempt])
         if attempt.status != "passed" and not (attempt.device_lost and self.trouble):
@@ -66,15 +67,14 @@ class Station:
         return attempt.status == "passed"
 
     def _guarded(self, load: Callable[[], Flow], row: int, watch: Watch | None) -> Attempt:
-        secrets, started = self._rigging.secrets(), datetime.now(UTC).isoformat(timespec="seconds")
+        secrets, started = self._run_context.secrets(), datetime.now(UTC).isoformat(timespec="seconds")
         try:
             flow = load()
-            rig = self._rigging.rig(flow, self.connection, row)
-            secrets = rig.variables.secrets
-            output = output_path(self._rigging.project, flow, rig.variables)
-            attempt = run_flow(
-                flow, replace(rig, on_progress=watch.on_progress, on_step=watch.on_step) if watch else rig
-            )
+            session = Session(self._run_context, self.connection, flow, row=row)
+            secrets, output = session.variables.secrets, output_path(session.project, flow, session.variables)
+            if watch:
+                session.on_progress, session.on_step = watch.on_progress, watch.on_step
+            attempt = session.run_flow()
             if output and attempt.output:
                 attempt.notes += write_output(output, attempt.output)
         except FlowtapError as error:

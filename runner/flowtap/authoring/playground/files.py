@@ -6,6 +6,7 @@ from pathlib import Path
 
 from flowtap.authoring.draft import without_subflows
 from flowtap.authoring.saving import check_name
+from flowtap.device.registry import platform_of
 from flowtap.errors import FlowError
 from flowtap.flow import Project, load_flow
 from flowtap.recording.lockfile import lock_path
@@ -13,7 +14,8 @@ from flowtap.recording.lockfile import lock_path
 _TASKS = re.compile(rb"^(\xef\xbb\xbf)?tasks *:", re.MULTILINE)
 _LARGEST_FLOW = 1 << 20
 _HEAD = re.compile(r"(?:#.*\n|\n)*")
-_FRAME = re.compile(r"""android:( \{\})?|tasks:|- name: ([^#]*|["'].*["'])|flow:|""")  # what a draft writes itself
+# What a draft writes itself.
+_FRAME = re.compile(platform_of().section + r""":( \{\})?|tasks:|- name: ([^#]*|["'].*["'])|flow:|""")
 
 
 def flow_file(root: Path, name: str) -> Path:

@@ -8,8 +8,8 @@ from flowtap.authoring.draft import DraftStep, as_yaml
 from flowtap.authoring.manager import LONGEST_REQUEST
 from flowtap.authoring.playground.mirror import Mirror
 from flowtap.authoring.playground.workbench import Workbench
+from flowtap.formatting import STATUS_WORDS, counted, duration
 from flowtap.report.lines import failure_lines
-from flowtap.report.text import STATUS_WORDS, counted, duration
 
 _Text = Annotated[str, msgspec.Meta(min_length=1, max_length=LONGEST_REQUEST)]
 
@@ -77,15 +77,14 @@ def carry_out(command: Command, workbench: Workbench, mirror: Mirror) -> dict[st
 
 
 def state_of(workbench: Workbench, mirror: Mirror) -> dict[str, Any]:
-    session, manager = workbench.session, workbench.manager
-    model = session.rig.models.endpoint("manager")
+    draft, session, manager = workbench.draft, workbench.draft.session, workbench.manager
     return {
-        "device": session.device.info(),
-        "trouble": mirror.trouble and session.rig.variables.secrets.redact(mirror.trouble),
-        "model": model and model.name,
+        "device": session.driver.info(),
+        "trouble": mirror.trouble and session.variables.secrets.redact(mirror.trouble),
+        "model": session.models.name("manager"),
         "busy": workbench.busy,
         "activity": workbench.activity,
-        "steps": [_told(each, running=each is session.running) for each in list(session.steps)],
+        "steps": [_told(each, running=each is draft.running) for each in list(draft.steps)],
         "upcoming": [as_yaml(each.written()[-1]) for each in manager.upcoming] if manager else [],
         "file": workbench.file,
         "unsaved": bool(workbench.unsaved),

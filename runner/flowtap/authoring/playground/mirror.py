@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from flowtap.authoring.playground.offers import Offer, offers_for
-from flowtap.engine.boundary import GuardedDevice
+from flowtap.driver import Driver
 from flowtap.errors import FlowtapError, Interrupted, UnreadableScreen
 from flowtap.screen import Screen
 
@@ -16,7 +16,7 @@ _RETRY_S = 0.5
 
 
 class Mirror:
-    def __init__(self, device: GuardedDevice, is_busy: Callable[[], bool], on_change: Callable[[], None]) -> None:
+    def __init__(self, device: Driver, is_busy: Callable[[], bool], on_change: Callable[[], None]) -> None:
         """While `is_busy`, the tree is left to the engine, since readings take turns."""
         self._device, self._is_busy, self._on_change = device, is_busy, on_change
         self._screen: Screen | None = None

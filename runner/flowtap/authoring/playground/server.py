@@ -57,7 +57,7 @@ def serving(workbench: Workbench, port: int = 0) -> Iterator[str]:
     finally:
         asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result()
         workbench.close()
-        workbench.session.rig.stop.request()  # the mirror may be waiting for the device
+        workbench.draft.session.stop.request()  # the mirror may be waiting for the device
         site.mirror.close()
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
@@ -71,7 +71,7 @@ class _Site:
         self._hosts = (f"{_LOOPBACK}:{port}", f"localhost:{port}")
         self._viewers: set[asyncio.Event] = set()
         self.url = f"http://{self._hosts[0]}/{self._token}/"
-        self.mirror = Mirror(workbench.session.device, lambda: workbench.busy, self._changed)
+        self.mirror = Mirror(workbench.draft.session.driver, lambda: workbench.busy, self._changed)
         workbench.on_change = self._changed
 
     def application(self) -> web.Application:
@@ -105,7 +105,7 @@ class _Site:
             command = msgspec.json.decode(await request.read(), type=Command)
             status, reply = 200, await asyncio.to_thread(carry_out, command, self._workbench, self.mirror)
         except (msgspec.DecodeError, UnicodeDecodeError, FlowtapError) as error:
-            message = self._workbench.session.rig.variables.secrets.redact(str(error))
+            message = self._workbench.draft.session.variables.secrets.redact(str(error))
             status, reply = 409 if isinstance(error, AlreadyThere) else 400, {"error": message}
         return web.Response(body=encode(reply), status=status, content_type="application/json", headers=_HEADERS)
 

@@ -10,7 +10,7 @@ from flowtap.authoring.draft import DraftStep, flow_text, from_source, without_s
 from flowtap.authoring.manager import Manager
 from flowtap.authoring.playground.files import flow_file, kept_head
 from flowtap.authoring.saving import replay_advice, save
-from flowtap.authoring.session import Session, root_of
+from flowtap.authoring.session import Draft
 from flowtap.engine.outcomes import status_of
 from flowtap.errors import FlowError, FlowtapError
 from flowtap.flow import load_flow
@@ -32,10 +32,10 @@ class Activity:
 
 
 class Workbench:
-    def __init__(self, session: Session, stopping: threading.Event) -> None:
+    def __init__(self, draft: Draft, stopping: threading.Event) -> None:
         """`stopping` is the event behind the session's Stop. It is cleared after each job."""
-        self.session, self._stopping = session, stopping
-        self.root = root_of(session.project)
+        self.draft, self._stopping = draft, stopping
+        self.root = draft.project.folder
         self.activity: Activity | None = None
         self.manager: Manager | None = None
         self.on_change: Callable[[], None] = lambda: None
@@ -44,7 +44,7 @@ class Workbench:
         self._saved: list[str] = []
         self._lock = threading.Lock()
         self._job: threading.Thread | None = None
-        session.on_progress = lambda: self.on_change()
+        draft.on_progress = lambda: self.on_change()
 
     @property
     def busy(self) -> bool:
@@ -53,20 +53,20 @@ class Workbench:
     @property
     def unsaved(self) -> str:
         """The draft as a flow, if it would be lost."""
-        steps = list(self.session.steps)
+        steps = list(self.draft.steps)
         return flow_text(self._name or "draft", steps) if steps and [s.text for s in steps] != self._saved else ""
 
     @property
     def has_manager(self) -> bool:
-        return self.session.rig.models.endpoint("manager") is not None
+        return self.draft.session.models.available("manager")
 
     def submit(self, text: str) -> None:
         """What rules or the flow format understand is a single step. Anything else is a request."""
         with self._idle():
-            text = self.session.concealed(text.strip())
+            text = self.draft.concealed(text.strip())
             steps = self._parsed(text)
             if self.has_manager and _is_in_words(steps, text) and not (actions_for(text) or branches_for(text)):
-                manager = Manager(self.session, text, keeping=True, on_thought=self._think)
+                manager = Manager(self.draft, text, keeping=True, on_thought=self._think)
                 self._start(text, lambda activity: self._fulfil(manager, activity))
             else:
                 self._start(text, lambda _: self._add(steps))
@@ -74,21 +74,21 @@ class Workbench:
     def rerun(self, step_id: int | None) -> None:
         """One step on the screen as it is, or with None the whole draft."""
         with self._idle():
-            steps = list(self.session.steps) if step_id is None else [self._step(step_id)]
+            steps = list(self.draft.steps) if step_id is None else [self._step(step_id)]
 
             def run(_: Activity) -> None:
                 if step_id is None:
                     for each in steps:
                         each.result = None
-                    self.session.set_up()
-                self._require(all(map(self.session.run, steps)))
+                    self.draft.set_up()
+                self._require(all(map(self.draft.run, steps)))
 
             self._start("Run the whole flow" if step_id is None else steps[0].text, run)
 
     def reword(self, step_id: int, text: str) -> None:
         with self._idle():
-            steps, old = self.session.steps, self._step(step_id)
-            new = self._parsed(self.session.concealed(text.strip()))
+            steps, old = self.draft.steps, self._step(step_id)
+            new = self._parsed(self.draft.concealed(text.strip()))
             if [each.text for each in new] != [old.text]:
                 steps[steps.index(old) : steps.index(old) + 1] = new
 
@@ -96,15 +96,15 @@ class Workbench:
         """One step, or with None all of them."""
         with self._idle():
             if step_id is None:
-                self.session.steps.clear()
+                self.draft.steps.clear()
                 self.file, self._name = "", ""
             else:
-                self.session.steps.remove(self._step(step_id))
+                self.draft.steps.remove(self._step(step_id))
             self.activity = None
 
     def save(self, name: str, *, overwrite: bool) -> None:
         with self._idle():
-            path, steps, project = flow_file(self.root, name), self.session.steps, self.session.project
+            path, steps, project = flow_file(self.root, name), self.draft.steps, self.draft.project
             head = kept_head(path, project)
             notes = save(steps, self._name or path.stem, path, project, overwrite=overwrite, head=head)
             self.file, self._saved = name, [each.text for each in steps]
@@ -113,15 +113,15 @@ class Workbench:
     def open(self, name: str) -> None:
         """A flow's steps and their recordings become the draft."""
         with self._idle():
-            path, project = flow_file(self.root, name), without_subflows(self.session.project)
+            path, project = flow_file(self.root, name), without_subflows(self.draft.project)
             flow = load_flow(path, project)
             recordings, steps = Recordings(flow, "replay"), []
             for step in (*flow.setup, *(step for task in flow.tasks for step in task.steps)):
                 if not isinstance(step, Call):  # the project's set-up runs by itself
-                    steps.append(draft := from_source(step, self.session.flow.path, project))
-                    draft.variants = recordings.variants(step)
-                    self.session.concealed(draft.text)
-            self.session.steps[:], self._saved = steps, [each.text for each in steps]
+                    steps.append(each := from_source(step, self.draft.session.flow.path, project))
+                    each.variants = recordings.variants(step)
+                    self.draft.concealed(each.text)
+            self.draft.steps[:], self._saved = steps, [each.text for each in steps]
             self._name = flow.tasks[0].name if flow.tasks else ""
             self.file, self.activity = name, Activity(f"Opened {name}", "passed")
             try:
@@ -159,7 +159,7 @@ class Workbench:
                 work(activity)
                 status = "passed"
             except FlowtapError as error:
-                status, activity.message = status_of(error), self.session.rig.variables.secrets.redact(str(error))
+                status, activity.message = status_of(error), self.draft.session.variables.secrets.redact(str(error))
             finally:
                 with self._lock:
                     self._stopping.clear()
@@ -183,22 +183,22 @@ class Workbench:
         self.on_change()
 
     def _add(self, steps: list[DraftStep]) -> None:
-        self.session.begin(steps[0], afresh=False)
-        self._require(self.session.add(steps))
+        self.draft.begin(steps[0], afresh=False)
+        self._require(self.draft.add(steps))
 
     def _require(self, passed: bool) -> None:
-        if not passed and (error := self.session.error):
+        if not passed and (error := self.draft.session.error):
             raise error
 
     def _parsed(self, text: str) -> list[DraftStep]:
-        steps = self.session.parse(text)
+        steps = self.draft.parse(text)
         if not steps:
             raise FlowError("that is no step")
         is_claim = _is_in_words(steps, text) and not actions_for(text) and test_for(text)
-        return self.session.parse({"aiAssert": text}) if is_claim else steps
+        return self.draft.parse({"aiAssert": text}) if is_claim else steps
 
     def _step(self, step_id: int) -> DraftStep:
-        step = next((each for each in self.session.steps if each.id == step_id), None)
+        step = next((each for each in self.draft.steps if each.id == step_id), None)
         if step is None:
             raise FlowError("that step is no longer in the flow")
         return step

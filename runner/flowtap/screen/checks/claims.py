@@ -6,6 +6,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from flowtap.screen.checks.wording import contains, folded, numbers_in, words
+from flowtap.screen.wording import IDEOGRAPHS
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\$\{[^{}]*\}")
 _QUOTED = re.compile(
@@ -77,7 +78,7 @@ def names_exactly(claim: str, text: str) -> bool:
 
 
 def is_ideographic(text: str) -> bool:
-    return re.fullmatch("[\u3040-\u30ff\u3400-\u9fff]+", text) is not None
+    return re.fullmatch(f"[{IDEOGRAPHS}]+", text) is not None
 
 
 def words_left_out(claim: str, covered: Sequence[str]) -> list[str]:

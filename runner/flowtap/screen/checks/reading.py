@@ -10,7 +10,6 @@ from flowtap.screen.checks.selecting import Match, distinct, row_anchors, rows_l
 from flowtap.screen.checks.vocabulary import Numbers, Scope, Selector
 from flowtap.screen.checks.wording import affirms, currencies, folded, number_of, numbers_in, unit_of
 from flowtap.screen.naming import name_of, quoted
-from flowtap.screen.roles import READ_FROM_PIXELS
 from flowtap.screen.rows import edge_of
 from flowtap.screen.tree import Element
 
@@ -126,7 +125,7 @@ class Reader:
         wording = selector.label or selector.text or ""
         wanted = folded(wording).replace(" ", "")
         for element in self.elements:
-            if element.node.kind == READ_FROM_PIXELS and set(numbers_in(wording)) <= set(numbers_in(element.label)):
+            if element.node.widget == "ocr_text" and set(numbers_in(wording)) <= set(numbers_in(element.label)):
                 from rapidfuzz import fuzz
 
                 read = folded(element.label).replace(" ", "")

@@ -56,7 +56,7 @@ class Scene:
         areas = [element for element in self.elements if element.node.scrollable and element.role == "list"]
         own = [each for each in areas if any(element.container is each.node for element in around)]
         # A pager around a list holds other tabs, not more rows.
-        areas = [each for each in areas if "Pager" not in each.node.kind]
+        areas = [each for each in areas if each.node.widget != "pager"]
         if around:
             areas = own or [each for each in areas if any(holds(each.bounds, element.point) for element in around)]
         else:
@@ -96,7 +96,7 @@ def _own_rows(listing: Listing, listings: Sequence[Listing]) -> list[Element]:
 
 def _has_round_spinner(screen: "Screen") -> bool:
     """A long bar may be a gauge that never goes away."""
-    boxes = (node.bounds for window in screen.windows for node in window.walk() if "Progress" in node.kind)
+    boxes = (node.bounds for window in screen.windows for node in window.walk() if node.widget == "progress")
     return any(0 < right - left <= 2 * (bottom - top) for left, top, right, bottom in boxes)
 
 

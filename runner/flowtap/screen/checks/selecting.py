@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from flowtap.screen.checks.vocabulary import Selector
 from flowtap.screen.checks.wording import contains, folded, has_format, tidy
 from flowtap.screen.geometry import centre, encloses
-from flowtap.screen.roles import TOGGLES
 from flowtap.screen.rows import holds_items
-from flowtap.screen.tree import Bounds, Element, Node, Text
+from flowtap.screen.tree import TOGGLES, Bounds, Element, Node, Text
 
 # "Total: $5" and "Order A-17" hold a caption and its value; "Total savings" does not.
 _AFTER_CAPTION = re.compile(r" ?: ?(.+)| ([^ ]*\d.*)|((?:[^\w ]|(?<![ -~]))\d.*)")
@@ -135,7 +134,7 @@ def is_item(element: Element, elements: Sequence[Element]) -> bool:
     around = element.container
     if element.row is None or (around and holds_items(around)):
         return element.row is not None
-    is_lazy = around is not None and around.scrollable and not around.kind.endswith("ScrollView")
+    is_lazy = around is not None and around.scrollable and around.widget != "scroll_view"
     return (is_lazy or element.row.clickable) and len(rows_like([element], elements)) > 1
 
 

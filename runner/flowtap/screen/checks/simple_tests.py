@@ -1,6 +1,5 @@
 """What each test means that is not made of other tests. Each gives whether it holds, and what was seen."""
 
-import operator
 import re
 from collections.abc import Callable
 from itertools import pairwise
@@ -12,20 +11,12 @@ from flowtap.screen.checks.patterns import matches
 from flowtap.screen.checks.reading import Gone, Reader, Unclear, like_numbers, listed, number
 from flowtap.screen.checks.scene import Scene
 from flowtap.screen.checks.selecting import Match, distinct, pieces_of, select, toggle_of, whole_of
-from flowtap.screen.checks.wording import affirms, currencies, folded, measure_of, same_amount, tidy, unit_of
+from flowtap.screen.checks.wording import OPERATORS, affirms, currencies, folded, measure_of, same_amount, tidy, unit_of
 from flowtap.screen.naming import name_of, quoted
 from flowtap.screen.tree import State
 
 Outcome = tuple[bool, str]
 
-_OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 # Each condition as a state of an element, and whether the element must have it.
 STATES: dict[v.Condition, tuple[State, bool]] = {
     "checked": ("checked", True),
@@ -147,12 +138,12 @@ def _count(test: v.Count, reader: Reader) -> Outcome:
     wanted = reader.numbers(test.number)
     in_view = distinct(select(test.of, reader.elements))
     # Rows out of sight cannot undo "at least".
-    enough = test.op in (">", ">=") and all(_OPERATORS[test.op](len(in_view), each) for each in wanted)
+    enough = test.op in (">", ">=") and all(OPERATORS[test.op](len(in_view), each) for each in wanted)
     found = in_view if enough else reader.every(test.of)
     reader.read += found if enough else []
     against = "" if isinstance(test.number, str) else f" against {wanted[0]}"
     return all(
-        _OPERATORS[test.op](len(found), each) for each in wanted
+        OPERATORS[test.op](len(found), each) for each in wanted
     ), f"{len(found)}{against}: {listed(found) or 'none'}"
 
 
@@ -166,7 +157,7 @@ def _order(test: v.Order, reader: Reader) -> Outcome:
         raise Unclear(f"only {listed(found)}, which shows no order")
     texts = [match.text for match in found]
     keys: list[Any] = [folded(text) for text in texts] if test.by in ("a-z", "z-a") else [*like_numbers(texts)]
-    follows = _OPERATORS["<=" if test.by in ("ascending", "a-z") else ">="]
+    follows = OPERATORS["<=" if test.by in ("ascending", "a-z") else ">="]
     wrong = next((index for index, pair in enumerate(pairwise(keys)) if not follows(*pair)), None)
     if wrong is None:
         return True, listed(found)
@@ -191,7 +182,7 @@ def _compare(test: v.Compare, reader: Reader) -> Outcome:
     units = set(map(measure_of if test.op == "=" else unit_of, texts)) - {""}  # 3 items can equal 3 results
     if len(units) > 1 and not multiplied:
         raise Unclear(f"numbers in different units: {listed(reader.read)}")
-    wrong = next(((a, b) for a in left for b in right if not _OPERATORS[test.op](a, b)), None)
+    wrong = next(((a, b) for a in left for b in right if not OPERATORS[test.op](a, b)), None)
     a, b = wrong or (left[0], right[0])
     return wrong is None, f"{a} against {b}, from {listed(list(dict.fromkeys(reader.read)))}"
 
@@ -208,4 +199,4 @@ def _changed(test: v.Changed, reader: Reader) -> Outcome:
     if test.op == "!=" and test.by is None:
         return tidy(now.text) != tidy(then.text), seen
     old, new = like_numbers([then.text, now.text])
-    return _OPERATORS[test.op](new, old) and (test.by is None or abs(new - old) == number(test.by)), seen
+    return OPERATORS[test.op](new, old) and (test.by is None or abs(new - old) == number(test.by)), seen

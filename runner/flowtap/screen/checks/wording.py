@@ -1,21 +1,31 @@
 """Comparing what a screen says with what a claim says: words, numbers and formats."""
 
+import operator
 import re
 import unicodedata
+from collections.abc import Callable
 from decimal import Decimal
+from typing import Any
 
-from flowtap.screen.wording import cleaned
+from flowtap.screen.wording import UNSPACED, cleaned, tokenize
+
+OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 
 _CURRENCY = "$€£¥₹₩₽₺₫元"
 # A dash is a sign only where it does not join two things, as it does in "A-12" and "3-5".
 _SIGN = r"(?<![0-9A-Za-z])[-−]"
-_DIGITS = r"\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*"
-_NUMBER = re.compile(rf"(?P<sign>{_SIGN})?(?P<before>[{_CURRENCY}] ?)?(?P<inner>{_SIGN})?(?P<digits>{_DIGITS})")
+DIGITS = r"\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*"
+_NUMBER = re.compile(rf"(?P<sign>{_SIGN})?(?P<before>[{_CURRENCY}] ?)?(?P<inner>{_SIGN})?(?P<digits>{DIGITS})")
 _CURRENCY_AFTER = re.compile(rf" ?([{_CURRENCY}])(?! ?\d)")
 _ROUNDED = re.compile(r"[kKM](?![A-Za-z])|[万亿]")  # "1.2k" is neither 1.2 nor exactly 1200
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # scripts in which words run on
-_LETTER = rf"[^\W_{_UNSPACED}]"
-_WORD = re.compile(rf"{_LETTER}+|[{_UNSPACED}]")
+_LETTER = rf"[^\W_{UNSPACED}]"
 _DENIAL = re.compile(
     r"(\b(not|no|never|no longer|not yet|cannot)( be| been)? |n't( be| been)? |\bnon-|[未不没无非][有能法]?)$"
 )
@@ -38,7 +48,7 @@ def folded(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(folded(text))
+    return tokenize(folded(text), by_character=UNSPACED)
 
 
 def whole(phrase: str) -> str:
@@ -100,7 +110,7 @@ def currencies(text: str) -> set[str]:
 
 def unit_of(text: str) -> str:
     """The word after the number, as in "3 MB"."""
-    after = re.match(rf" ?(%|[小千公毫].|{_WORD.pattern})", folded(format_of(text).partition("#")[2]))
+    after = re.match(rf" ?(%|[小千公毫].|{_LETTER}+|[{UNSPACED}])", folded(format_of(text).partition("#")[2]))
     return _singular("# " + after[1])[2:] if after and not currencies(text) else ""
 
 

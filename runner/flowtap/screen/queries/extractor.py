@@ -85,6 +85,15 @@ class Extractor(_Data, frozen=True):
     empty_gives: Gives = "list"
 
 
+# The fields that hold wording from a screen or a demand. Ids and shapes never come from a variable.
+WORDING: dict[type, tuple[str, ...]] = {
+    ScreenIs: ("title", "tab"),
+    Selector: ("label", "beside", "row"),
+    Where: ("value",),
+    Extractor: ("empty",),
+}
+
+
 def tables_in(source: Source | None) -> list[Table]:
     parts = source.fields.values() if isinstance(source, Record) else [source]
     return [part for part in parts if isinstance(part, Table)]

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from flowtap.screen.checks.wording import numbers_in
+from flowtap.screen.checks.wording import DIGITS, numbers_in
 from flowtap.screen.naming import quoted
 from flowtap.screen.queries.extractor import Miss
 from flowtap.screen.wording import is_name
@@ -21,7 +21,7 @@ STATES = {"on": True, "off": False}
 _OTHER = "…"
 _SLOT = re.compile(f"({TEXT}|{CODE}|{NUMBER})")
 _SEPARATOR = re.compile(r"( ?[·•|] ?|, | [-–—] )")
-_DIGITS = r"(?>\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*)"
+_DIGITS = f"(?>{DIGITS})"
 _SIGNED = rf"(?:(?<!\w)[-−][^\w\s]?)?{_DIGITS}"
 _PLURAL = re.compile(r"([a-z]{3,}?)s?\b")
 _LONGEST_AFFIX = 60

@@ -16,9 +16,8 @@ from flowtap.screen.queries.formats import formats_of, is_whole
 from flowtap.screen.queries.learning_tables import Rule, learn_table, merged
 from flowtap.screen.queries.page import Page
 from flowtap.screen.queries.reading import container_of, read
-from flowtap.screen.roles import TOGGLES
 from flowtap.screen.rows import holds_items
-from flowtap.screen.tree import Element, Node
+from flowtap.screen.tree import TOGGLES, Element, Node
 from flowtap.screen.wording import id_words, is_name
 
 _CAPTION_REACH = 2  # elements before a value, in reading order

@@ -42,5 +42,5 @@ def area_to_walk(screen: Screen, around: Node | None) -> Element | None:
     if around is None:
         return max(areas, key=lambda each: (not runs_sideways(each.node), area(each.bounds), each.depth), default=None)
     # A pager around a short list holds other tabs, not more rows.
-    holding = [e for e in areas if around in e.node.walk() and (e.node is around or "Pager" not in e.node.kind)]
+    holding = [e for e in areas if around in e.node.walk() and (e.node is around or e.node.widget != "pager")]
     return max(holding, key=lambda each: each.depth, default=None)

@@ -7,24 +7,15 @@ from typing import Any, Literal
 from flowtap.screen.checks import Scene, Selector, evaluate
 from flowtap.screen.checks.describing import describe_selector
 from flowtap.screen.checks.selecting import select
-from flowtap.screen.checks.wording import folded, number_of
+from flowtap.screen.checks.wording import OPERATORS, folded, number_of
 from flowtap.screen.naming import quoted
 from flowtap.screen.queries.extractor import ITEM, Extractor, Miss, Position, Record, Single, Source, Table, Where
 from flowtap.screen.queries.formats import SWITCH, value_in
 from flowtap.screen.queries.page import Page
 from flowtap.screen.queries.rows import Row, is_known_by_id, is_part_of, name_of_node
-from flowtap.screen.roles import TOGGLES
-from flowtap.screen.tree import Node
+from flowtap.screen.tree import TOGGLES, Node
 
 _Item = dict[str, Any]
-_COMPARE = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 
 
 def read(extractor: Extractor, page: Page) -> Any:
@@ -124,7 +115,7 @@ def _where(rule: Where, items: list[_Item]) -> list[_Item]:
     if rule.op == "has":
         kept = [value is not None for value in values]
     elif rule.op in ("=", "!=", "contains") and not any(isinstance(value, int | float) for value in values):
-        test = operator.contains if rule.op == "contains" else _COMPARE[rule.op]
+        test = operator.contains if rule.op == "contains" else OPERATORS[rule.op]
         kept = [test(folded(value or ""), folded(rule.value)) for value in values]
     elif rule.op == "contains" or not all(isinstance(value, int | float) for value in values):
         raise Miss("a row lacks the value that rows are chosen by")
@@ -134,7 +125,7 @@ def _where(rule: Where, items: list[_Item]) -> list[_Item]:
     elif (limit := number_of(rule.value)) is None:
         raise Miss(f"{quoted(rule.value)} is not a number")
     else:
-        kept = [_COMPARE[rule.op](value, float(limit)) for value in values]
+        kept = [OPERATORS[rule.op](value, float(limit)) for value in values]
     return [item for item, is_kept in zip(items, kept, strict=True) if is_kept]
 
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from flowtap.screen.geometry import area
-from flowtap.screen.roles import TOGGLES
 from flowtap.screen.rows import edge_of
-from flowtap.screen.tree import Element, Node
+from flowtap.screen.tree import TOGGLES, Element, Node
 from flowtap.screen.wording import cleaned, is_name
 
 ADVERT = " advert"

@@ -1,37 +1,37 @@
-"""An Android device behind the Device protocol."""
+"""The driver for an Android device."""
 
 import atexit
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import msgspec
 
-from flowtap.actions import KEY_CODES, AppAction, TypingMode
-from flowtap.device.adb import Adb, ConnectionBroke, NoAnswer
-from flowtap.device.apps import Apps
+from flowtap.actions import AppAction, TypingMode
+from flowtap.device.android.adb import Adb, AdbServer, ConnectionBroke, NoAnswer
+from flowtap.device.android.apps import Apps, Launcher
+from flowtap.device.android.inputs import KEY_CODES, Inputs, Keyboard
+from flowtap.device.android.jar import JarRefused, JarUnavailable
+from flowtap.device.android.logs import Logs
+from flowtap.device.android.platform import AndroidSettings
+from flowtap.device.android.readers import Readers, Screenshots
+from flowtap.device.android.system import ChangedSettings, await_boot, describe, wake
+from flowtap.device.android.text_input import TextEntry, TextInput
 from flowtap.device.deadlines import budget
-from flowtap.device.inputs import Inputs
-from flowtap.device.jar import JarRefused, JarUnavailable
-from flowtap.device.keyboard import Keyboard
-from flowtap.device.launcher import Launcher
-from flowtap.device.logs import Logs
-from flowtap.device.protocol import Gesture, Incident
-from flowtap.device.readers import Readers
-from flowtap.device.screenshots import Screenshots
-from flowtap.device.server import AdbServer
-from flowtap.device.system import ChangedSettings, await_boot, describe, wake
-from flowtap.device.text_entry import TextEntry
-from flowtap.device.typist import Typist
+from flowtap.driver import Driver, Gesture, Incident
 from flowtap.errors import FlowError, FlowtapError, StepFailed
 from flowtap.results import DeviceInfo
 from flowtap.screen import Screen
-from flowtap.settings import DeviceSettings
 
 _COURTESY_S = 2  # for calls whose failure must not hold up a run
+_SYSTEM_APP = re.compile(r"^(android|system)$|systemui|launcher|inputmethod|permissioncontroller")
+_SENDS_INPUT = re.compile(r"\b(input|monkey|am +start\S*) ")
 
 
-class AndroidDevice:
-    def __init__(self, server: AdbServer, serial: str, settings: DeviceSettings) -> None:
+class AndroidDriver(Driver):
+    platform = "Android"
+
+    def __init__(self, server: AdbServer, serial: str, settings: AndroidSettings) -> None:
         adb = self._adb = Adb(server, serial)
         self._allow_shell = settings.allow_shell
         readers = self._readers = Readers(adb, settings)
@@ -48,7 +48,7 @@ class AndroidDevice:
         self._screenshots = Screenshots(adb, readers, settings.display_id)
         self._apps = Apps(adb, self._changed, Launcher(readers, inputs, adb.stop), settings.app_names)
 
-    def _prepare(self, settings: DeviceSettings) -> tuple[DeviceInfo, Logs]:
+    def _prepare(self, settings: AndroidSettings) -> tuple[DeviceInfo, Logs]:
         await_boot(self._adb)
         with ThreadPoolExecutor() as pool:  # all while the reader starts, which takes longest
             info = pool.submit(describe, self._adb, settings.display_id)
@@ -75,7 +75,7 @@ class AndroidDevice:
 
     def type_text(self, text: str, mode: TypingMode, delay_ms: int | None = None) -> bool:
         entry = TextEntry(self._adb, self._readers, self._inputs, self._type_delay_ms if delay_ms is None else delay_ms)
-        typist = Typist(self._readers, self._inputs, entry, self._keyboard, self._info.api_level, self._adb.stop)
+        typist = TextInput(self._readers, self._inputs, entry, self._keyboard, self._info.api_level, self._adb.stop)
         return typist.type(text, mode)
 
     def hide_keyboard(self) -> None:
@@ -114,6 +114,15 @@ class AndroidDevice:
             log = self._logs.recent()
             version = self._apps.version(package) if package else ""
         return version, log
+
+    def reads_when_idle(self) -> bool:
+        return self._readers.current.name == "dump"
+
+    def is_system_app(self, package: str) -> bool:
+        return bool(_SYSTEM_APP.search(package))
+
+    def may_change_screen(self, command: str) -> bool:
+        return bool(_SENDS_INPUT.search(command))
 
     def close(self) -> None:
         atexit.unregister(self.close)

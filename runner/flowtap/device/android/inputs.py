@@ -1,18 +1,43 @@
-"""Touches and keys: through the jar where it runs, else through `input`. None is ever sent twice."""
+"""Touches, keys and hiding the keyboard: through the jar where it runs, else through `input`. Nothing is sent twice."""
 
 import math
 import time
 from collections.abc import Callable
 
-from flowtap.device.adb import CALL_S, Adb, Command, ConnectionBroke, NoAnswer
-from flowtap.device.jar import Jar, JarRefused, JarUnavailable, selector
-from flowtap.device.protocol import Gesture, Press, Spread, Stroke
-from flowtap.device.readers import Readers
+from flowtap.device.android.adb import CALL_S, Adb, Command, ConnectionBroke, NoAnswer
+from flowtap.device.android.jar import Jar, JarRefused, JarUnavailable, selector
+from flowtap.device.android.readers import Readers
+from flowtap.device.deadlines import attempts
+from flowtap.driver import Gesture, Press, Spread, Stroke
 from flowtap.errors import DeviceError
 from flowtap.results import DeviceInfo
 from flowtap.screen import Screen
 from flowtap.screen.geometry import area, holds
 from flowtap.screen.tree import Point
+
+KEY_CODES = {
+    "home": 3,
+    "back": 4,
+    "up": 19,
+    "down": 20,
+    "left": 21,
+    "right": 22,
+    "volume_up": 24,
+    "volume_down": 25,
+    "tab": 61,
+    "space": 62,
+    "enter": 66,
+    "backspace": 67,
+    "menu": 82,
+    "search": 84,
+    "page_up": 92,
+    "page_down": 93,
+    "escape": 111,
+    "delete": 112,
+    "end": 123,
+    "recents": 187,
+    **{chr(ord("a") + offset): 29 + offset for offset in range(26)},
+}
 
 _STEP_MS = 5
 _DOUBLE_TAP_GAP_S = 0.06  # Android wants 40 to 300 ms
@@ -23,6 +48,10 @@ _BLOCKED = (
     "the device blocks input from adb (INJECT_EVENTS). "
     'Turn on "USB debugging (Security settings)" in its developer options and reboot it'
 )
+_OPENING_S = 1.2  # from a tap until the keyboard is up
+_BRIEFLY_S = 0.3
+_SLOW_OPENING_S = 2
+_CLOSING_S = 1
 
 
 class Inputs:
@@ -165,3 +194,50 @@ def _needs_jar(gesture: str) -> DeviceError:
         f"{gesture} needs the uiautomator2 jar, which reaches only the default display. "
         "Set the reader to jar, which also shows why it cannot start"
     )
+
+
+class Keyboard:
+    def __init__(self, adb: Adb, readers: Readers, inputs: Inputs, back_first: bool) -> None:
+        self._adb = adb
+        self._readers = readers
+        self._inputs = inputs
+        self._keys = ["back", "escape"] if back_first else ["escape", "back"]
+        self._patience_s = _OPENING_S
+
+    def is_shown(self) -> bool:
+        return "mInputShown=true" in self._adb.query(["dumpsys", "input_method"]).stdout
+
+    def hide(self) -> None:
+        if not (self._comes() and self._stays_up()):
+            return
+        # Where the keyboard lets Escape through, it closes a dialog.
+        in_dialog = self._readers.read_since(self._inputs.last_sent).has_dialog
+        for key in ["back"] if in_dialog else self._keys:
+            self._inputs.key(KEY_CODES[key])
+            if any(not self.is_shown() for _ in attempts(_CLOSING_S, self._adb.stop)):
+                self._keys.sort(key=lambda other: other != key)  # many keyboards ignore one of them
+                return
+        raise DeviceError("the keyboard stayed open after Back. Set autoDismissKeyboard to false")
+
+    def _comes(self) -> bool:
+        """With a hardware keyboard it never does, so a wait in vain makes the next one brief."""
+        wait_s = self._left_of(self._patience_s)
+        shown = any(self.is_shown() for _ in attempts(wait_s, self._adb.stop))
+        if shown or wait_s > 0:
+            self._patience_s = _OPENING_S if shown else _BRIEFLY_S
+        return shown
+
+    def _stays_up(self) -> bool:
+        """Android calls the keyboard shown from when it is asked for, but keys reach it only once it is up."""
+        if self._readers.jar:  # the only reader that sees its window
+            if self._readers.read_since(self._inputs.last_sent).keyboard:
+                return True
+            for _ in attempts(_SLOW_OPENING_S, self._adb.stop):
+                if self._readers.read().keyboard:
+                    break
+        else:
+            self._adb.stop.sleep(self._left_of(_OPENING_S))
+        return self.is_shown()
+
+    def _left_of(self, seconds_after_input: float) -> float:
+        return self._inputs.last_sent + seconds_after_input - time.monotonic()

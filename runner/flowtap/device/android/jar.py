@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from flowtap.device.adb import CALL_S, TEMPORARY_FOLDER, Adb, ConnectionBroke, NoAnswer, command_line
+from flowtap.device.android.adb import CALL_S, TEMPORARY_FOLDER, Adb, ConnectionBroke, NoAnswer, command_line
 from flowtap.device.deadlines import DeadlineSocket, attempts, budget
 from flowtap.errors import DeviceError
 from flowtap.stopping import Stop

@@ -1,20 +1,23 @@
-"""Reading the screen: the ways to do it, and which of them holds the device."""
+"""Reading the UI tree and taking screenshots, and choosing the reader that does it."""
 
+import base64
 import math
 import re
 import threading
 import time
 import uuid
+from contextlib import suppress
+from functools import cached_property
 from typing import Protocol
 from xml.etree import ElementTree
 
-from flowtap.device.adb import TEMPORARY_FOLDER, Adb, ConnectionBroke, NoAnswer
+from flowtap.device.android.adb import TEMPORARY_FOLDER, Adb, ConnectionBroke, NoAnswer
+from flowtap.device.android.jar import FIRST_START_S, LOCK_HELD, START_S, Jar, JarRefused, JarUnavailable
+from flowtap.device.android.platform import AndroidSettings
+from flowtap.device.android.portal import Portal
 from flowtap.device.deadlines import attempts, budget
-from flowtap.device.jar import FIRST_START_S, LOCK_HELD, START_S, Jar, JarRefused, JarUnavailable
-from flowtap.device.portal import Portal
 from flowtap.errors import DeviceError, UnreadableScreen
 from flowtap.screen import Screen
-from flowtap.settings import DeviceSettings
 
 CAPTURE_S = 13
 
@@ -25,6 +28,9 @@ _NO_WINDOW_S = 2
 _NO_APP_S = 10  # an app that starts or hangs gives no tree
 _FRESH_S = 1
 _OTHER_DISPLAY = re.compile(r'display-id="[^0]')
+_JAR_SCREENSHOT_S = 5
+_JPEG_QUALITY = 80
+_PNG_START = b"\x89PNG\r\n\x1a\n"
 
 
 class _NoApp(UnreadableScreen):
@@ -91,7 +97,7 @@ class DumpReader:
 class Readers:
     """Android admits one UI automation client, so reads take turns and the jar stops before a dump."""
 
-    def __init__(self, adb: Adb, settings: DeviceSettings) -> None:
+    def __init__(self, adb: Adb, settings: AndroidSettings) -> None:
         self._adb = adb
         self._display_id = settings.display_id or 0
         self._may_fall_back = settings.reader == "auto" and not self._display_id
@@ -177,3 +183,41 @@ class Readers:
         except JarUnavailable as error:
             self.give_up_jar(error)
             return self.current.read()
+
+
+class Screenshots:
+    def __init__(self, adb: Adb, readers: Readers, display_id: int | None) -> None:
+        self._adb = adb
+        self._readers = readers
+        self._display_id = display_id
+
+    def take(self) -> bytes:
+        with budget(CAPTURE_S):
+            return self._from_jar() or self._from_screencap()
+
+    def _from_jar(self) -> bytes | None:
+        if (jar := self._readers.jar) and not self._display_id:
+            with suppress(JarRefused, JarUnavailable, ConnectionBroke, NoAnswer), budget(_JAR_SCREENSHOT_S):
+                return base64.b64decode(jar.call("takeScreenshot", 1, _JPEG_QUALITY) or "")
+        return None
+
+    def _from_screencap(self) -> bytes:
+        display = ["-d", self._physical_id] if self._display_id else []
+        output = self._adb.query(["screencap", "-p", *display])
+        start = output.data.find(_PNG_START)  # a warning can come first
+        if start >= 0 and b"IEND" in output.data[-12:]:
+            return output.data[start:]
+        if output.data:
+            raise DeviceError("the device sent a broken screenshot. Check its cable or network, or restart it")
+        raise DeviceError(
+            f"the device gave no screenshot ({output.gist}), as happens for a secure window (FLAG_SECURE). "
+            "Use a build of the app without that flag"
+        )
+
+    @cached_property
+    def _physical_id(self) -> str:
+        displays = self._adb.query(["dumpsys", "display"]).stdout
+        found = re.search(rf"displayId[= ]{self._display_id}\b[^\n]*?uniqueId[= ]['\"]local:(\d+)", displays)
+        if not found:
+            raise DeviceError(f"display {self._display_id} is not a physical display of the device. Check displayId")
+        return found[1]

@@ -5,7 +5,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from flowtap.device.adb import Adb
+from flowtap.device.android.adb import Adb
+from flowtap.device.android.parser import with_roles
 from flowtap.errors import DeviceError, UnreadableScreen
 from flowtap.screen import Screen
 from flowtap.screen.tree import Node
@@ -43,7 +44,7 @@ class Portal:
                 raise UnreadableScreen(f"{envelope.get('error') or envelope.get('message')}. {_ADVICE}")
             state = envelope.get("result") or envelope["data"]
             package = state.get("phone_state", {}).get("packageName") or ""
-            return Screen([_node(state["a11y_tree"], package)])
+            return Screen([with_roles(_node(state["a11y_tree"], package))])
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise UnreadableScreen(f"Portal's answer holds no whole tree. {_ADVICE}") from None
 

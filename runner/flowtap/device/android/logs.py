@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from typing import Literal
 
-from flowtap.device.adb import Adb
-from flowtap.device.protocol import Incident
+from flowtap.device.android.adb import Adb
+from flowtap.driver import Incident
 from flowtap.screen import Screen
 
 _LOG_LINES = 200

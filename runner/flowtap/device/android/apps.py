@@ -1,18 +1,47 @@
-"""Launching, stopping, installing and preparing apps. Android's words decide the outcome, not its exit codes."""
+"""Launching, stopping, installing and preparing apps, by package or by the name that people use."""
 
 import re
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from flowtap.actions import AppAction, ClearData, Grant, Install, Launch, Terminate
-from flowtap.device.adb import TEMPORARY_FOLDER, Adb
-from flowtap.device.app_names import packages_called, simplified
-from flowtap.device.launcher import Launcher
-from flowtap.device.system import ChangedSettings
+from flowtap.device.android.adb import TEMPORARY_FOLDER, Adb
+from flowtap.device.android.inputs import KEY_CODES, Inputs
+from flowtap.device.android.readers import Readers
+from flowtap.device.android.system import ChangedSettings
+from flowtap.device.deadlines import attempts
+from flowtap.driver import Press, Stroke
 from flowtap.errors import Blame, DeviceError, FlowError, StepFailed
+from flowtap.screen import Screen
+from flowtap.screen.tree import Point
+from flowtap.stopping import Stop
 
+# Android's standard apps, whose packages differ by vendor. A bare word matches a part of a package's name.
+_STANDARD_APPS = {
+    "settings 设置 系统设置": "com.android.settings settings",
+    "browser webbrowser internet 浏览器": "com.android.chrome browser sbrowser firefox",
+    "chrome googlechrome 谷歌浏览器": "com.android.chrome",
+    "camera 相机": "com.google.android.GoogleCamera camera camera2",
+    "phone dialer 电话 拨号": "dialer",
+    "contacts 联系人 通讯录": "contacts",
+    "messages sms 短信 信息": "messaging mms",
+    "clock alarm 时钟 闹钟": "deskclock clockpackage alarmclock clock",
+    "calendar 日历": "calendar",
+    "calculator 计算器": "calculator calculator2 popupcalculator",
+    "files filemanager 文件 文件管理": "documentsui nbu.files myfiles fileexplorer filemanager",
+    "photos gallery 相册 图库": "photos gallery gallery3d",
+    "maps googlemaps 地图": "maps",
+    "gmail": "com.google.android.gm",
+    "email mail 邮件": "com.google.android.gm email",
+    "playstore googleplay googleplaystore": "com.android.vending",
+}
+_MOVE_S = 1.5
+_APP_START_S = 10
+_MOST_SWIPES = 12
 _LAUNCH_S = 30
 _INSTALL_S = 300
 _LAUNCHER = "android.intent.category.LAUNCHER"
@@ -23,6 +52,66 @@ _COMPONENT = re.compile(r"^\s*([\w.]+/\S+)\s*$", re.MULTILINE)
 _START_FAILED = re.compile(r"^(Error|Exception|Security exception|java\.lang\.).*", re.MULTILINE)
 _STARTED_IN = re.compile(r"^Activity: ([\w.]+)/", re.MULTILINE)
 _CHOOSER_PACKAGES = ("android", "com.android.intentresolver")
+
+
+def simplified(name: str) -> str:
+    bare = re.sub(r"^the\s+|\s+app(lication)?$|(?<=[^\x00-\x7f])(app|应用)$", "", name.strip().casefold())
+    return re.sub(r"[\W_]+", "", bare)
+
+
+def packages_called(name: str, installed: Collection[str]) -> list[list[str]]:
+    """Groups of installed packages that the name could mean, the likeliest group first."""
+    wanted = simplified(name)
+    known = [clues.split() for names, clues in _STANDARD_APPS.items() if wanted in names.split()]
+    clues = [simplified(clue) for clue in (*(known[0] if known else ()), wanted)]
+    parts = {package: _runs_of_parts(package) for package in sorted(installed)}
+    return [group for clue in clues if (group := [package for package in parts if clue in parts[package]])]
+
+
+def _runs_of_parts(package: str) -> set[str]:
+    parts = [simplified(part) for part in package.split(".")]
+    return {"".join(parts[start:end]) for end in range(2, len(parts) + 1) for start in range(end)}
+
+
+@dataclass(frozen=True)
+class Launcher:
+    readers: Readers
+    inputs: Inputs
+    stop: Stop
+
+    def in_front(self) -> str:
+        return self.readers.read_since(self.inputs.last_sent).package
+
+    def open(self, label: str) -> str | None:
+        """The package that came up. Swiping up opens the list of all apps, and then scrolls it."""
+        screen = self._after(partial(self.inputs.key, KEY_CODES["home"]))
+        home, (width, height) = screen.package, screen.size
+        swipe = Stroke((width // 2, height * 3 // 4), (width // 2, height // 4), style="scroll")
+        for _ in range(_MOST_SWIPES):
+            if icon := _icon(screen, label):
+                self.inputs.touch(Press(icon))
+                packages = (self.readers.read().package for _ in attempts(_APP_START_S, self.stop))
+                return next((package for package in packages if package != home), None)
+            before, screen = screen, self._after(partial(self.inputs.touch, swipe))
+            if screen.fingerprint == before.fingerprint or screen.package != home:
+                break
+        return None
+
+    def _after(self, send: Callable[[], None]) -> Screen:
+        """The screen once it has changed and come to rest."""
+        before = last = self.readers.read_since(self.inputs.last_sent)
+        send()
+        for _ in attempts(_MOVE_S, self.stop):
+            previous, last = last, self.readers.read()
+            if previous.fingerprint == last.fingerprint != before.fingerprint:
+                break
+        return last
+
+
+def _icon(screen: Screen, label: str) -> Point | None:
+    wanted = simplified(label)
+    icons = (element for element in screen.elements if element.actionable and element.node.kind.endswith("TextView"))
+    return next((icon.point for icon in icons if wanted and simplified(icon.node.text) == wanted), None)
 
 
 class _UnknownName(StepFailed):

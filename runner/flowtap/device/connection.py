@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from flowtap.device import Device, connect
+from flowtap.device.custom import open_custom
+from flowtap.device.registry import PLATFORMS
+from flowtap.driver import Driver
 from flowtap.errors import DeviceError
 from flowtap.settings import DeviceSettings
 from flowtap.stopping import Stop
@@ -22,24 +24,27 @@ _POLL_S = 0.2
 @dataclass(frozen=True, slots=True)
 class Address:
     serial: str | None = None  # None is the only device there is
-    host: str | None = None  # of the adb server
+    host: str | None = None
     port: int | None = None
     private: bool = False  # it lives in this process, where no other run can want it
+    driver: Callable[[], Driver] | None = None  # the user's own
 
     @classmethod
     def of(cls, settings: DeviceSettings) -> "Address":
-        return cls(settings.serial, settings.adb_host, settings.adb_port)
+        if settings.driver:
+            return cls(str(settings.driver), private=True, driver=settings.driver)
+        return cls(settings.serial, settings.host, settings.port)
 
     def applied(self, settings: DeviceSettings) -> DeviceSettings:
-        return replace(settings, serial=self.serial, adb_host=self.host, adb_port=self.port)
+        return replace(settings, serial=self.serial, host=self.host, port=self.port)
 
     def resolved(self, settings: DeviceSettings, stop: Stop) -> "Address":
-        """With nothing left to defaults, so that two addresses of one device are equal."""
-        from flowtap.device.server import AdbServer
-
-        server = AdbServer(self.applied(settings), stop)
-        host = _LOCAL_HOSTS[0] if server.host == "localhost" else server.host
-        return replace(self, serial=self.serial or server.choose(None), host=host, port=server.port)
+        """The address with nothing left to defaults, so that two addresses of one device are equal."""
+        if self.driver:
+            return self
+        found = PLATFORMS[settings.platform].resolve(self.applied(settings), stop)
+        host = _LOCAL_HOSTS[0] if found.host == "localhost" else found.host
+        return replace(self, serial=found.serial, host=host, port=found.port)
 
 
 class Connection:
@@ -48,7 +53,7 @@ class Connection:
     def __init__(self, address: Address, stop: Stop) -> None:
         self.address, self.serial, self._stop = address, address.serial or "", stop
         self._lock: BaseFileLock | None = None
-        self._open: tuple[DeviceSettings, Device] | None = None
+        self._open: tuple[DeviceSettings, Driver] | None = None
 
     def claim(self, tell: Callable[[str], None], still_wanted: Callable[[], bool] = lambda: True) -> bool:
         """Waits until no other run holds the device. The system frees the claim of a run that was killed."""
@@ -61,12 +66,13 @@ class Connection:
                 return True
         return False
 
-    def device(self, settings: DeviceSettings) -> Device:
-        """Connects again only for other settings, or after `drop`."""
-        settings = self.address.applied(settings)
-        if self._open is None or self._open[0] != settings:
+    def driver(self, settings: DeviceSettings) -> Driver:
+        """The device's driver. It connects again only after `drop`, or when a platform's settings change."""
+        settings, custom = self.address.applied(settings), self.address.driver
+        if self._open is None or (self._open[0] != settings and not custom):
             self.drop()
-            self._open = settings, connect(settings, self._stop)
+            platform = PLATFORMS[settings.platform]
+            self._open = settings, open_custom(custom, self._stop) if custom else platform.connect(settings, self._stop)
         return self._open[1]
 
     def drop(self) -> None:

@@ -2,7 +2,7 @@
 
 import re
 
-from flowtap.device.adb import Adb
+from flowtap.device.android.adb import Adb
 from flowtap.device.deadlines import attempts
 from flowtap.errors import DeviceError
 from flowtap.results import DeviceInfo

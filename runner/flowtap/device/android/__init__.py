@@ -1,0 +1,1 @@
+"""Android, through adb. No other package knows Android's class names, commands or dialogs."""

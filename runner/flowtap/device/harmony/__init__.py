@@ -1,0 +1,1 @@
+"""HarmonyOS. Its layout dumps can be parsed; there is no driver for it."""

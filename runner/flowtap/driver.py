@@ -1,0 +1,129 @@
+"""The interface between flowtap and whatever it drives. It is public: see docs/drivers.md."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Literal
+
+from flowtap.actions import AppAction, TypingMode
+from flowtap.errors import DeviceError, FlowError, StepFailed
+from flowtap.results import DeviceInfo
+from flowtap.screen import Screen
+from flowtap.screen.tree import Node, Point
+
+__all__ = [
+    "DeviceError",
+    "DeviceInfo",
+    "Driver",
+    "Incident",
+    "Node",
+    "Press",
+    "Screen",
+    "Spread",
+    "StepFailed",
+    "Stroke",
+]
+
+
+@dataclass(frozen=True)
+class Press:
+    point: Point
+    hold_ms: int = 0  # 0 is a plain tap
+    double: bool = False
+
+
+@dataclass(frozen=True)
+class Stroke:
+    start: Point
+    end: Point
+    duration_ms: int = 300
+    style: Literal["swipe", "scroll", "drag"] = "swipe"  # a scroll ends without a fling; a drag holds first
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Two fingers either side of a centre, moving from one distance apart to another."""
+
+    centre: Point
+    start_gap: int
+    end_gap: int
+    duration_ms: int
+
+
+Gesture = Press | Stroke | Spread
+
+
+@dataclass(frozen=True)
+class Incident:
+    kind: Literal["crash", "hang"]
+    package: str
+    log: str
+
+
+class Driver(ABC):
+    """One device. Raise StepFailed when the app is at fault, and DeviceError when the device is."""
+
+    platform = "app"  # as in a prompt's "one step of an Android test"
+    touch_slop_dp = 8  # how much of a stroke is ignored before a list follows the finger
+
+    @abstractmethod
+    def read(self) -> Screen:
+        """The screen as it is now, never an older one. It may be called from a second thread."""
+
+    @abstractmethod
+    def screenshot(self) -> bytes:
+        """A PNG or JPEG in the coordinates of the tree. It may be called from a second thread."""
+
+    @abstractmethod
+    def touch(self, gesture: Gesture) -> None:
+        """Send the gesture at most once, whatever goes wrong."""
+
+    @abstractmethod
+    def type_text(self, text: str, mode: TypingMode, delay_ms: int | None = None) -> bool:
+        """Type in the focused field and read it back. Returns False if it cannot be read back."""
+
+    def info(self) -> DeviceInfo:
+        return DeviceInfo(serial=type(self).__name__)
+
+    def press(self, key: str) -> None:
+        """Press a key, by its name in `actions.KEYS`."""
+        raise FlowError("this driver cannot press keys: it has no press method")
+
+    def hide_keyboard(self) -> None:
+        """Hide the soft keyboard, if there is one, without leaving the screen."""
+        return
+
+    def manage(self, action: AppAction) -> str:
+        """Launch, stop, install, clear or grant. Returns the package concerned, where it is known."""
+        raise FlowError("this driver cannot launch, stop or prepare apps: it has no manage method")
+
+    def shell(self, command: str, timeout_s: float) -> str:
+        """Run a flow's own command and return its output. A command that fails raises StepFailed."""
+        raise FlowError("this driver cannot run commands: it has no shell method")
+
+    def take_toast(self) -> str | None:
+        """The last toast since the previous call."""
+        return None
+
+    def take_incidents(self) -> list[Incident]:
+        """Crashes and hangs of any app since the previous call."""
+        return []
+
+    def diagnose(self, package: str) -> tuple[str, str]:
+        """An app's version and the recent device log, for a failure. Empty where they cannot be had."""
+        return "", ""
+
+    def reads_when_idle(self) -> bool:
+        """Whether `read` itself waits for a still screen, so that one reading is enough."""
+        return False
+
+    def is_system_app(self, package: str) -> bool:
+        """Whether the package belongs to the platform, and so is never the app under test."""
+        return False
+
+    def may_change_screen(self, command: str) -> bool:
+        """Whether the effect of this shell command is worth waiting for."""
+        return True
+
+    def close(self) -> None:
+        """Free the device and restore its settings. Never raises."""
+        return

@@ -1,0 +1,277 @@
+"""Running steps on one device. Suites, `do`, the playground, tests and benchmarks all go through a `Session`.
+
+with Session.open(RunContext(load_project()), lock=Path("cart.lock")) as session:
+    result = session.run(step)
+    attempt = session.finish()
+"""
+
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from flowtap.device.connection import Address, Connection
+from flowtap.driver import Driver
+from flowtap.engine.context import Review
+from flowtap.engine.outcomes import blank_result, failure_of, status_of
+from flowtap.engine.stepping import StepRunner
+from flowtap.errors import DeviceLost, FlowtapError, Interrupted
+from flowtap.flow import Flow, Project, settings_for, variable_names
+from flowtap.flow.loading import blank_flow
+from flowtap.flow.model import Call, Check, Locate, Query, Shell, Step, Task
+from flowtap.llm import Models
+from flowtap.planning.sharing import SharedKnowledge
+from flowtap.recording.book import Recordings
+from flowtap.redaction import Secrets
+from flowtap.report.assets import Assets
+from flowtap.results import Attempt, StepResult, TaskResult, worst
+from flowtap.screen import Screen
+from flowtap.settings import Mode, Settings
+from flowtap.stopping import Stop
+from flowtap.variables import Variables
+
+Phase = Literal["setup", "teardown"]
+
+_ROW_SECRETS_KEPT = 32
+
+
+class RunContext:
+    """What all the sessions of one run share: the project, the models and their budget, and the known secrets."""
+
+    def __init__(
+        self,
+        project: Project,
+        stop: Stop | None = None,
+        *,
+        settings: Settings | None = None,
+        referenced: Collection[str] = (),
+        serials: Sequence[str] = (),
+        assets: Assets | None = None,
+        recordings: Callable[[Flow, Mode, int, Path | None], Recordings] = Recordings,
+        review: Review | None = None,
+        adjust: Callable[[Settings], Settings] = lambda settings: settings,
+    ) -> None:
+        """`referenced` names the variables of all the run's flows, whose secrets an app may still be showing.
+
+        `adjust` has the last word on each flow's settings.
+        """
+        self.project, self.stop, self.assets = project, stop or Stop(), assets
+        self.recordings, self.review, self.adjust = recordings, review, adjust
+        self.settings = adjust(settings or settings_for(project))
+        self.models = Models(self.settings)
+        self._referenced, self._serials = {*referenced, *project.secrecy}, serials
+        self._row_secrets: dict[str, deque[tuple[str, str]]] = defaultdict(lambda: deque(maxlen=_ROW_SECRETS_KEPT))
+
+    def secrets(self, names: Collection[str] = ()) -> Secrets:
+        secrecy, environment = self.project.secrecy, self.project.environment
+        return Secrets(
+            declared={name for name, secret in secrecy.items() if secret},
+            public={name for name, secret in secrecy.items() if not secret},
+            known={name: environment[name] for name in sorted({*self._referenced, *names}) if name in environment},
+        )
+
+    def variables(self, flow: Flow, serial: str, row: int) -> Variables:
+        secrets = self.secrets(variable_names(flow))
+        variables = Variables(self.project.environment, secrets=secrets)
+        per_device = variables.fill(self.project.device_values(serial, self._serials or [serial]))
+        variables.given = {**variables.given, **{name: secrets.conceal(name, v) for name, v in per_device.items()}}
+        inputs = own_inputs(flow, row, variables)
+        variables.inputs = {name: secrets.conceal(name, value) for name, value in inputs.items()}
+        earlier = self._row_secrets[serial]
+        for name, value in earlier:
+            secrets.conceal(name, value)
+        earlier += [each for each in inputs.items() if secrets.is_secret(each[0]) and each not in earlier]
+        return variables
+
+
+class Session:
+    """One attempt at a flow, or any series of single steps. Whatever goes wrong in a step ends up in its result."""
+
+    def __init__(
+        self,
+        run: RunContext,
+        connection: Connection,
+        flow: Flow | None = None,
+        *,
+        row: int = 0,
+        lock: Path | None = None,
+    ) -> None:
+        """Connect, if need be. Steps from outside `flow` are recorded in `lock`. Raises FlowError or DeviceError."""
+        self.project, self.stop = run.project, run.stop.fork()
+        self.flow = flow = flow or blank_flow(run.project)
+        self.variables = run.variables(flow, connection.serial, row)
+        self.settings = settings = run.adjust(settings_for(run.project, flow, self.variables))
+        self.recordings = run.recordings(flow, settings.mode, row, lock)
+        driver = connection.driver(settings.device)
+        self.models = run.models.client(self.stop, driver.platform, settings)
+        reuses = settings.reuse and settings.mode == "auto"
+        self._runner = StepRunner(
+            *(driver, settings, self.variables, self.models, self.recordings, self.stop),
+            handlers=flow.handlers,
+            assets=run.assets,
+            knowledge=SharedKnowledge(flow.path, run.project.path) if reuses else None,
+            review=run.review,
+        )
+        self.driver: Driver = self._runner.device  # it never shows a secret
+        self.on_progress: Callable[[StepResult], None] = lambda result: None  # a step has begun, or has a new round
+        self.on_step: Callable[[StepResult], None] = lambda result: None  # a step has ended
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        self._attempt = Attempt(status="passed", started_at=now, device=driver.info())
+        self._started, self._unnamed = time.monotonic(), 0
+
+    @classmethod
+    @contextmanager
+    def open(
+        cls,
+        run: RunContext,
+        address: Address | None = None,
+        flow: Flow | None = None,
+        *,
+        lock: Path | None = None,
+        on_wait: Callable[[str], None] = lambda message: None,
+    ) -> Iterator["Session"]:
+        """A session with a device to itself: the one at `address`, or else the one that the settings name."""
+        address = (address or Address.of(run.settings.device)).resolved(run.settings.device, run.stop)
+        with closing(Connection(address, run.stop)) as connection:
+            connection.claim(on_wait)
+            with closing(cls(run, connection, flow, lock=lock)) as session:
+                yield session
+
+    @property
+    def error(self) -> FlowtapError | None:
+        """Why the last step did not pass."""
+        return self._runner.error
+
+    @property
+    def last_screen(self) -> Screen | None:
+        return self._runner.observer.last
+
+    def screen(self) -> Screen:
+        """Read the screen, once it has loaded and is still."""
+        self._runner.observer.expire()
+        return self._runner.observer.loaded()
+
+    def run(self, step: Step, phase: Phase | None = None) -> StepResult:
+        """Run one step. For a sub-flow, the result is that of its first step that did not pass, or of its last."""
+        self._runner.error = None
+        if isinstance(step, Call):
+            self.recordings.include(step.flow)
+        results = self._step(step, None, phase, live=True) or [
+            replace(blank_result(step, self.variables), status="passed")
+        ]
+        if not self._attempt.tasks:
+            self._attempt.tasks.append(TaskResult(name="steps", line=step.at.line))
+        self._attempt.tasks[-1].steps += results
+        return next((result for result in results if result.status != "passed"), results[-1])
+
+    def run_flow(self) -> Attempt:
+        """Run the flow's set-up, tasks and tear-down, and finish."""
+
+        def hook(name: str, steps: tuple[Step, ...], phase: Phase) -> list[TaskResult]:
+            return self._tasks([Task(at=steps[0].at, name=name, steps=steps)], phase, live=True) if steps else []
+
+        flow, tasks = self.flow, self._attempt.tasks
+        with closing(self):
+            self.stop.set_limit(self.settings.limits.flow_s)
+            tasks += hook("set-up", flow.setup, "setup")
+            tasks += self._tasks(flow.tasks, None, live=all(task.status == "passed" for task in tasks))
+            self.stop.set_limit(self.settings.limits.flow_s)  # a flow that ran out of time still cleans up
+            tasks += hook("tear-down", flow.teardown, "teardown")
+            return self.finish()
+
+    def finish(self) -> Attempt:
+        """Give the verdict on all the steps that ran, and save their recordings."""
+        attempt = self._attempt
+        attempt.status = worst(step.status for step in attempt.steps)
+        attempt.app, attempt.device_lost = self._runner.app, isinstance(self.error, DeviceLost)
+        if attempt.status == "passed" and attempt.steps:
+            try:
+                self._runner.watchdog.check()  # the app may have died after the last action
+            except FlowtapError as error:
+                attempt.status, attempt.failure = status_of(error), failure_of(error, self.variables.secrets)
+                attempt.device_lost = isinstance(error, DeviceLost)
+        self.close()
+        if attempt.status == "passed":
+            self.recordings.confirm()
+        attempt.notes += self.recordings.save()
+        attempt.duration_ms = round((time.monotonic() - self._started) * 1000)
+        return attempt
+
+    def close(self) -> None:
+        """Wait for the last screenshots. The connection stays open for the next session."""
+        self._runner.close()
+
+    def _tasks(self, tasks: Sequence[Task], phase: Phase | None, *, live: bool) -> list[TaskResult]:
+        """Run tasks in order, or with `live` false list their steps as skipped. Tear-down goes on whatever fails."""
+        results = []
+        for task in tasks:
+            results.append(result := TaskResult(name=task.name, line=task.at.line))
+            for step, following in zip_longest(task.steps, task.steps[1:]):
+                halted = isinstance(self.error, Interrupted | DeviceLost)
+                go_on = live and not halted and (phase == "teardown" or result.status == "passed")
+                result.steps += self._step(step, following, phase, live=go_on)
+            live = live and (result.status == "passed" or task.continue_on_error)
+        return results
+
+    def _step(self, step: Step, following: Step | None, phase: Phase | None, *, live: bool) -> list[StepResult]:
+        if isinstance(step, Call):
+            return self._call(step, phase, live=live)
+        result = self._runner.run(step, following, self.on_progress) if live else blank_result(step, self.variables)
+        result.phase = phase
+        return [self._ended(step, result) if live else result]
+
+    def _call(self, call: Call, phase: Phase | None, *, live: bool) -> list[StepResult]:
+        variables, outer = self.variables, self.variables.inputs
+        try:
+            inputs = {name: variables.fill(template) for name, template in call.inputs.items()} if live else {}
+        except FlowtapError as error:
+            status, failure = status_of(error), failure_of(error, variables.secrets)
+            return [
+                self._ended(call, replace(blank_result(call, variables), phase=phase, status=status, failure=failure))
+            ]
+        variables.inputs = {**outer, **{name: variables.secrets.conceal(name, text) for name, text in inputs.items()}}
+        tasks = self._tasks(call.flow.tasks, phase, live=live)
+        variables.inputs = {name: outer[name] for name in outer if name in variables.inputs}  # unless a result took it
+        return [step for task in tasks for step in task.steps]
+
+    def _ended(self, step: Step, result: StepResult) -> StepResult:
+        """Keep or drop what was recorded so far, store the step's value, and tell the listener."""
+        if result.status != "passed":
+            self.recordings.discard()
+        elif isinstance(step, Check):
+            self.recordings.confirm()
+        if isinstance(step, Check) and step.wait_ms is None and result.status in ("passed", "failed"):
+            self._store(result.name, _midscene_verdict(step, result))
+        elif isinstance(step, Query | Locate | Shell) and result.status == "passed":
+            secrets = self.variables.secrets
+            if result.name and type(result.data) in (str, int) and secrets.is_secret(result.name):
+                result.data = secrets.conceal(result.name, str(result.data).strip())
+            # A command's output ends with a newline, which nobody means to type.
+            self._store(result.name, result.data, result.data.rstrip("\r\n") if isinstance(step, Shell) else None)
+        self.on_step(result)
+        return result
+
+    def _store(self, name: str | None, value: Any, as_variable: Any = None) -> None:
+        self._attempt.output[name or str(self._unnamed)] = value
+        if name:
+            self.variables.store(name, value if as_variable is None else as_variable)
+        else:
+            self._unnamed += 1
+
+
+def own_inputs(flow: Flow, row: int, variables: Variables) -> dict[str, Any]:
+    """The row's values, and the defaults of a sub-flow that is run by itself."""
+    return variables.fill({**(flow.inputs or {}), **(flow.rows[row - 1] if row else {})})
+
+
+def _midscene_verdict(step: Check, result: StepResult) -> dict[str, Any]:
+    if result.failure is None:
+        return {"pass": True, "thought": "; ".join(result.evidence)}
+    message = f"Assertion failed: {step.message or result.title}\nReason: {result.failure.message}"
+    return {"pass": False, "thought": result.failure.message, "message": message}
