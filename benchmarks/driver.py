@@ -10,7 +10,7 @@ from flowtap.device import Driver, connect
 from flowtap.device.android.platform import AndroidSettings
 from flowtap.driver import Press
 from flowtap.errors import DeviceError
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 from flowtap.virtual import Fault, VirtualDevice
 
 

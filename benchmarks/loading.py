@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.table import Row, growth
-from flowtap.flow import load_flow, load_project
+from flowtap.project import load_flow, load_project
 
 STEPS = "      - aiTap: item {0}\n      - aiWaitFor: item {0} shows\n        timeout: 5000\n      - sleep: 500\n"
 

@@ -14,18 +14,18 @@ from pathlib import Path
 from PIL import Image
 
 from benchmarks.table import Row, median_and_range
-from flowtap.actions import TypeText, aims
+from flowtap.actions import TypeText, locators_of
 from flowtap.errors import FlowtapError
-from flowtap.flow import Flags, load_project, settings_for
 from flowtap.flow.model import Act, Position
 from flowtap.llm import Models, count_tokens
-from flowtap.planning.asking import ModelPlanner
+from flowtap.planning.model import ModelPlanner
+from flowtap.planning.model_reply import PLAN
 from flowtap.planning.plan import History, Plan
-from flowtap.planning.replies import PLAN
-from flowtap.planning.sight import Sight
+from flowtap.planning.snapshot import Snapshot
+from flowtap.project import Flags, load_project, settings_for
 from flowtap.screen import Screen
 from flowtap.screen.geometry import encloses, holds
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 from flowtap.variables import Variables
 
 DRAWN = 120
@@ -43,17 +43,17 @@ def picked(models, case, screen):
     """The element that the plan's first action touches. The corpus has no screenshots for these cases."""
     blank = io.BytesIO()
     Image.new("L", screen.size).save(blank, "PNG")
-    sight = Sight(screen, blank.getvalue)
+    snapshot = Snapshot(screen, blank.getvalue)
     step = Act(at=Position(Path(), 1, 1), source="", goal=case["instruction"])
     planner = ModelPlanner(step, models.client(Stop()), models.settings, Variables())
     try:
-        plan = planner.plan(step.goal, sight, History())
+        plan = planner.plan(step.goal, snapshot, History())
     except FlowtapError:
         return None
     action = plan.actions[0] if isinstance(plan, Plan) and plan.actions else None
     if isinstance(action, TypeText) and not action.target:
         return next((e for e in screen.elements if e.role == "field" and "focused" in e.states), None)
-    return sight.find(action.target).element if action and "target" in aims(action) else None
+    return snapshot.find(action.target).element if action and "target" in locators_of(action) else None
 
 
 def is_right(element, case):

@@ -8,11 +8,11 @@ from collections import Counter
 
 from benchmarks.table import Row
 from flowtap.errors import UnreadableScreen
+from flowtap.queries.evaluate import read
+from flowtap.queries.extractor import QueryMiss
+from flowtap.queries.learner import Answer, learn
+from flowtap.queries.page import Page
 from flowtap.screen import Screen
-from flowtap.screen.queries.extractor import Miss
-from flowtap.screen.queries.learning import Answer, learn
-from flowtap.screen.queries.page import Page
-from flowtap.screen.queries.reading import read
 from flowtap.screen.rows import holds_items
 
 LEAST_ROWS = 4
@@ -48,7 +48,7 @@ def outcomes(screen):
         few = Page(screen.edited(lambda node: None if node in unseen else node))
         extractor = learn("the items", Answer(answer[:LEARNED_ROWS]), few, None)
         yield "from three rows: right" if read(extractor, page) == answer else "from three rows: WRONG"
-    except Miss:
+    except QueryMiss:
         yield "refused at either stage"
 
 

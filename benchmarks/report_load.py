@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.table import Row, median_and_range
-from flowtap.report.assets import Assets
+from flowtap.report.files import Assets
 from flowtap.results import FlowResult, Picture, Round
 from flowtap.virtual import Phone
 from support.browser import open_browser, open_page

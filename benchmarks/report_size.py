@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import Image
 
 from benchmarks.table import Row
-from flowtap.report.assets import Assets
+from flowtap.report.files import Assets
 from support.flows import Bench, passed
 from support.reports import begun, flow
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.processes import FLOWTAP, cost_of
 from benchmarks.table import Row, growth
-from flowtap.report.stored import read_results
+from flowtap.report.results_file import read_results
 from flowtap.virtual import Phone, VirtualDevice
 
 # Rules answer these, so no model is needed.

@@ -14,11 +14,12 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.table import Row
+from flowtap.assertions.anchors import screen_assertion
+from flowtap.assertions.evidence import Observation
+from flowtap.assertions.matchers import evaluate
+from flowtap.assertions.proof import ProofInput, refusal
+from flowtap.assertions.types import assertion_text
 from flowtap.screen import Screen
-from flowtap.screen.checks import Scene, evaluate
-from flowtap.screen.checks.anchors import screen_test
-from flowtap.screen.checks.describing import describe
-from flowtap.screen.checks.proof import Case, refusal
 
 SAMPLE = 50
 SAME_LAYOUT = 0.7
@@ -46,12 +47,12 @@ def is_same_screen(one, other, activities):
 
 def proven_test(path, earlier=()):
     screen, seen = screen_at(path), [screen_at(each) for each in earlier]
-    test = screen_test(screen, seen)
-    return test if test and refusal(test, Case("this screen shows", Scene(screen), seen)) is None else None
+    test = screen_assertion(screen, seen)
+    return test if test and refusal(test, ProofInput("this screen shows", Observation(screen), seen)) is None else None
 
 
 def holds(test, path):
-    return evaluate(test, Scene(screen_at(path))).truth
+    return evaluate(test, Observation(screen_at(path))).truth
 
 
 def records(path):
@@ -84,7 +85,7 @@ def false_passes(corpus):
                 by_layout.add(path)
                 if not any({path, other} <= group for group in groups):
                     by_label.add(path)
-                    print(f"  {describe(test)}\n    {path}\n    also holds on {other}", file=sys.stderr)
+                    print(f"  {assertion_text(test)}\n    {path}\n    also holds on {other}", file=sys.stderr)
     sample = set(random.Random(0).sample(sorted(tests), SAMPLE))
     yield Row(
         "screens with a proven test", f"{share(len(tests), len(earlier))}, in {len({app_of[p] for p in tests})} apps"
@@ -99,7 +100,7 @@ def false_alarms(corpus):
     truths = defaultdict(list)
     for pair in records(corpus / "pairs.jsonl"):
         if test := proven_test(corpus / pair["before"]):
-            finding = evaluate(test, Scene(screen_at(corpus / pair["after"])))
+            finding = evaluate(test, Observation(screen_at(corpus / pair["after"])))
             truths[pair["kind"]].append(finding.truth)
             if pair["kind"] == "revisit" and not finding.truth:
                 print(f"  {finding.expected}\n    seen {finding.seen}", file=sys.stderr)

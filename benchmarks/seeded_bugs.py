@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.shop_flows import NAMES, reason, run_copy
 from benchmarks.table import Row
-from flowtap.flow import Flags, load_project, settings_for
+from flowtap.project import Flags, load_project, settings_for
 from flowtap.virtual import Phone
 from flowtap.virtual.apps.switches import BUGS
 

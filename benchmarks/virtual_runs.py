@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from flowtap.device.connection import Address
-from flowtap.flow import load_flow, load_project
-from flowtap.report.assets import Assets
+from flowtap.project import load_flow, load_project
+from flowtap.report.files import Assets
 from flowtap.results import Attempt, StepResult
 from flowtap.session import RunContext, Session
 from flowtap.settings import Settings

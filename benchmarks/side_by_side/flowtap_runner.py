@@ -7,10 +7,10 @@ from pathlib import Path
 from benchmarks.processes import FLOWTAP
 from benchmarks.side_by_side.decisions import Decisions
 from benchmarks.side_by_side.runs import FLOW
-from flowtap.report.stored import read_results
+from flowtap.report.results_file import read_results
 from flowtap.results import Attempt
 from support.flows import number_of, pick, plan
-from support.judges import clause, ruling
+from support.judges import clause, judgement
 from support.model_server import KEY
 from support.real_adb import RealAdb
 
@@ -36,7 +36,7 @@ class Flowtap:
             rows = decisions.row_titles()
             return {"all": False, "how": "copied", "lines": [number_of(request, rows[0])], "keep": [], "answer": rows}
         verdict = "true" if decisions.is_debugging_on() else "false"
-        return ruling(request, verdict, clause(subject, "state", "USB debugging", arg="checked"))
+        return judgement(request, verdict, clause(subject, "state", "USB debugging", arg="checked"))
 
     def queried_rows(self, folder: Path) -> object:
         return last_attempt(folder).output["rows"]

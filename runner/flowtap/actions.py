@@ -1,10 +1,11 @@
-"""What can be done to a device. Flows, planners and lock files all speak in these."""
+"""The actions that can be done to a device, and their wording. Flows, planners and lock files all use these types."""
 
 from typing import Any, Literal, TypeVar
 
 import msgspec
 
-from flowtap.screen.target import Spot, Target
+from flowtap.screen.element_text import quoted
+from flowtap.screen.locators.target import Spot, Target
 from flowtap.screen.tree import Role
 
 Direction = Literal["up", "down", "left", "right"]
@@ -29,7 +30,7 @@ class Ranked(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
         return f"{self.role} number {self.rank} in the list"
 
 
-Aim = Target | Spot | Ranked | Described
+Locator = Target | Spot | Ranked | Described
 
 
 class _Action(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="do"):
@@ -37,46 +38,46 @@ class _Action(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
 
 
 class Tap(_Action, frozen=True, tag="tap"):
-    target: Aim
+    target: Locator
 
 
 class DoubleTap(_Action, frozen=True, tag="double_tap"):
-    target: Aim
+    target: Locator
 
 
 class LongPress(_Action, frozen=True, tag="long_press"):
-    target: Aim
+    target: Locator
     duration_ms: int = 2000
 
 
 class Find(_Action, frozen=True, tag="find"):
-    """Touches nothing."""
+    """Locate the target without touching it."""
 
-    target: Aim
+    target: Locator
 
 
 class Toggle(_Action, frozen=True, tag="toggle"):
     """Tap a switch or checkbox only if it is not yet in this state."""
 
-    target: Aim
+    target: Locator
     on: bool
 
 
 class TypeText(_Action, frozen=True, tag="type"):
-    """With no target, it types where the focus is."""
+    """Type into the target, or with no target into the focused field."""
 
     text: str
-    target: Aim | None = None
+    target: Locator | None = None
     mode: TypingMode = "replace"
     hide_keyboard: bool | None = None  # None follows the settings
     delay_ms: int | None = None  # between characters; likewise
 
 
 class PressKey(_Action, frozen=True, tag="key"):
-    """Back, Home and recent apps are keys too. A target gets the focus first."""
+    """Press a key, such as Enter, Back or Home. A target gets the focus first."""
 
     key: str  # a name in KEYS
-    target: Aim | None = None
+    target: Locator | None = None
     times: int = 1
 
 
@@ -85,10 +86,10 @@ class HideKeyboard(_Action, frozen=True, tag="hide_keyboard"):
 
 
 class Scroll(_Action, frozen=True, tag="scroll"):
-    """The direction is that of the content to be revealed. With no target, the main scrollable area moves."""
+    """Scroll to reveal the content in this direction. With no target, the main scrollable area moves."""
 
     direction: Direction
-    target: Aim | None = None
+    target: Locator | None = None
     distance: int | None = None
     unit: Literal["px", "dp"] = "px"
     to_end: bool = False
@@ -97,16 +98,16 @@ class Scroll(_Action, frozen=True, tag="scroll"):
 class ScrollUntil(_Action, frozen=True, tag="scroll_until"):
     direction: Direction
     shows: Target | Described
-    target: Aim | None = None
+    target: Locator | None = None
     limit_ms: int | None = None  # None follows the settings
 
 
 class Swipe(_Action, frozen=True, tag="swipe"):
-    """The direction is the finger's. It starts at the target, or else at the centre."""
+    """Move a finger in this direction, from the target or else from the centre."""
 
     direction: Direction | None = None
-    target: Aim | None = None
-    to: Aim | None = None
+    target: Locator | None = None
+    to: Locator | None = None
     distance_dp: int | None = None
     duration_ms: int = 300
     times: int = 1
@@ -115,7 +116,7 @@ class Swipe(_Action, frozen=True, tag="swipe"):
 
 class Pinch(_Action, frozen=True, tag="pinch"):
     direction: Literal["in", "out"]
-    target: Aim | None = None
+    target: Locator | None = None
     distance_dp: int | None = None
     duration_ms: int = 500
 
@@ -171,11 +172,68 @@ KEYS = (
 )
 
 
-def aims(action: Action) -> dict[str, Aim]:
+def locators_of(action: Action) -> dict[str, Locator]:
     """The things on the present screen that an action touches, by field name."""
     found = {name: getattr(action, name, None) for name in ("target", "to")}
-    return {name: aim for name, aim in found.items() if aim is not None}
+    return {name: locator for name, locator in found.items() if locator is not None}
 
 
-def aimed(action: A, new_aims: dict[str, Any]) -> A:
-    return msgspec.structs.replace(action, **new_aims)
+def with_locators(action: A, new_locators: dict[str, Any]) -> A:
+    return msgspec.structs.replace(action, **new_locators)
+
+
+def locator_text(locator: Locator) -> str:
+    return locator.text if isinstance(locator, Described) else str(locator)
+
+
+def action_text(action: Action) -> str:
+    def part(preposition: str, locator: Locator | None) -> str:
+        return f" {preposition} {locator_text(locator)}" if locator else ""
+
+    def times(count: int) -> str:
+        return f" {count} times" if count != 1 else ""
+
+    match action:
+        case Tap():
+            return f"tap {locator_text(action.target)}"
+        case DoubleTap():
+            return f"double-tap {locator_text(action.target)}"
+        case LongPress():
+            return f"long-press {locator_text(action.target)} for {action.duration_ms} ms"
+        case Find():
+            return f"find {locator_text(action.target)}"
+        case Toggle():
+            return f"turn {'on' if action.on else 'off'} {locator_text(action.target)}"
+        case TypeText(mode="clear"):
+            return f"clear {locator_text(action.target) if action.target else 'the field'}"
+        case TypeText():
+            verb = "append" if action.mode == "append" else "type"
+            return f"{verb} {quoted(action.text)}{part('in', action.target)}"
+        case PressKey():
+            return f"press {action.key.replace('_', ' ').title()}{part('in', action.target)}{times(action.times)}"
+        case HideKeyboard():
+            return "hide the keyboard"
+        case Scroll():
+            distance = f" by {action.distance} {action.unit}" if action.distance else ""
+            return f"scroll {action.direction}{' to the end' if action.to_end else distance}{part('in', action.target)}"
+        case ScrollUntil():
+            return f"scroll {action.direction}{part('in', action.target)} until {locator_text(action.shows)} shows"
+        case Swipe():
+            verb = " ".join(filter(None, ["drag" if action.hold else "swipe", action.direction]))
+            distance = f" by {action.distance_dp} dp" if action.distance_dp else ""
+            return f"{verb}{distance}{part('from', action.target)}{part('to', action.to)}{times(action.times)}"
+        case Pinch():
+            distance = f" by {action.distance_dp} dp" if action.distance_dp else ""
+            return f"pinch {action.direction}{distance}{part('on', action.target)}"
+        case Wait():
+            return f"wait {action.ms} ms"
+        case Launch():
+            return f"open {action.app}"
+        case Terminate():
+            return f"stop {action.app}"
+        case Install():
+            return f"install {action.apk}"
+        case ClearData():
+            return f"clear the data of {action.app}"
+        case Grant():
+            return f"grant {', '.join(action.permissions)} to {action.app}"

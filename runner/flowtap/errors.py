@@ -8,7 +8,7 @@ Blame = Literal["app", "changed", "recording", "flow", "device", "model"]
 
 
 class FlowtapError(Exception):
-    """Shown as its message, never as a traceback."""
+    """An error that is shown as its message, never as a traceback."""
 
     blame: Blame = "flow"
 

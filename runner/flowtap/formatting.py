@@ -1,4 +1,4 @@
-"""Wording that every output shares, and making other people's text harmless."""
+"""Wording that every output shares, and making other people's text safe to print."""
 
 import os
 import re
@@ -21,17 +21,17 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 
 
 def printable(text: str, *, keep: str = "") -> str:
-    """Unprintable characters, but for those in `keep`, become escapes such as \\x1b."""
+    """Replace unprintable characters, but for those in `keep`, by escapes such as \\x1b."""
     return _UNPRINTABLE.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], text)
 
 
 def encodable(text: str, encoding: str | None) -> str:
-    """For a stream whose encoding may lack some of the characters."""
+    """Escape the characters that a stream's encoding lacks."""
     return text.encode(encoding or "utf-8", "backslashreplace").decode(encoding or "utf-8")
 
 
 def write(stream: TextIO, text: str) -> None:
-    """A closed pipe or a full disk must not end the command, or change its exit code."""
+    """Write to a stream. A closed pipe or a full disk neither ends the command nor changes its exit code."""
     try:
         stream.write(encodable(text, stream.encoding))
         stream.flush()
@@ -61,6 +61,6 @@ def spending(usage: Usage) -> str:
 
 
 def relative(file: str | Path, base: Path | None = None) -> str:
-    """Relative to `base`, or to the working directory, where it lies inside."""
+    """The path relative to `base`, or to the working directory, if it lies inside."""
     path, base = Path(file), base or Path.cwd()
     return (path.relative_to(base) if path.is_relative_to(base) else path).as_posix()

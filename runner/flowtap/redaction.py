@@ -1,4 +1,4 @@
-"""Secrets. Above the device boundary, a secret exists only as its placeholder."""
+"""Hiding secrets. Outside the driver, a secret exists only as its placeholder."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -32,7 +32,7 @@ class Secrets:
         return names.isdisjoint(self._public) and any(word.lower() in _SECRET_WORDS for word in _WORD.findall(name))
 
     def conceal(self, name: str, value: str) -> str:
-        """What stands for a variable's value from here on."""
+        """The text to use for a variable's value: its placeholder if it is a secret, which is then hidden."""
         if not value.strip() or self.named_in(value) or not self.is_secret(name):
             return self.redact(value)
         placeholder = next((known for known, secret in self._values.items() if secret == value), None)

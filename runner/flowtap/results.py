@@ -12,7 +12,7 @@ RESULTS_VERSION = 1
 
 # "unsure" is "could not tell". A step is "skipped" when an earlier one ended its task.
 Status = Literal["passed", "failed", "unsure", "interrupted", "skipped"]
-Planner = Literal["flow", "recording", "shared", "rules", "model"]
+PlannerName = Literal["flow", "recording", "shared", "rules", "model"]
 
 
 class _Result(msgspec.Struct, omit_defaults=True, kw_only=True):
@@ -31,6 +31,9 @@ class Usage(_Result):
             output_tokens=self.output_tokens + other.output_tokens,
         )
 
+    def __sub__(self, other: "Usage") -> "Usage":
+        return self + Usage(calls=-other.calls, input_tokens=-other.input_tokens, output_tokens=-other.output_tokens)
+
     @property
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
@@ -48,7 +51,7 @@ class Failure(_Result):
 
 
 class Round(_Result):
-    planner: Planner
+    planner: PlannerName
     view: str | None = None  # what the model saw
     thought: str | None = None
     plan: list[str] = []
@@ -73,7 +76,7 @@ class StepResult(_Result):
     line: int
     source: str
     status: Status
-    planner: Planner | None = None
+    planner: PlannerName | None = None
     phase: Literal["setup", "teardown"] | None = None
     start_ms: int = 0  # since the attempt began
     duration_ms: int = 0
@@ -172,7 +175,7 @@ class RunResult(_Result):
 
 
 def worst(statuses: Iterable[Status]) -> Status:
-    """The app's failure outranks "could not tell". Nothing with a part left undone has passed."""
+    """The worst of the statuses. A failure outranks "could not tell", and anything undone outranks a pass."""
     seen = set(statuses)
     ranking: tuple[Status, ...] = ("failed", "unsure", "interrupted", "skipped")
     return next((status for status in ranking if status in seen), "passed")

@@ -19,21 +19,21 @@ from msgspec.structs import replace
 from flowtap.device.connection import Address, Connection
 from flowtap.driver import Driver
 from flowtap.engine.context import Review
-from flowtap.engine.outcomes import blank_result, failure_of, status_of
-from flowtap.engine.stepping import StepRunner
+from flowtap.engine.step_results import blank_result, failure_of, status_of
+from flowtap.engine.step_runner import StepRunner
 from flowtap.errors import DeviceLost, FlowtapError, Interrupted
-from flowtap.flow import Flow, Project, settings_for, variable_names
-from flowtap.flow.loading import blank_flow
-from flowtap.flow.model import Call, Check, Locate, Query, Shell, Step, Task
+from flowtap.flow.model import Assert, Call, Flow, Locate, Query, Shell, Step, Task
+from flowtap.flow.reader import variable_names
 from flowtap.llm import Models
-from flowtap.planning.sharing import SharedKnowledge
-from flowtap.recording.book import Recordings
+from flowtap.planning.reuse import Reuse
+from flowtap.project import Project, blank_flow, settings_for
+from flowtap.recording.store import RecordingStore
 from flowtap.redaction import Secrets
-from flowtap.report.assets import Assets
+from flowtap.report.files import Assets
 from flowtap.results import Attempt, StepResult, TaskResult, worst
 from flowtap.screen import Screen
 from flowtap.settings import Mode, Settings
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 from flowtap.variables import Variables
 
 Phase = Literal["setup", "teardown"]
@@ -53,7 +53,7 @@ class RunContext:
         referenced: Collection[str] = (),
         serials: Sequence[str] = (),
         assets: Assets | None = None,
-        recordings: Callable[[Flow, Mode, int, Path | None], Recordings] = Recordings,
+        recordings: Callable[[Flow, Mode, int, Path | None], RecordingStore] = RecordingStore,
         review: Review | None = None,
         adjust: Callable[[Settings], Settings] = lambda settings: settings,
     ) -> None:
@@ -115,7 +115,7 @@ class Session:
             *(driver, settings, self.variables, self.models, self.recordings, self.stop),
             handlers=flow.handlers,
             assets=run.assets,
-            knowledge=SharedKnowledge(flow.path, run.project.path) if reuses else None,
+            reuse=Reuse(flow.path, run.project.path) if reuses else None,
             review=run.review,
         )
         self.driver: Driver = self._runner.device  # it never shows a secret
@@ -244,9 +244,9 @@ class Session:
         """Keep or drop what was recorded so far, store the step's value, and tell the listener."""
         if result.status != "passed":
             self.recordings.discard()
-        elif isinstance(step, Check):
+        elif isinstance(step, Assert):
             self.recordings.confirm()
-        if isinstance(step, Check) and step.wait_ms is None and result.status in ("passed", "failed"):
+        if isinstance(step, Assert) and step.wait_ms is None and result.status in ("passed", "failed"):
             self._store(result.name, _midscene_verdict(step, result))
         elif isinstance(step, Query | Locate | Shell) and result.status == "passed":
             secrets = self.variables.secrets
@@ -270,7 +270,7 @@ def own_inputs(flow: Flow, row: int, variables: Variables) -> dict[str, Any]:
     return variables.fill({**(flow.inputs or {}), **(flow.rows[row - 1] if row else {})})
 
 
-def _midscene_verdict(step: Check, result: StepResult) -> dict[str, Any]:
+def _midscene_verdict(step: Assert, result: StepResult) -> dict[str, Any]:
     if result.failure is None:
         return {"pass": True, "thought": "; ".join(result.evidence)}
     message = f"Assertion failed: {step.message or result.title}\nReason: {result.failure.message}"

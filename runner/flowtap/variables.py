@@ -97,7 +97,7 @@ class Variables:
         self.results[name] = value
 
     def value(self, placeholder: Placeholder) -> str:
-        """A secret's value is a placeholder again, which only the device boundary can fill."""
+        """A placeholder's value. For a secret, that is a placeholder again, which is filled only when typed."""
         found = self._look_up(placeholder.path)
         if found in (None, "") and placeholder.default is not None:
             found = placeholder.default

@@ -81,7 +81,7 @@ def test_an_element_is_shown_as_text_and_offers_a_step(cli, browser):
         expect(page.locator("#hovered")).to_contain_text("onerror=alert(1)")
         frame.click(position=at("Cart"))
         page.get_by_role("menuitem", name="Tap").first.click()
-        until(lambda: device.phone.shop.screen == "cart" and not server.workbench.busy)
+        until(lambda: device.phone.shop.screen == "cart" and not server.controller.busy)
 
         device.faults.hold(Fault.GONE)
         expect(page.locator("#trouble")).to_contain_text("not connected")

@@ -10,7 +10,7 @@ import aiohttp
 import pytest
 from PIL import Image
 
-from flowtap.authoring.playground.offers import offers_for
+from flowtap.authoring.playground.mirror import suggestions_for
 from flowtap.screen.pixels import BlockHashes
 from flowtap.virtual import Fault
 from support.authoring import Playground, directs, playground, until
@@ -88,10 +88,10 @@ def test_saving_over_a_flow_loses_nothing_but_its_steps(cli, page):
 
     path.write_bytes(f"\ufeff# schema\n{plain}".replace("\n", "\r\n").encode())
     page.send("open", file="old.yaml")
-    page.send("reword", id=page.workbench.draft.steps[0].id, text="sleep: 3")
+    page.send("reword", id=page.controller.draft.steps[0].id, text="sleep: 3")
     assert page.send("save", file="old.yaml", overwrite=True) == (200, None)
     assert path.read_text() == "# schema\n" + plain.replace("android:", "android: {}").replace("1", "3")
-    assert page.workbench.activity.notes == [
+    assert page.controller.activity.notes == [
         "These steps have not run here: 1.",
         "The flow has no check, so it passes whatever the app shows.",
     ]
@@ -107,8 +107,8 @@ def test_an_impossible_request_ends_with_its_reason(cli, device):
     cli.model([directs(status="impossible", thought="The shop sells no cars.")])
     with playground() as page:
         page.send("submit", text="buy me a car")
-        assert (page.workbench.activity.status, page.steps) == ("failed", [])
-        assert "sells no cars" in page.workbench.activity.message
+        assert (page.controller.activity.status, page.steps) == ("failed", [])
+        assert "sells no cars" in page.controller.activity.message
 
 
 def test_stop_does_not_wait_for_the_model_and_the_next_step_runs(cli, device):
@@ -119,7 +119,7 @@ def test_stop_does_not_wait_for_the_model_and_the_next_step_runs(cli, device):
         until(lambda: server.requests)
         assert "still running" in page.send("drop", wait=False)[1]
         page.send("stop")
-        assert page.workbench.activity.status == "interrupted"
+        assert page.controller.activity.status == "interrupted"
         released.set()
         page.send("submit", text='tap "Cart"')
         assert page.steps == [LAUNCHED, ('aiAct: tap "Cart"', "passed")]
@@ -131,7 +131,7 @@ def test_a_lost_device_loses_no_steps_and_is_used_again_when_it_returns(device, 
     page.send("submit", text="go back")
     assert [status for _, status in page.steps] == ["passed", "passed", "unsure"]
     device.faults.clear(Fault.GONE)
-    page.send("rerun", id=page.workbench.draft.steps[-1].id)
+    page.send("rerun", id=page.controller.draft.steps[-1].id)
     assert [status for _, status in page.steps] == ["passed"] * 3
     assert device.phone.shop.screen != "cart"
 
@@ -147,7 +147,7 @@ def test_a_secret_is_in_no_frame_and_no_element(cli, device, monkeypatch):
     left, top, right, bottom = device.phone.find("Pebble Speaker").bounds
     with playground() as page:
         (frame,) = frames(page)
-        assert "Pebble" not in page.workbench.draft.session.driver.read().whole_view().text
+        assert "Pebble" not in page.controller.draft.session.driver.read().whole_view().text
     inside = Image.open(io.BytesIO(frame)).convert("L").crop((left + 8, top + 8, right - 8, bottom - 8))
     darkest, lightest = inside.getextrema()
     assert lightest - darkest < 40
@@ -156,10 +156,10 @@ def test_a_secret_is_in_no_frame_and_no_element(cli, device, monkeypatch):
 @pytest.mark.parametrize("link", ["shop://products", "shop://account"])
 def test_every_offered_step_is_understood_by_rules(cli, device, page, link):
     device.phone.open_url(link)
-    screen = page.workbench.draft.session.screen()
+    screen = page.controller.draft.session.screen()
     elements = [each for each in screen.whole_view().elements if each.texts][:9]
     for element in elements:
-        offer = offers_for(screen, element)[0]
+        offer = suggestions_for(screen, element)[0]
         (cli.folder / "tree.xml").write_text(screen.to_xml())
         ran = cli("screen --tree tree.xml " + shlex.quote(offer.step.replace('""', '"x"')))
         assert ran.code == 0, ran.output

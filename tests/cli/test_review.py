@@ -1,7 +1,7 @@
 import pytest
 
 from support.cli import PASSES
-from support.judges import clause, ruling
+from support.judges import clause, judgement
 
 CLAIM = "one can buy it"
 FLOW = f'- launch: shop://products\n- aiAction: tap "Pebble Speaker"\n- aiAssert: {CLAIM}\n'
@@ -9,7 +9,7 @@ REDESIGNED = "--device virtual,change=add-to-basket"
 
 
 def judge(cli, label, verdict="true"):
-    return cli.model(lambda request: ruling(request, verdict, clause(CLAIM, "present", label)))
+    return cli.model(lambda request: judgement(request, verdict, clause(CLAIM, "present", label)))
 
 
 def locks(cli):

@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-from flowtap.report.stored import read_results
+from flowtap.report.results_file import read_results
 from support.cli import FAILS, PASSES, read_until
 from support.flows import plan
 

@@ -12,7 +12,7 @@ from flowtap.device.android import readers
 from flowtap.device.android.platform import Android, AndroidSettings
 from flowtap.device.deadlines import attempts
 from flowtap.errors import DeviceError, DeviceLost, Interrupted
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 from flowtap.virtual import Fault, VirtualDevice, VirtualServer
 from support.driver import connected, in_lab, settings_for, tap
 from support.real_adb import real_adb

@@ -14,7 +14,7 @@ from flowtap.actions import Launch, Terminate
 from flowtap.device.android.platform import Android, AndroidSettings
 from flowtap.driver import Press
 from flowtap.errors import StepFailed
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 from flowtap.virtual import VirtualDevice
 from support.driver import READERS, connected, texts
 

@@ -52,7 +52,7 @@ def test_a_value_is_told_from_another_on_the_same_screen(bench):
 
 
 def test_absent_conditions_are_skipped_in_about_one_reading_each(bench, monkeypatch):
-    monkeypatch.setattr("flowtap.engine.observing._FRESH_S", 60)  # a busy machine would outdate readings
+    monkeypatch.setattr("flowtap.engine.observer._FRESH_S", 60)  # a busy machine would outdate readings
     passed(bench.run("\n".join(f'- aiAction: if "Advert {n}" is visible, tap it' for n in range(10))))
     assert sum("dumpWindowHierarchy" in command for command in bench.virtual.commands) <= 13
     assert not bench.phone.taps

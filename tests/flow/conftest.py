@@ -2,7 +2,8 @@ import textwrap
 
 import pytest
 
-from flowtap.flow import InvalidFile, load_flow, load_project
+from flowtap.flow.problems import InvalidFile
+from flowtap.project import load_flow, load_project
 
 
 class Folder:

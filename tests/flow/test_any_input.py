@@ -8,8 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from flowtap.errors import FlowError
-from flowtap.flow import InvalidFile, load_batch, load_flow, load_project, settings_for, unknown_variables
+from flowtap.flow.problems import InvalidFile
+from flowtap.flow.reader import unknown_variables
 from flowtap.flow.schema import schema, step_kinds, step_schema
+from flowtap.project import load_batch, load_flow, load_project, settings_for
 
 examples = settings(max_examples=200)
 

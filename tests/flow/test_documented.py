@@ -10,8 +10,8 @@ from jsonschema import Draft7Validator
 from referencing import Registry
 from referencing.jsonschema import DRAFT7
 
-from flowtap.flow import PROJECT_FILE, load_flow, parse_steps, settings_for
 from flowtap.flow.schema import schema, step_kinds
+from flowtap.project import PROJECT_FILE, load_flow, parse_steps, settings_for
 
 ROOT = Path(__file__).parents[2]
 SCHEMAS = {

@@ -1,6 +1,7 @@
 import pytest
 
-from flowtap.flow import InvalidFile, load_flow, settings_for
+from flowtap.flow.problems import InvalidFile
+from flowtap.project import load_flow, settings_for
 
 FLOW = "android:\n  deviceId: 192.168.1.5:5555\n\t\ntasks:\n  - flow:\n      - aiTap: 购物车\n"
 BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(20))

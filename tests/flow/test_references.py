@@ -1,5 +1,6 @@
 from flowtap.actions import Launch, PressKey
-from flowtap.flow import Flags, unknown_variables, variable_names
+from flowtap.flow.reader import unknown_variables, variable_names
+from flowtap.project import Flags
 
 CAPTURE = "- aiString: the code\n  name: code\n- aiInput: Code\n  value: %s"
 

@@ -4,7 +4,8 @@ import pytest
 
 from flowtap.device.android.platform import AndroidSettings
 from flowtap.errors import FlowError
-from flowtap.flow import Flags, InvalidFile, load_batch, load_flow, load_project, output_path, settings_for
+from flowtap.flow.problems import InvalidFile
+from flowtap.project import Flags, load_batch, load_flow, load_project, output_path, settings_for
 from flowtap.screen.view import ViewOptions
 from flowtap.settings import Limits, ModelSettings, Settings
 

@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 
 from flowtap import actions as a
-from flowtap.flow import InvalidFile, parse_steps
-from flowtap.flow.model import Act, Check, Locate, Note, Query, Shell, Sleep
+from flowtap.flow.model import Act, Assert, Locate, Note, Query, Shell, Sleep
+from flowtap.flow.problems import InvalidFile
+from flowtap.project import parse_steps
 
 BOX, LIST = a.Described("box"), a.Described("list")
 
@@ -71,10 +72,10 @@ def test_every_spelling_of_a_gesture_becomes_its_action(folder, written, action)
             Act,
             {"images": (("n", "u"),), "context": "c"},
         ),
-        ("aiAssert: ok, errorMessage: bad, name: n", Check, {"wait_ms": None, "message": "bad", "name": "n"}),
-        ("aiAssert: ok, screenshotIncluded: false", Check, {"send_screenshot": False}),
-        ("aiWaitFor: ok, timeout: 0", Check, {"wait_ms": 15000}),
-        ("aiWaitFor: ok, timeoutMs: 9, timeout: '500', checkIntervalMs: 7", Check, {"wait_ms": 500, "interval_ms": 7}),
+        ("aiAssert: ok, errorMessage: bad, name: n", Assert, {"wait_ms": None, "message": "bad", "name": "n"}),
+        ("aiAssert: ok, screenshotIncluded: false", Assert, {"send_screenshot": False}),
+        ("aiWaitFor: ok, timeout: 0", Assert, {"wait_ms": 15000}),
+        ("aiWaitFor: ok, timeoutMs: 9, timeout: '500', checkIntervalMs: 7", Assert, {"wait_ms": 500, "interval_ms": 7}),
         ("aiQuery: {name: its name}, name: n", Query, {"fields": (("name", "its name"),), "name": "n"}),
         ("aiQuery: {prompt: the items, name: n}", Query, {"demand": "the items", "fields": (), "name": "n"}),
         ("aiAsk: title", Query, {"returns": "string"}),
@@ -152,7 +153,7 @@ def test_a_scenario_becomes_steps_that_keep_their_own_lines(folder):
               Then the cart is empty
               But no error shows
         """)
-    assert [(type(step), step.at.line) for step in steps] == [(Act, 8), (Act, 9), (Act, 10), (Check, 12), (Check, 13)]
+    assert [(type(step), step.at.line) for step in steps] == [(Act, 8), (Act, 9), (Act, 10), (Assert, 12), (Assert, 13)]
     assert (steps[0].goal, steps[-1].claim) == ("the shop is open", "no error shows")
 
 

@@ -2,7 +2,9 @@ import pytest
 
 from flowtap import actions
 from flowtap.errors import FlowError
-from flowtap.flow import InvalidFile, load_flow, unknown_variables
+from flowtap.flow.problems import InvalidFile
+from flowtap.flow.reader import unknown_variables
+from flowtap.project import load_flow
 
 SIGN_IN = """
     inputs:

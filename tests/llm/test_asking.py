@@ -7,9 +7,9 @@ import pytest
 
 from flowtap.errors import ContextOverflow, FlowError, Interrupted, ModelError, NeedsModel
 from flowtap.llm import BadReply, ImagesRefused, Models, Prompt
-from flowtap.llm.schemas import INTEGER, record
+from flowtap.llm.replies import INTEGER, record
 from flowtap.settings import Limits, ModelSettings, Settings
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 from support.model_server import KEY, Cut, HttpError, ModelServer, RawBody, Refusal
 
 SCHEMA = record(pick={**INTEGER, "minimum": 1})

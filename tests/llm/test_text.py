@@ -11,10 +11,9 @@ from hypothesis import strategies as st
 
 from flowtap.errors import FlowError
 from flowtap.llm import BadReply, Models, Prompt
-from flowtap.llm.replies import Reply, parsed
-from flowtap.llm.schemas import TEXT, record
+from flowtap.llm.replies import TEXT, Reply, parsed, record
 from flowtap.settings import Settings
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 
 SCHEMA = record(said=TEXT)
 

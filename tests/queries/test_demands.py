@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from flowtap.flow.model import Position, Query
-from flowtap.llm.schemas import BOOLEAN, NUMBER, TEXT, choice, listing, nullable, record
-from flowtap.planning.extracting_demands import asks_for_all, schema_of
+from flowtap.llm.replies import BOOLEAN, NUMBER, TEXT, choice, listing, nullable, record
+from flowtap.queries.ask import asks_for_all, schema_of
 
 
 def shape(demand, **more):

@@ -5,13 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from flowtap.planning.extracting import extractor_for
-from flowtap.screen.queries.extractor import Extractor, Miss
-from flowtap.screen.queries.formats import formats_of, value_in
-from flowtap.screen.queries.learning import Answer
-from flowtap.screen.queries.learning_tables import Rule
-from flowtap.screen.queries.page import Page
-from flowtap.screen.queries.reading import read
+from flowtap.queries.ask import extractor_for
+from flowtap.queries.evaluate import read
+from flowtap.queries.extractor import Extractor, QueryMiss, formats_of, value_in
+from flowtap.queries.learner import Answer
+from flowtap.queries.page import Page
+from flowtap.queries.table_learner import RowFilter
 from support.screens import button, field, group, row, screen, scrolling, switch, text
 
 LAMP, DESK = {"name": "Lamp", "price": 20}, {"name": "Desk", "price": 45.5}
@@ -31,7 +30,7 @@ def page(*children):
 
 def learned(on, data, *rules, demand="the items", how="copied", cite=None, old=None):
     cited = tuple(element for element in on.elements if cite and element.label == cite)
-    extractor = extractor_for(demand, Answer(data, how, tuple(Rule(*rule) for rule in rules), cited), on, old, ())
+    extractor = extractor_for(demand, Answer(data, how, tuple(RowFilter(*rule) for rule in rules), cited), on, old, ())
     return msgspec.json.decode(msgspec.json.encode(extractor), type=Extractor)
 
 
@@ -73,20 +72,20 @@ def test_fields_that_are_equal_today_each_keep_their_own_caption():
     ],
 )
 def test_what_was_never_seen_is_a_miss(tomorrow):
-    with pytest.raises(Miss):
+    with pytest.raises(QueryMiss):
         read(learned(TODAY, [LAMP, DESK]), tomorrow)
 
 
 def test_a_first_row_that_lacks_its_price_is_not_taken_for_a_cut_one():
     rows = group(text("Desk", id="name"), clickable=True), item("Lamp", "$20"), item("Mug", "$3")
-    with pytest.raises(Miss):
+    with pytest.raises(QueryMiss):
         read(learned(TODAY, [LAMP, DESK]), Page(screen(text("Shop"), button("Filter"), scrolling(*rows, id="list"))))
 
 
 def test_without_ids_a_row_of_another_build_is_not_read_by_position():
     extractor = learned(shop(item("Lamp", "$20", ids=False), item("Desk", "$45.50", ids=False)), [LAMP, DESK])
     assert read(extractor, shop(item("Mug", "$3", ids=False))) == [{"name": "Mug", "price": 3}]
-    with pytest.raises(Miss):
+    with pytest.raises(QueryMiss):
         read(extractor, shop(item("Mug", "$3", ids=False), item("New", "Sofa", text("$9"), ids=False)))
 
 
@@ -111,7 +110,7 @@ def test_a_field_that_fits_two_places_must_agree_in_both():
 
     extractor = learned(priced("$20", "$20"), [20, 20])
     assert read(extractor, priced("$7", "$7")) == [7, 7]
-    with pytest.raises(Miss):
+    with pytest.raises(QueryMiss):
         read(extractor, priced("$7", "$9"))
 
 
@@ -122,7 +121,7 @@ def test_parts_of_one_text_and_switches_are_fields():
     answer = [{"size": 3, "synced": True}, {"size": 1.5, "synced": False}]
     extractor = learned(files(("Notes · 3 MB", True), ("Song · 1.5 MB", False)), answer)
     assert read(extractor, files(("Film · 700 MB", False))) == [{"size": 700, "synced": False}]
-    with pytest.raises(Miss):
+    with pytest.raises(QueryMiss):
         read(extractor, files(("Film · 2 GB", False)))
 
 
@@ -155,7 +154,7 @@ def test_a_stated_choice_of_rows_is_made_again(demand, data, how, rules, then):
     ],
 )
 def test_an_answer_that_only_happens_to_fit_or_does_not_is_not_recorded(demand, data, rules):
-    with pytest.raises(Miss):
+    with pytest.raises(QueryMiss):
         learned(TODAY, data, *rules, demand=demand)
 
 
@@ -184,7 +183,7 @@ def test_a_single_value_is_read_afresh(build, today, tomorrow):
     extractor = learned(page(build(today)), {"it": today}, demand="the value", cite="Last name")
     assert read(extractor, page(build(tomorrow))) == {"it": tomorrow}
     assert not isinstance(today, str) or today not in msgspec.json.encode(extractor).decode()
-    with pytest.raises(Miss):
+    with pytest.raises(QueryMiss):
         read(extractor, page(text("Something went wrong", id="status")))
 
 

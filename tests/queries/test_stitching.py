@@ -1,8 +1,7 @@
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from flowtap.screen.queries.page import area_to_walk
-from flowtap.screen.queries.stitching import Stitcher
+from flowtap.queries.page import Stitcher, area_to_walk
 from support.screens import WIDTH, group, screen, scrolling, text
 
 TOP, BOTTOM = 200, 2000

@@ -15,10 +15,10 @@ from hypothesis import strategies as st
 from flowtap.actions import TypeText
 from flowtap.bundled import bundled
 from flowtap.errors import FlowError
-from flowtap.recording.format import LOCK_VERSION, Acted, Entry, Lock, Move
+from flowtap.recording.format import LOCK_VERSION, ActionRecording, Entry, Lock, Move
 from flowtap.recording.keys import align
 from flowtap.recording.lockfile import read_lock, update_lock
-from flowtap.screen.target import Place
+from flowtap.screen.locators.target import Place
 from flowtap.variables import Variables, template_of
 from support.flows import passed
 
@@ -93,7 +93,7 @@ def test_the_published_schema_is_that_of_the_format_and_fits_a_real_lock(bench):
 @given(text=st.text())
 def test_any_text_survives_a_lock_file(tmp_path_factory, text):
     path = tmp_path_factory.mktemp("lock") / "a.lock"
-    lock = Lock(LOCK_VERSION, (Entry(text, (Acted((Move(TypeText(text), Place(text, text)),)),)),))
+    lock = Lock(LOCK_VERSION, (Entry(text, (ActionRecording((Move(TypeText(text), Place(text, text)),)),)),))
     update_lock(path, lambda _: lock)
     assert read_lock(path) == lock
 

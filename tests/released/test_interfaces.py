@@ -11,7 +11,7 @@ import pytest
 
 from support.authoring import directs
 from support.flows import pick, plan, script
-from support.judges import clause, ruling
+from support.judges import clause, judgement
 
 HERE = Path(__file__).parent
 FLAGS = json.loads((HERE / "flags.json").read_text(encoding="utf-8"))
@@ -38,7 +38,7 @@ def test_a_model_is_sent_the_same_prompts(cli):
         script(
             plan(("tap", "Add to cart")),
             pick("Cart"),
-            lambda request: ruling(request, "true", clause("the cart is what shows", "screen", "Cart")),
+            lambda request: judgement(request, "true", clause("the cart is what shows", "screen", "Cart")),
             {"all": False, "how": "other", "lines": [], "keep": [], "answer": True},
             {"branches": [{"when": "a dialog is showing", "then": "go back", "again": False}], "holds": 0},
             directs(status="impossible"),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from flowtap.flow import parse_steps
+from flowtap.project import parse_steps
 from flowtap.recording.keys import key_of
 from flowtap.recording.lockfile import dump_lock, read_lock
 

@@ -12,9 +12,9 @@ import pytest
 from PIL import Image
 
 from flowtap.errors import FlowError
-from flowtap.report.assets import Assets
-from flowtap.report.merging import merge
-from flowtap.report.stored import read_results
+from flowtap.report.files import Assets
+from flowtap.report.output import merge
+from flowtap.report.results_file import read_results
 from flowtap.results import Picture
 from support.reports import HOSTILE, begun, flow, step, written
 
@@ -122,7 +122,7 @@ def test_a_screenshot_that_cannot_be_stored_does_not_fail_the_flow(bench, monkey
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("flowtap.report.assets.write_whole", full)
+    monkeypatch.setattr("flowtap.report.files.write_whole", full)
     attempt = bench.run('- aiAction: tap "Cart"', keep_screenshots="all")
     assert attempt.status == "passed"
     assert "No space left" in attempt.steps[0].notes[0]

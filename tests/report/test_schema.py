@@ -10,7 +10,7 @@ import msgspec
 import pytest
 
 from flowtap.bundled import bundled
-from flowtap.report.verdict import Verdict
+from flowtap.report.summary import RunVerdict
 from flowtap.results import RESULTS_VERSION, RunResult
 from support.reports import flow, step, written
 
@@ -18,8 +18,8 @@ SCHEMA = bundled("schemas/results.schema.json")
 
 
 def schema_from_structs():
-    _, definitions = msgspec.json.schema_components([RunResult, Verdict])
-    run, verdict = definitions.pop("RunResult"), definitions.pop("Verdict")
+    _, definitions = msgspec.json.schema_components([RunResult, RunVerdict])
+    run, verdict = definitions.pop("RunResult"), definitions.pop("RunVerdict")
     status = verdict["properties"]["status"]
 
     def extend(definition, **properties):

@@ -1,6 +1,5 @@
 import pytest
 
-from flowtap import phrases
 from flowtap.actions import (
     Described,
     DoubleTap,
@@ -17,6 +16,7 @@ from flowtap.actions import (
     Wait,
 )
 from flowtap.planning import rules
+from flowtap.text import phrases
 
 
 def tap(words):

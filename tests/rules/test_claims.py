@@ -1,7 +1,8 @@
 import pytest
 
-from flowtap.planning import rules
-from flowtap.screen.checks import Scene, evaluate
+from flowtap.assertions import from_rules
+from flowtap.assertions.evidence import Observation
+from flowtap.assertions.matchers import evaluate
 from flowtap.variables import Variables
 from support.screens import button, dialog, field, row, screen, scrolling, switch, text
 
@@ -19,11 +20,11 @@ CHECKOUT = screen(
 VARIABLES = Variables({"amount": "12", "odd": '" is visible or "Total'})
 
 
-def verdict(claim, on=CHECKOUT, **scene):
-    rule = rules.test_for(claim)
+def verdict(claim, on=CHECKOUT, **observed):
+    rule = from_rules.assertion_for(claim)
     if rule is None or not rule.decides(on, VARIABLES):
         return "model"
-    return evaluate(VARIABLES.fill(rule.test), Scene(on, **scene)).truth
+    return evaluate(VARIABLES.fill(rule.assertion), Observation(on, **observed)).truth
 
 
 @pytest.mark.parametrize(
@@ -102,7 +103,9 @@ def test_a_guess_is_left_to_a_model(claim):
 
 
 def test_a_wrong_value_is_reported_with_both_values():
-    finding = evaluate(rules.test_for("the element with id total has text 99").test, Scene(CHECKOUT))
+    finding = evaluate(
+        from_rules.assertion_for("the element with id total has text 99").assertion, Observation(CHECKOUT)
+    )
     assert finding.truth is False
     assert "99" in finding.expected
     assert "12" in finding.seen

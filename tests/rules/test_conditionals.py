@@ -1,8 +1,9 @@
 import pytest
 
-from flowtap.phrases import looks_conditional
+from flowtap.assertions.evidence import Observation
+from flowtap.assertions.matchers import evaluate
 from flowtap.planning import rules
-from flowtap.screen.checks import Scene, evaluate
+from flowtap.text.phrases import looks_conditional
 from flowtap.variables import Variables
 from support.screens import button, dialog, screen, text
 
@@ -16,7 +17,7 @@ SCREENS = (
 def taken(sentence, on):
     for branch in rules.branches_for(sentence):
         assert branch.when is None or branch.when.decides(on, Variables())
-        if branch.when is None or evaluate(branch.when.test, Scene(on)).truth:
+        if branch.when is None or evaluate(branch.when.assertion, Observation(on)).truth:
             return branch.then
     return ""
 

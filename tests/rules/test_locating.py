@@ -1,7 +1,7 @@
 import pytest
 
-from flowtap.phrases import quoted_label
-from flowtap.screen.locating import is_showing, named
+from flowtap.screen.locators.by_text import is_showing, named
+from flowtap.text.phrases import quoted_label
 from support.screens import button, dialog, field, icon, row, screen, scrolling, switch, text
 
 SHOP = screen(

@@ -1,11 +1,13 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from flowtap import phrases
 from flowtap.actions import TypeText
-from flowtap.phrases.quoting import LONGEST_SENTENCE
+from flowtap.assertions import from_rules
+from flowtap.assertions.types import Present
 from flowtap.planning import rules
-from flowtap.screen.checks import Present, Selector
+from flowtap.screen.locators.selector import Selector
+from flowtap.text import phrases
+from flowtap.text.phrases.grammar import LONGEST_SENTENCE
 
 examples = settings(max_examples=150)
 
@@ -32,7 +34,7 @@ def test_quoted_text_comes_back_exactly(quotation):
     text, quoted = quotation
     assert rules.actions_for(f"type {quoted}") == (TypeText(text),)
     assert rules.actions_for(f"输入{quoted}") == (TypeText(text),)
-    assert rules.test_for(f"{quoted} is visible").test == Present(Selector(text=text))
+    assert from_rules.assertion_for(f"{quoted} is visible").assertion == Present(Selector(text=text))
     assert rules.branches_for(f"if {quoted} shows, tap it")[0].then == f"tap {quoted}"
     assert phrases.quoted_label(f"the {quoted} button") == text
 
@@ -50,14 +52,14 @@ def test_an_unknown_clause_spoils_an_action(action, join, unknown):
 def test_an_unknown_clause_spoils_a_claim_and_a_condition(claim, join, unknown):
     assert rules.branches_for(f'if {claim}, tap "X"')
     for spoilt in (claim + join + unknown, unknown + join + claim):
-        assert rules.test_for(spoilt) is None
+        assert from_rules.assertion_for(spoilt) is None
         assert rules.branches_for(f'if {spoilt}, tap "X"') is None
 
 
 @examples
 @given(st.lists(st.one_of(st.sampled_from(GRAMMAR), st.characters()), max_size=14).map(" ".join))
 def test_no_sentence_is_both_a_plain_action_and_a_conditional(sentence):
-    rules.test_for(sentence)
+    from_rules.assertion_for(sentence)
     assert rules.actions_for(sentence) is None or rules.branches_for(sentence) is None
 
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from flowtap.screen.target import Target
+from flowtap.screen.locators.target import Target
 from support.screens import button, dialog, field, group, icon, row, screen, scrolling, switch, text
 
 

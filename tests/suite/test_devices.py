@@ -4,7 +4,7 @@ import pytest
 
 from flowtap.device.android.platform import AndroidSettings
 from flowtap.device.connection import Address, Connection
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 from flowtap.virtual import Fault
 from support.cli import FAILS, PASSES, read_until
 

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from support.flows import plan
-from support.judges import ruling
+from support.judges import judgement
 
 SIGN_IN = """
 - launch: shop://account
@@ -34,7 +34,7 @@ def as_written(secret):
 def test_a_secret_is_in_no_output_or_request_even_when_a_later_flow_sees_it(cli, name, secret, project, head):
     def model(request):
         if "verdict" in request:
-            return ruling(request, "false")
+            return judgement(request, "false")
         return plan(("type", "Password", f"${{{name}}}"), ("tap", ("button", "Sign in")))(request)
 
     cli.project(project)

@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 
 from flowtap.device.connection import Address
 from flowtap.errors import FlowError
-from flowtap.flow import Project
-from flowtap.suite.cases import Case, Suite
-from flowtap.suite.selection import Selection, select
+from flowtap.project import Project
+from flowtap.suite.cases import Case, Selection, Suite, select
 from support.cli import FAILS, PASSES
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from junitparser import Error, Failure, JUnitXml
 
-from flowtap.engine import stepping
+from flowtap.engine import step_runner
 from flowtap.report.output import OutputFolder
 from flowtap.results import TaskResult
 from support.cli import FAILS, NEEDS_MODEL, PASSES
@@ -62,7 +62,7 @@ def test_a_flow_that_passes_on_a_retry_is_flaky_and_keeps_every_attempt(cli):
 
 
 def test_a_bug_in_flowtap_costs_one_flow_and_shows_no_traceback(cli, monkeypatch):
-    monkeypatch.setattr(stepping, "run_sleep", lambda *_: {}["hunter2"])
+    monkeypatch.setattr(step_runner, "run_sleep", lambda *_: {}["hunter2"])
     cli.write("a.yaml", "- sleep: 1\n- runAdbShell: echo ${A_TOKEN}")
     cli.write("b.yaml", PASSES)
     ran = cli("run . --device virtual", env={"A_TOKEN": "hunter2"})

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
+from flowtap.authoring.draft import Draft
+from flowtap.authoring.playground.controller import Controller
 from flowtap.authoring.playground.server import serving
-from flowtap.authoring.playground.workbench import Workbench
-from flowtap.authoring.session import Draft
 from flowtap.cli.devices import open_session
-from flowtap.flow import load_project
+from flowtap.project import load_project
 from flowtap.session import RunContext
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 
 
 def directs(*steps, status="continue", drop=(), thought="thinking"):
@@ -26,11 +26,11 @@ def directs(*steps, status="continue", drop=(), thought="thinking"):
 @dataclass
 class Playground:
     url: str
-    workbench: Workbench
+    controller: Controller
 
     @property
     def steps(self):
-        return [(each.text, each.status) for each in self.workbench.draft.steps]
+        return [(each.text, each.status) for each in self.controller.draft.steps]
 
     def fetch(self, path, body=None, headers=None):
         """`path` is below the page's address, unless it starts with a slash."""
@@ -47,7 +47,7 @@ class Playground:
         """The status, and the error if there is one."""
         status, body = self.fetch("command", json.dumps({"do": do, **fields}))
         if wait:
-            until(lambda: not self.workbench.busy)
+            until(lambda: not self.controller.busy)
         return status, json.loads(body).get("error")
 
 
@@ -56,9 +56,9 @@ def playground(serial="one"):
     """In the folder, and with the device and model, of the `cli` fixture."""
     stopping = threading.Event()
     with open_session([serial], RunContext(load_project(), Stop(stopping))) as session:
-        workbench = Workbench(Draft(session), stopping)
-        with serving(workbench) as url:
-            yield Playground(url, workbench)
+        controller = Controller(Draft(session), stopping)
+        with serving(controller) as url:
+            yield Playground(url, controller)
 
 
 def until(condition):

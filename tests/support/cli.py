@@ -19,7 +19,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from flowtap.cli import main
-from flowtap.report.stored import read_results
+from flowtap.report.results_file import read_results
 from flowtap.virtual import Phone, VirtualDevice, VirtualServer
 from support.flows import flow_text
 from support.model_server import KEY, ModelServer

@@ -4,7 +4,7 @@ from contextlib import closing, contextmanager
 
 from flowtap.device.android.platform import Android, AndroidSettings
 from flowtap.driver import Press
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 from flowtap.virtual import VirtualDevice
 
 READERS = ("jar", "dump", "portal")

@@ -12,10 +12,10 @@ from dataclasses import replace
 
 from flowtap.device.android.platform import AndroidSettings
 from flowtap.device.connection import Address, Connection
-from flowtap.flow import load_flow, load_project
-from flowtap.report.assets import Assets
+from flowtap.project import load_flow, load_project
+from flowtap.report.files import Assets
 from flowtap.session import RunContext, Session
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 from flowtap.virtual import Phone, VirtualDevice
 from support.model_server import ModelServer
 

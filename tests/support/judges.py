@@ -8,7 +8,7 @@ def clause(says, test, *of, arg="", flags=""):
     return {"says": says, "test": test, "of": list(of), "arg": arg, "flags": flags}
 
 
-def ruling(request_text, verdict, *clauses, why="as shown"):
+def judgement(request_text, verdict, *clauses, why="as shown"):
     reply = {"why": why, "evidence": [], "verdict": verdict}
     if "clauses" in request_text.partition("<screen>")[0]:
         reply["clauses"] = [{**each, "of": [reference(request_text, text) for text in each["of"]]} for each in clauses]

@@ -1,23 +1,71 @@
-"""A whole request into steps. The manager only writes them: each one is carried out and judged by the engine."""
+"""Turning a whole request into steps. A model only proposes them: the session runs and judges each one."""
 
 import json
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from itertools import groupby, takewhile
 from typing import Any
 
+from flowtap.actions import Launch, Terminate
 from flowtap.authoring import MAX_STEPS
-from flowtap.authoring.dead_ends import without_dead_ends
-from flowtap.authoring.directions import DIRECTIONS, Direction, directions_in
-from flowtap.authoring.draft import DraftStep
-from flowtap.authoring.session import Draft
+from flowtap.authoring.draft import Draft, DraftStep, is_do
 from flowtap.errors import CouldNotTell, DeviceError, FlowError, Interrupted, ModelError, StepFailed
-from flowtap.flow.model import Check, Query
+from flowtap.flow.model import Assert, Do, Query
 from flowtap.formatting import clipped
 from flowtap.llm import BadReply
-from flowtap.planning.sight import is_drawn
+from flowtap.llm.replies import INTEGER, TEXT, choice, listing, record
+from flowtap.recording.format import ActionRecording
 from flowtap.variables import placeholders
 
+_KEYS = {"launch": "launch", "action": "aiAct", "wait": "aiWaitFor", "query": "aiQuery", "check": "aiAssert"}
+_LONGEST_STEP = 500
+_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
+_SINGLE_VALUE = re.compile(r"(string|number|boolean), *(.+)")
+
+_REPLY = record(
+    thought=TEXT,
+    steps=listing(record(kind=choice(*_KEYS), text=TEXT, name=TEXT)),
+    drop=listing(INTEGER),
+    status=choice("continue", "done", "impossible"),
+)
 LONGEST_REQUEST = 4000
 _LONGEST_ANSWER = 1500  # of a query, as the manager is shown it
+
+
+@dataclass(frozen=True)
+class ProposedStep:
+    kind: str
+    text: str
+    name: str = ""
+
+    def written(self) -> list[dict[str, str]]:
+        """The step as a flow file would have it."""
+        if self.kind == "launch" and ":" not in self.text:
+            return [{"terminate": self.text}, {"launch": self.text}]
+        key, text = _KEYS[self.kind], self.text
+        if self.kind == "query" and (single := _SINGLE_VALUE.fullmatch(text)):
+            key, text = f"ai{single[1].title()}", single[2]
+        return [{key: text, "name": self.name} if self.name else {key: text}]
+
+
+def _steps_in(reply: Any, usable: Collection[str], taken: Collection[str]) -> list[ProposedStep]:
+    """The steps in a model's reply. They may use only `usable` variables, and define no `taken` name."""
+    known, proposed = set(usable), []
+    for step in reply["steps"]:
+        text, name = " ".join(step["text"].split()), step["name"].strip() if step["kind"] == "query" else ""
+        if not 0 < len(text) <= _LONGEST_STEP:
+            raise BadReply(f"a step's text has 1 to {_LONGEST_STEP} characters")
+        for placeholder in placeholders(text):
+            if placeholder.name not in known or (placeholder.path != placeholder.name and placeholder.path in taken):
+                raise BadReply(f"{placeholder.text} is neither in the request nor the name of an earlier query")
+        if step["kind"] == "query" and (not _NAME.fullmatch(name) or name in taken):
+            raise BadReply(f'the query "{text}" needs a name of its own in lower case, such as order_number')
+        known.update(filter(None, [name]))
+        proposed.append(ProposedStep(step["kind"], text, name))
+    if reply["status"] == "continue" and not proposed:
+        raise BadReply("continue needs at least one step")
+    return proposed
 
 
 class Manager:
@@ -30,7 +78,7 @@ class Manager:
         on_thought: Callable[[str], None],
         max_steps: int = MAX_STEPS,
     ) -> None:
-        """When `keeping`, the steps must replay from a fresh start. Raises FlowError or NeedsModel."""
+        """With `keeping`, the steps must replay from a fresh start. Raises FlowError or NeedsModel."""
         if not 0 < len(request.strip()) <= LONGEST_REQUEST:
             raise FlowError(f"a request has 1 to {LONGEST_REQUEST:,} characters")
         self.request = draft.concealed(request.strip())
@@ -38,7 +86,7 @@ class Manager:
         self._models.require("manager")
         self._draft, self._keeping, self._on_thought, self._max_steps = draft, keeping, on_thought, max_steps
         self._variables = {each: draft.session.variables.value(each) for each in placeholders(self.request)}
-        self.upcoming: Sequence[Direction] = ()
+        self.upcoming: Sequence[ProposedStep] = ()
         self._earlier = list(draft.steps)
         self._unwanted: set[DraftStep] = set()
 
@@ -49,14 +97,14 @@ class Manager:
         return {each.name: each.data for each in results if each and each.kind == "query" and each.name}
 
     def fulfil(self) -> list[str]:
-        """Returns notes. Raises StepFailed with the reason when the request cannot be met, or CouldNotTell."""
+        """Run steps until the request is met, and return notes. Raises StepFailed or CouldNotTell."""
         remark = ""
         while len(self._taken) < self._max_steps:
-            reply, directions = self._ask(remark)
+            reply, proposed = self._ask(remark)
             self._on_thought(reply["thought"])
             if reply["status"] == "impossible":
                 raise StepFailed(f"The request was not met: {reply['thought']}")
-            remark, all_ran = self._follow(directions)
+            remark, all_ran = self._follow(proposed)
             if all_ran and reply["status"] == "done" and not (remark := self._objection(self._unwanted)):
                 return self._conclude()
         raise CouldNotTell(f"The request was not met within the limit of {self._max_steps} steps", blame="model")
@@ -65,7 +113,7 @@ class Manager:
     def _taken(self) -> list[DraftStep]:
         return self._draft.steps[len(self._earlier) :]
 
-    def _ask(self, remark: str) -> tuple[Any, list[Direction]]:
+    def _ask(self, remark: str) -> tuple[Any, list[ProposedStep]]:
         draft, variables = self._draft, self._draft.session.variables
         self.upcoming = ()
         screen = draft.session.screen()
@@ -79,36 +127,36 @@ class Manager:
             starting=self._keeping and draft.is_blank,
             remark=remark,
             app=screen.package,
-            drawn=is_drawn(screen),
+            drawn=screen.is_drawn,
             view=screen.view(self.request, draft.session.settings.ui_state),
         )
 
-        def accept(reply: Any) -> tuple[Any, list[Direction]]:
+        def accept(reply: Any) -> tuple[Any, list[ProposedStep]]:
             if reply["status"] == "impossible":
                 return reply, []
             usable = {each.name for each in self._variables} | variables.results.keys()
-            directions = directions_in(reply, usable, variables.given.keys())
+            proposed = _steps_in(reply, usable, variables.given.keys())
             if not all(1 <= number <= len(self._taken) for number in reply["drop"]):
                 raise BadReply("drop takes the numbers of steps under Done so far")
             unwanted = self._unwanted | {self._taken[number - 1] for number in reply["drop"]}
-            if not directions and (objection := self._objection(unwanted)):
+            if not proposed and (objection := self._objection(unwanted)):
                 raise BadReply(objection)
             self._unwanted = unwanted
-            return reply, directions
+            return reply, proposed
 
-        return self._models.ask("manager", prompt, DIRECTIONS, accept)
+        return self._models.ask("manager", prompt, _REPLY, accept)
 
-    def _follow(self, directions: Sequence[Direction]) -> tuple[str, bool]:
-        """What the manager should be told, and whether everything went as it planned."""
+    def _follow(self, proposed: Sequence[ProposedStep]) -> tuple[str, bool]:
+        """Run the steps. Returns what to tell the model, and whether everything went as it planned."""
         draft, acted = self._draft, False
-        for index, direction in enumerate(directions):
-            self.upcoming = directions[index + 1 :]
-            if (direction.kind == "check" and acted) or len(self._taken) >= self._max_steps:
-                return f"Not run yet, so that you see the screen first: {_listed(directions[index:])}", False
+        for index, each_step in enumerate(proposed):
+            self.upcoming = proposed[index + 1 :]
+            if (each_step.kind == "check" and acted) or len(self._taken) >= self._max_steps:
+                return f"Not run yet, so that you see the screen first: {_listed(proposed[index:])}", False
             try:
-                steps = [step for written in direction.written() for step in draft.parse(written)]
+                steps = [step for written in each_step.written() for step in draft.parse(written)]
             except FlowError as error:
-                return f"Not a valid step: {_listed([direction])}: {error}", False
+                return f"Not a valid step: {_listed([each_step])}: {error}", False
             if self._keeping:
                 draft.begin(steps[0], afresh=True)
             if not draft.add(steps):
@@ -124,7 +172,7 @@ class Manager:
         return "", True
 
     def _objection(self, unwanted: set[DraftStep]) -> str:
-        """Why the request cannot be called done."""
+        """Why the request cannot be called done, or "" if it can."""
         taken = self._taken
         kept = without_dead_ends(taken, unwanted)
         for number, each in enumerate(taken, 1):
@@ -163,8 +211,53 @@ class Manager:
 
 
 def _is_assertion(step: DraftStep) -> bool:
-    return isinstance(step.step, Check) and step.step.wait_ms is None
+    return isinstance(step.step, Assert) and step.step.wait_ms is None
 
 
-def _listed(directions: Sequence[Direction]) -> str:
-    return "; ".join(f"{each.kind} {each.text}" for each in directions)
+def _listed(proposed: Sequence[ProposedStep]) -> str:
+    return "; ".join(f"{each.kind} {each.text}" for each in proposed)
+
+
+def without_dead_ends(steps: Sequence[DraftStep], unwanted: Collection[DraftStep]) -> list[DraftStep]:
+    """Drop failed and unwanted steps that left no trace on the app. Others stay, even if they failed."""
+    kept: list[DraftStep] = []
+    unwanted = [each for index, each in enumerate(steps) if each in unwanted and not _is_used(each, steps[index + 1 :])]
+    runs = [list(run) for _, run in groupby(steps, lambda each: _is_dead(each, unwanted))]
+    for run, following in zip(runs, [*runs[1:], []], strict=False):
+        if not _is_dead(run[0], unwanted):
+            kept += run
+        elif not _is_undone(run, following):
+            kept += [each for each in run if each.acts and not _is_undone([each], [])]
+    return kept
+
+
+def _is_dead(step: DraftStep, unwanted: Collection[DraftStep]) -> bool:
+    return step.status != "passed" or step in unwanted
+
+
+def _is_undone(run: Sequence[DraftStep], following: Sequence[DraftStep]) -> bool:
+    restarted = bool(following) and _starts_afresh(following[0])
+    launched = any(each.status == "passed" and is_do(each.step, Launch, Terminate) for each in run)
+    # A switch that was turned on another page does not show here. After a failure, such changes are the undoing.
+    lasting = all(each.status == "passed" for each in run) and any(map(_changed_content, run))
+    return (restarted or (run[0].before == run[-1].after and not launched)) and not lasting
+
+
+def _starts_afresh(step: DraftStep) -> bool:
+    match step.step:
+        case Do(action=Launch(app=app)):
+            return ":" in app  # a link leads to its own page
+    return is_do(step.step, Terminate)
+
+
+def _is_used(step: DraftStep, later: Sequence[DraftStep]) -> bool:
+    """Whether the step is a query whose answer a later step needs."""
+    if not isinstance(query := step.step, Query):
+        return False
+    until_replaced = takewhile(lambda each: getattr(each.step, "name", None) != query.name, later)
+    return any(used.name == query.name for each in until_replaced for used in placeholders(each.text))
+
+
+def _changed_content(step: DraftStep) -> bool:
+    moves = (move for variant in step.variants if isinstance(variant, ActionRecording) for move in variant.moves)
+    return any(move.changes in ("content", "pixels") for move in moves)

@@ -8,7 +8,7 @@ from typing import NoReturn
 from flowtap.device.connection import Address, Connection
 from flowtap.driver import Driver, Gesture, Press
 from flowtap.errors import CouldNotTell, FlowError, Interrupted
-from flowtap.flow.model import Call, Check, Flow, Sleep, Step
+from flowtap.flow.model import Assert, Call, Flow, Sleep, Step
 from flowtap.results import DeviceInfo, StepResult
 from flowtap.screen import Screen
 from flowtap.screen.tree import Point
@@ -16,7 +16,7 @@ from flowtap.session import RunContext, Session
 from flowtap.settings import Settings
 
 
-class StillDevice(Driver):
+class StillDriver(Driver):
     """Shows one screen for ever, and ends a step at its first action. Screenshots come from `live`, if given."""
 
     def __init__(self, screen: Screen, info: DeviceInfo, platform: str, live: Driver | None = None) -> None:
@@ -60,7 +60,7 @@ def previewing(settings: Settings) -> Settings:
 def preview(session: Session, step: Step) -> StepResult:
     if isinstance(step, Call | Sleep):
         raise FlowError(f"{step.at}: this step neither touches nor concludes anything by itself")
-    if isinstance(step, Check) and step.wait_ms:
+    if isinstance(step, Assert) and step.wait_ms:
         variants = session.recordings.variants(step)
         session.recordings.adopt(step := replace(step, wait_ms=1), variants)
     return session.run(step)

@@ -55,7 +55,7 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             ctx.exit(_EXIT_CODES[Interrupted])
         except FlowtapError as error:
-            say(str(error), err=True)
+            echo(str(error), err=True)
             ctx.exit(next(code for kind, code in _EXIT_CODES.items() if isinstance(error, kind)))
 
 
@@ -68,7 +68,7 @@ def main() -> None:
     sys.stderr = sys.stderr or sys.stdout
 
 
-def say(text: str, *, err: bool = False) -> None:
+def echo(text: str, *, err: bool = False) -> None:
     """Print text that may come from a file or an app, so that it cannot act on the terminal."""
     from flowtap.formatting import printable, write
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from flowtap.bundled import bundled
-from flowtap.cli import say
+from flowtap.cli import echo
 from flowtap.cli.options import Choices, open_option, out_option
-from flowtap.flow import PROJECT_FILE, Flags, load_project
+from flowtap.project import PROJECT_FILE, Flags, load_project
 
 
 @click.command()
@@ -24,10 +24,9 @@ from flowtap.flow import PROJECT_FILE, Flags, load_project
 def command(out: Path, show: bool, bug: str | None) -> None:
     """Replay the bundled examples, with no device or model."""
     from flowtap.cli.devices import open_devices
-    from flowtap.cli.suites import Launch, checked_suite
-    from flowtap.cli.verdict import conclude
+    from flowtap.cli.suites import SuiteCommand, checked_suite, conclude
+    from flowtap.suite.cases import Selection, select
     from flowtap.suite.forecast import forecast
-    from flowtap.suite.selection import Selection, select
 
     examples = bundled("flows/examples")
     # From the file system's root, so that a project around the installed package is not taken for the examples' own.
@@ -37,15 +36,15 @@ def command(out: Path, show: bool, bug: str | None) -> None:
     ready = []
     for case in suite.cases:
         if doubt := next((each for each in forecast(suite.flow(case), project) if each.need != "rules"), None):
-            say(f"{case.path.name} needs a model, and is left out: {doubt.step} ({doubt.why})")
+            echo(f"{case.path.name} needs a model, and is left out: {doubt.step} ({doubt.why})")
         else:
             ready.append(replace(case, id=case.name))
     variation = f",bug={bug}" if bug else ""
     with open_devices([f"virtual{variation}"] * len(ready), suite.settings.device) as phones:
         suite.cases = [replace(case, address=phone) for case, phone in zip(ready, phones, strict=True)]
         rerun = Choices(Flags(options={"mode": "replay"}), (f"virtual{variation}",))
-        summary = Launch(suite, select(suite, Selection()), (), out, rerun.as_arguments()).run()
+        summary = SuiteCommand(suite, select(suite, Selection()), (), out, rerun.as_arguments()).run()
     if bug:
         caught = "A flow caught it, so this run fails" if summary.verdict.status == "failed" else "No example caught it"
-        say(f"The shop was given the bug {bug}. {caught}.\n")
+        echo(f"The shop was given the bug {bug}. {caught}.\n")
     conclude(summary, show=show)

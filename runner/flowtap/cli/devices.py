@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from flowtap.cli import say
+from flowtap.cli import echo
 from flowtap.device.connection import Address
 from flowtap.device.registry import PLATFORMS
 from flowtap.errors import DeviceError, FlowError
@@ -23,7 +23,7 @@ _VIRTUAL = re.compile(r"virtual(?::(?P<count>\d{1,9}))?(?P<variations>(?:,realis
 
 @contextmanager
 def open_devices(named: Sequence[str], settings: DeviceSettings) -> Iterator[list[Address]]:
-    """In the order named, each once."""
+    """The addresses of the named devices, in order and each once. Virtual ones are started."""
     addresses: list[Address] = []
     virtual: list[VirtualDevice] = []
     with ExitStack() as running:
@@ -46,7 +46,7 @@ def open_session(named: Sequence[str], run: "RunContext") -> Iterator["Session"]
     with open_devices(named, run.settings.device) as addresses:
         if len(addresses) > 1:
             raise FlowError("--device: this command works on one device")
-        with Session.open(run, next(iter(addresses), None), on_wait=partial(say, err=True)) as session:
+        with Session.open(run, next(iter(addresses), None), on_wait=partial(echo, err=True)) as session:
             yield session
 
 
@@ -55,7 +55,7 @@ def is_virtual(name: str) -> bool:
 
 
 def virtual_devices(name: str, earlier: int = 0) -> list["VirtualDevice"]:
-    """Not yet started. `name` is virtual[:N][,realistic][,bug=NAME][,change=NAME][,seed=N]."""
+    """Make virtual devices, not yet started, from virtual[:N][,realistic][,bug=NAME][,change=NAME][,seed=N]."""
     from flowtap.virtual import INSTANT, REALISTIC, Phone, VirtualDevice
 
     match = _VIRTUAL.fullmatch(name)

@@ -7,11 +7,11 @@ from pathlib import Path
 import click
 
 from flowtap.authoring import MAX_STEPS
-from flowtap.cli import say
+from flowtap.cli import echo
 from flowtap.cli.options import Choices, OptionCommand, shared_options
-from flowtap.cli.signals import Signals
 from flowtap.errors import FlowError, Interrupted
 from flowtap.results import StepResult
+from flowtap.stop import Signals
 
 
 @click.command(cls=OptionCommand)
@@ -24,13 +24,12 @@ from flowtap.results import StepResult
 @shared_options
 def command(*, request: str, path: Path | None, force: bool, max_steps: int, choices: Choices) -> None:
     """Carry out a whole request, and keep it as a flow."""
-    from flowtap.authoring.draft import flow_text
+    from flowtap.authoring.draft import Draft, flow_text
+    from flowtap.authoring.draft_file import AlreadyThere, check_destination, replay_advice, save
     from flowtap.authoring.manager import Manager
-    from flowtap.authoring.saving import AlreadyThere, check_destination, replay_advice, save
-    from flowtap.authoring.session import Draft
     from flowtap.cli.devices import open_session
     from flowtap.formatting import counted, spending
-    from flowtap.report.lines import failure_lines, step_line
+    from flowtap.report.console import failure_lines, step_line
     from flowtap.session import RunContext
 
     try:
@@ -40,7 +39,7 @@ def command(*, request: str, path: Path | None, force: bool, max_steps: int, cho
         raise FlowError(f"{error}. Choose another name, or replace it with --force") from None
     project = choices.with_options({"mode": "auto"}).project([path] if path else [])
     ended: list[StepResult] = []
-    tell = partial(say, err=True)  # only the answers go to standard output
+    tell = partial(echo, err=True)  # only the answers go to standard output
 
     def on_step(result: StepResult) -> None:
         ended.append(result)
@@ -57,7 +56,7 @@ def command(*, request: str, path: Path | None, force: bool, max_steps: int, cho
                     notes = manager.fulfil()
                 finally:
                     if manager.answers:
-                        say(json.dumps(manager.answers, ensure_ascii=False, indent=2))
+                        echo(json.dumps(manager.answers, ensure_ascii=False, indent=2))
         except Interrupted:
             tell("Stopped. Nothing was saved.")
             raise click.exceptions.Exit(128 + (signals.received or 0)) from None

@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from flowtap.bundled import bundled
-from flowtap.cli import say
+from flowtap.cli import echo
 from flowtap.errors import FlowError
-from flowtap.flow import PROJECT_FILE
+from flowtap.project import PROJECT_FILE
 
 _FIRST_FLOW = "flows/first.yaml"
 _WORKFLOW = ".github/workflows/flowtap.yml"
@@ -33,16 +33,16 @@ def command(folder: Path, ci: bool) -> None:
         files[_WORKFLOW] = (package / "templates/github-workflow.yml").read_bytes()
     kept = [name for name, content in files.items() if not _create(folder / name, content)]
     for name in files:
-        say(f"{'kept ' if name in kept else 'wrote'} {folder / name}")
+        echo(f"{'kept ' if name in kept else 'wrote'} {folder / name}")
     if ".gitignore" in kept:
-        say("\nMake sure that .gitignore has .env and flowtap-out/.")
+        echo("\nMake sure that .gitignore has .env and flowtap-out/.")
     if ci:
-        say(f"\nIn {_WORKFLOW}, set FLOWTAP_SOURCE and add the step that builds your APK.")
-    say(f"\nNext: flowtap run {folder / _FIRST_FLOW} --device virtual")
+        echo(f"\nIn {_WORKFLOW}, set FLOWTAP_SOURCE and add the step that builds your APK.")
+    echo(f"\nNext: flowtap run {folder / _FIRST_FLOW} --device virtual")
 
 
 def _create(path: Path, content: bytes) -> bool:
-    """False if something of that name is there already."""
+    """Write a new file. Returns False if something of that name is there already."""
     if os.path.lexists(path):
         return False
     try:

@@ -12,8 +12,7 @@ import click
 
 from flowtap.device.custom import load_factory
 from flowtap.device.registry import PLATFORMS
-from flowtap.flow import PROJECT_FILE, Batch, Flags, Project, load_project
-from flowtap.flow.environment import with_dotenv
+from flowtap.project import PROJECT_FILE, Batch, Flags, Project, load_project, with_dotenv
 from flowtap.settings import Mode, ModelRole
 
 DEFAULT_OUT = Path("flowtap-out")
@@ -56,7 +55,7 @@ class Choices:
     devices: tuple[str, ...] = ()
 
     def with_options(self, options: dict[str, str | None]) -> "Choices":
-        """By their path in the project file, such as "mode". None leaves one as it is."""
+        """A copy with more options, named by their path in the project file. None leaves one as it is."""
         given = {name: value for name, value in options.items() if value is not None}
         return replace(self, flags=replace(self.flags, options={**self.flags.options, **given}))
 
@@ -72,7 +71,7 @@ class Choices:
         return load_project(flags, folder=folder, environment=environment, batch=batch)
 
     def as_arguments(self) -> str:
-        """For the command that reruns a flow. The server's URL is left out, since it may hold a password."""
+        """These choices as flags, to rerun a flow. The server's URL is left out, as it may hold a password."""
         flags = self.flags
         named = {"driver": str(flags.driver) if flags.driver else None, "model": flags.model}
         named |= {f"{role}-model": name for role, name in flags.role_models.items()}
@@ -102,7 +101,7 @@ class OptionCommand(click.Command):
 
 
 def shared_options(function: Callable[..., None]) -> Callable[..., None]:
-    """The function gets these options as one argument, `choices`. Its command's class must be OptionCommand."""
+    """Add the shared options to an OptionCommand, whose function gets them as one argument, `choices`."""
 
     @wraps(function)
     def collect(**given: Any) -> None:

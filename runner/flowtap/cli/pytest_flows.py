@@ -1,24 +1,98 @@
-"""The pytest plugin's collection: one test for each flow, or for each row of its table."""
+"""The pytest plugin at work: one test for each flow or row, on one device for each pytest worker."""
 
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from flowtap.cli.devices import is_virtual, open_devices
 from flowtap.cli.options import Choices
-from flowtap.cli.pytest_worker import Worker
-from flowtap.errors import FlowError, FlowtapError
-from flowtap.flow import PROJECT_FILE, Flags
+from flowtap.cli.suites import blank_result, blank_run
+from flowtap.device.connection import Address, Connection
+from flowtap.engine.step_results import failure_of
+from flowtap.errors import CouldNotTell, FlowError, FlowtapError
 from flowtap.formatting import STATUS_WORDS, printable, relative
-from flowtap.report.lines import failure_lines, step_line
-from flowtap.report.merging import merge
-from flowtap.results import FlowResult
+from flowtap.project import PROJECT_FILE, Flags
+from flowtap.report.console import failure_lines, step_line
+from flowtap.report.output import OutputFolder, merge
+from flowtap.results import Attempt, FlowResult
+from flowtap.session import RunContext
+from flowtap.stop import Stop
 from flowtap.suite.cases import Case, Suite
-from flowtap.suite.finding import Found, is_yaml
-from flowtap.suite.inspection import Inspection
+from flowtap.suite.validation import FoundFile, Validation, is_yaml
+from flowtap.suite.worker import Worker
+
+
+class _PytestWorker:
+    """Worker `number` of `count`, from 0. Making one opens the output folder, and raises FlowtapError if it cannot."""
+
+    def __init__(self, suite: Suite, choices: Choices, out: Path, number: int = 0, count: int = 1) -> None:
+        self._suite, self._arguments, self.stop = suite, choices.as_arguments(), Stop()
+        self._began, self._record = time.monotonic(), blank_run(suite)
+        self._output = OutputFolder(out, self._record)
+        self._running = ExitStack()
+        named = choices.devices * count if all(map(is_virtual, choices.devices)) else choices.devices
+        devices = self._running.enter_context(open_devices(named, suite.settings.device))
+        self._assigned = devices[number % len(devices)] if devices else None
+        self._run_context = RunContext(
+            suite.project,
+            self.stop,
+            settings=suite.settings,
+            referenced=suite.referenced,
+            serials=[address.serial for address in devices if address.serial],
+            assets=self._output.assets,
+        )
+        self._worker: Worker | None = None
+        self._ready = False
+        self.failed_hooks: list[FlowResult] = []
+
+    def run(self, case: Case) -> FlowResult:
+        result = blank_result(self._suite, self._arguments, case)
+        try:
+            worker = self._worker_at(self._assigned or case.address)
+            attempt = worker.attempt(partial(self._suite.flow, case), case.row)
+        except FlowtapError as error:
+            attempt = Attempt(status="unsure", failure=failure_of(error, self._run_context.secrets()))
+        result.attempts.append(attempt)
+        self._output.add(result)
+        return result
+
+    def finish(self) -> None:
+        with self._running:
+            self._leave()
+        self._record.interrupted = self.stop.requested
+        self._record.duration_ms = round((time.monotonic() - self._began) * 1000)
+        self._output.finish()
+
+    def _worker_at(self, address: Address) -> Worker:
+        """The worker for this device. The last device is freed first, so that workers cannot deadlock."""
+        address = address.resolved(self._suite.settings.device, self.stop)
+        if self._worker is None or self._worker.connection.address != address:
+            self._leave()
+            connection = Connection(address, self.stop)
+            connection.claim(print)
+            self._worker = Worker(connection, self._run_context, self._note_hook)
+            self._ready = self._worker.set_up()
+        if self._worker.trouble or not self._ready:
+            raise self._worker.trouble or CouldNotTell(f"beforeAll did not pass on {address.serial}")
+        return self._worker
+
+    def _leave(self) -> None:
+        worker, self._worker = self._worker, None
+        if worker:
+            worker.tear_down()
+            worker.connection.close()
+            self._record.other_usage += worker.other_usage
+
+    def _note_hook(self, hook: FlowResult) -> None:
+        self.failed_hooks.append(hook)
+        self._output.add(hook)
 
 
 class FlowCollection:
@@ -31,7 +105,7 @@ class FlowCollection:
             self.suite = Suite(self._choices.project([argument.partition("::")[0] for argument in config.args]))
         except FlowtapError as error:
             raise pytest.UsageError(printable(str(error), keep="\n")) from None
-        self._worker: Worker | None = None
+        self._worker: _PytestWorker | None = None
         self._worker_folders: list[Path] = []
         self._all_valid = True
         config.addinivalue_line("markers", "xdist_group(name): tests that share a worker")
@@ -42,12 +116,12 @@ class FlowCollection:
             config.option.dist = "loadgroup"
 
     def cases_in(self, path: Path, *, named: bool) -> list[Case]:
-        """Raises FlowError with every problem of the file."""
-        inspection, earlier = Inspection(self.suite.project, needs_values=True), len(self.suite.cases)
-        self.suite.add(inspection, [Found(Path(relative(path)), named)])
-        if inspection.errors:
+        """The cases in one file. Raises FlowError with all of its problems."""
+        validation, earlier = Validation(self.suite.project, needs_values=True), len(self.suite.cases)
+        self.suite.add(validation, [FoundFile(Path(relative(path)), named)])
+        if validation.errors:
             self._all_valid = False
-            raise FlowError("\n".join(inspection.messages))
+            raise FlowError("\n".join(validation.messages))
         return self.suite.cases[earlier:]
 
     def run(self, case: Case, session: pytest.Session) -> FlowResult:
@@ -56,14 +130,14 @@ class FlowCollection:
             session.addfinalizer(self._finish_worker)
         return self._worker.run(case)
 
-    def _start_worker(self) -> Worker:
+    def _start_worker(self) -> _PytestWorker:
         out, place = str(self._out), (0, 1)
         if xdist := self._worker_input:
             told = self._config.workeroutput  # type: ignore[attr-defined]
             out = told["flowtap_out"] = told.get("flowtap_out") or tempfile.mkdtemp(prefix="flowtap-")
             place = int(xdist["workerid"].removeprefix("gw")), xdist["workercount"]
         try:
-            return Worker(self.suite, self._choices, Path(out), *place)
+            return _PytestWorker(self.suite, self._choices, Path(out), *place)
         except FlowtapError as error:
             problem = printable(str(error))
         pytest.fail(problem, pytrace=False)
@@ -84,7 +158,7 @@ class FlowCollection:
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        """A group's members keep their places among the other tests, but take them in the group's order."""
+        """Put each group's members in the group's order, in the places that they already have."""
         for group in self.suite.project.groups:
             places = [n for n, item in enumerate(items) if isinstance(item, FlowTest) and item.case.group == group]
             members = [item for item in items if isinstance(item, FlowTest) and item.case.group == group]
@@ -146,7 +220,7 @@ class FlowTest(pytest.Item):
         self._ran: FlowResult | None = None
 
     def setup(self) -> None:
-        """Trouble here is pytest's "error", which like "could not tell" is neither a pass nor the app's failure."""
+        """Run the flow. "Could not tell" is raised here, so that pytest reports an error and not a failure."""
         self._ran = self._flows.run(self.case, self.session)
         if self._ran.status not in ("passed", "failed"):
             self._complain(self._ran)

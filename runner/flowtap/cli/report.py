@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from flowtap.cli.options import DEFAULT_OUT, open_option
-from flowtap.cli.verdict import conclude
 
 
 @click.command()
@@ -19,6 +18,7 @@ from flowtap.cli.verdict import conclude
 @open_option
 def command(folders: tuple[Path, ...], out: Path | None, show: bool) -> None:
     """Rebuild a report from results, or merge shards into one."""
-    from flowtap.report.merging import merge
+    from flowtap.cli.suites import conclude
+    from flowtap.report.output import merge
 
     conclude(merge(folders, out or (folders[0] if len(folders) == 1 else DEFAULT_OUT)), show=show)

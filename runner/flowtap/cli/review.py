@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from flowtap.cli import say
+from flowtap.cli import echo
 from flowtap.cli.options import Choices, OptionCommand, out_option, shared_options
 from flowtap.errors import NeedsModel
-from flowtap.flow import Project
-from flowtap.flow.model import Check
-from flowtap.stopping import Stop
+from flowtap.flow.model import Assert
+from flowtap.project import Project
+from flowtap.stop import Stop
 
 if TYPE_CHECKING:
-    from flowtap.screen.checks import Test
+    from flowtap.assertions.types import Assertion
 
 
 @click.command(cls=OptionCommand)
@@ -28,12 +28,11 @@ def command(*, paths: tuple[str, ...], choices: Choices, out: Path, last_failed:
 
     Each new test is shown against the old one, and recorded if you agree. Nothing else is healed or written.
     """
-    from flowtap.cli.suites import Launch, checked_suite, failed_last_time
-    from flowtap.cli.verdict import conclude
+    from flowtap.cli.suites import SuiteCommand, checked_suite, conclude, failed_last_time
     from flowtap.session import RunContext
-    from flowtap.suite.reviewing import Reviewer
-    from flowtap.suite.running import Policy
-    from flowtap.suite.selection import Selection, select
+    from flowtap.suite.cases import Selection, select
+    from flowtap.suite.review import Reviewer
+    from flowtap.suite.runner import Policy
 
     def run_context(project: Project, stop: Stop, **parts: Any) -> RunContext:
         reviewer = Reviewer(partial(_ask, stop, yes))
@@ -45,18 +44,20 @@ def command(*, paths: tuple[str, ...], choices: Choices, out: Path, last_failed:
         raise NeedsModel("a review needs a model: pass --model PROVIDER:NAME, with its key in the environment")
     chains = select(suite, Selection(ids=failed_last_time(out) if last_failed else None))
     arguments, policy = choices.as_arguments(), Policy(at_once=1)
-    conclude(Launch(suite, chains, choices.devices, out, arguments, policy, run_context=run_context, asks=True).run())
+    conclude(
+        SuiteCommand(suite, chains, choices.devices, out, arguments, policy, run_context=run_context, asks=True).run()
+    )
 
 
-def _ask(stop: Stop, yes: bool, check: Check, old: "Test", new: "Test") -> bool:
-    from flowtap.screen.checks.describing import describe
+def _ask(stop: Stop, yes: bool, check: Assert, old: "Assertion", new: "Assertion") -> bool:
+    from flowtap.assertions.types import assertion_text
 
-    say(f"\n{check.at}: the recorded test fails, but the model finds the claim true")
-    say(f"  claim: {check.claim}\n  old:   {describe(old)}\n  new:   {describe(new)}")
+    echo(f"\n{check.at}: the recorded test fails, but the model finds the claim true")
+    echo(f"  claim: {check.claim}\n  old:   {assertion_text(old)}\n  new:   {assertion_text(new)}")
     try:
         agreed = yes or stop.call(partial(click.confirm, "Record the new test?"))
     except click.Abort:
-        say("\nNobody answered. In a script, agree with --yes.")
+        echo("\nNobody answered. In a script, agree with --yes.")
         agreed = False
-    say("The new test is recorded.\n" if agreed else "The old test stays.\n")
+    echo("The new test is recorded.\n" if agreed else "The old test stays.\n")
     return agreed

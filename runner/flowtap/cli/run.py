@@ -7,8 +7,7 @@ from pathlib import Path
 import click
 
 from flowtap.cli.options import Choices, OptionCommand, mode_option, open_option, out_option, shared_options
-from flowtap.flow import load_batch
-from flowtap.flow.environment import with_dotenv
+from flowtap.project import load_batch, with_dotenv
 
 
 def _shard(_context: click.Context, _option: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -69,11 +68,10 @@ def command(
     setup: str | None,
 ) -> None:
     """Run flow files, folders and globs."""
-    from flowtap.cli.suites import Launch, checked_suite, failed_last_time
-    from flowtap.cli.verdict import conclude
+    from flowtap.cli.suites import SuiteCommand, checked_suite, conclude, failed_last_time
+    from flowtap.suite.cases import Selection, select
     from flowtap.suite.midscene import summary_path, write_summary
-    from flowtap.suite.running import Policy
-    from flowtap.suite.selection import Selection, select
+    from flowtap.suite.runner import Policy
 
     batch, base = None, Path()
     if config:
@@ -92,7 +90,7 @@ def command(
     ids = failed_last_time(out) if last_failed else None
     chains = select(suite, Selection(tags=tags, excluded_tags=excluded, ids=ids, shard=shard))
     policy = Policy(retries=retry or 0, fail_fast=bool(fail_fast), at_once=concurrent)
-    ended = Launch(suite, chains, choices.devices, out, choices.as_arguments(), policy, shard).run()
+    ended = SuiteCommand(suite, chains, choices.devices, out, choices.as_arguments(), policy, shard).run()
     if summary:
         outputs = {case.id: case.output for case in suite.cases if case.output and case.output.exists()}
         path = summary_path(summary, project.environment)

@@ -8,19 +8,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from flowtap.cli import say
+from flowtap.cli import echo
 from flowtap.cli.options import Choices, OptionCommand, mode_option, shared_options
 from flowtap.device.registry import MAX_DUMP_SIZE, PLATFORMS
 from flowtap.errors import FlowError, UnreadableScreen
-from flowtap.flow import Flow, Project, load_flow, parse_steps
-from flowtap.flow.loading import blank_flow
-from flowtap.flow.model import Step
+from flowtap.flow.model import Flow, Step
+from flowtap.project import Project, blank_flow, load_flow, parse_steps
 from flowtap.results import DeviceInfo, StepResult
 from flowtap.screen import Screen
 from flowtap.variables import placeholders
 
 if TYPE_CHECKING:
-    from flowtap.authoring.preview import StillDevice
+    from flowtap.authoring.preview import StillDriver
 
 _FLOW_LINE = re.compile(r"(.+\.ya?ml):(\d{1,9})(?::\d+)?")
 
@@ -36,7 +35,7 @@ def command(*, written: str | None, tree: Path | None, whole: bool, mode: str | 
 
     STEP is a goal in words, a step in YAML, or FLOW.yaml:LINE for that step with its recording.
     """
-    from flowtap.authoring.preview import StillDevice, preview, previewing
+    from flowtap.authoring.preview import StillDriver, preview, previewing
     from flowtap.cli.devices import open_session
     from flowtap.formatting import counted
     from flowtap.llm import count_tokens
@@ -49,38 +48,38 @@ def command(*, written: str | None, tree: Path | None, whole: bool, mode: str | 
     with ExitStack() as stack:
         if tree:
             info = DeviceInfo(serial=tree.name, locale=_recorded_language(flow, step))
-            device = StillDevice(_read_tree(tree), info, PLATFORMS[flow.platform].name)
+            device = StillDriver(_read_tree(tree), info, PLATFORMS[flow.platform].name)
         else:
             live = stack.enter_context(open_session(choices.devices, run)).driver
-            device = StillDevice(live.read(), live.info(), live.platform, live)
+            device = StillDriver(live.read(), live.info(), live.platform, live)
         session = stack.enter_context(device.session(run, flow))
         screen = session.driver.read()
         view = screen.whole_view() if whole else screen.view(step.source if step else None, session.settings.ui_state)
         size = f"{counted(len(view.elements), 'element')}, {counted(count_tokens(view.text), 'token')}"
-        say(f"{view.text}\n\n{screen.package}: {size}" + ("" if view.complete else "; --all shows the rest"))
+        echo(f"{view.text}\n\n{screen.package}: {size}" + ("" if view.complete else "; --all shows the rest"))
         if step:
             raise click.exceptions.Exit(_tell(preview(session, step), device))
 
 
-def _tell(result: StepResult, device: "StillDevice") -> int:
-    """Returns the exit code."""
+def _tell(result: StepResult, device: "StillDriver") -> int:
+    """Print what the step would do, and return the exit code."""
     from flowtap.formatting import STATUS_WORDS
-    from flowtap.report.lines import failure_lines
+    from flowtap.report.console import failure_lines
 
     by = f" (by {result.planner})" if result.planner else ""
-    say(f"\n{result.kind}: {result.title}")
+    echo(f"\n{result.kind}: {result.title}")
     if device.would_act:
         plan = "; ".join(result.rounds[-1].plan) if result.rounds else ""
         needs_more = "scroll, since this screen alone does not decide it"
-        say(f"would {plan or (result.title if result.kind == 'shell' else needs_more)}{by}")
+        echo(f"would {plan or (result.title if result.kind == 'shell' else needs_more)}{by}")
         if device.touched:
-            say(f"  touching {device.touched}")
+            echo(f"  touching {device.touched}")
         return 0 if plan or result.kind == "shell" else 3
-    say(f"{STATUS_WORDS[result.status]}{by}")
+    echo(f"{STATUS_WORDS[result.status]}{by}")
     answer = [] if result.data is None else [f"answer:   {json.dumps(result.data, ensure_ascii=False)}"]
     evidence = [f"evidence: {each}" for each in result.evidence]
     for line in failure_lines(result.failure) if result.failure else [*answer, *evidence]:
-        say(f"  {line}")
+        echo(f"  {line}")
     return {"passed": 0, "failed": 1}.get(result.status, 3)
 
 
@@ -101,10 +100,10 @@ def _step_at(path: Path, line: int, project: Project) -> tuple[Flow, Step]:
 
 
 def _recorded_language(flow: Flow, step: Step | None) -> str:
-    """A tree does not say which language its device was set to, and a recording serves only its own."""
-    from flowtap.recording.book import Recordings
+    """The language of the step's first recording, since a saved tree does not give its own."""
+    from flowtap.recording.store import RecordingStore
 
-    variants = Recordings(flow, "replay").variants(step) if step else ()
+    variants = RecordingStore(flow, "replay").variants(step) if step else ()
     return variants[0].device.partition(" ")[0] if variants else ""
 
 

@@ -1,45 +1,47 @@
 """What `run`, `review` and `demo` share: checking a suite, and running it into an output folder."""
 
+import os
 import shlex
-import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
+from typing import NoReturn
 
-from flowtap.cli import say
+import click
+
+from flowtap.cli import echo
 from flowtap.cli.devices import open_devices
-from flowtap.cli.signals import Signals
 from flowtap.device.connection import Address
 from flowtap.errors import DeviceError, FlowError
-from flowtap.flow import Batch, Project
 from flowtap.formatting import relative
-from flowtap.report.console import Console, PlainDisplay, open_console
+from flowtap.project import Batch, Project
+from flowtap.report.console import open_console
+from flowtap.report.github import publish
 from flowtap.report.output import OutputFolder
-from flowtap.report.stored import read_results
+from flowtap.report.results_file import read_results
 from flowtap.report.summary import Summary
 from flowtap.results import RESULTS_VERSION, Failure, FlowResult, RunResult
 from flowtap.session import RunContext
-from flowtap.suite.cases import Case, Suite
-from flowtap.suite.inspection import Inspection
-from flowtap.suite.running import Policy, SuiteRun
-from flowtap.suite.selection import Chain
+from flowtap.stop import Signals
+from flowtap.suite.cases import Case, Chain, Suite
+from flowtap.suite.runner import Policy, SuiteRun
+from flowtap.suite.validation import Validation
 
 
 def checked_suite(project: Project, patterns: Iterable[str], base: Path, batch: Batch | None = None) -> Suite:
-    """Shows warnings. Raises FlowError with every problem of every file."""
-    inspection = Inspection(project, needs_values=True)
-    inspection.add(batch.warnings if batch else ())
-    files = inspection.files(patterns, base)
+    """Load and check a suite, and print its warnings. Raises FlowError with every problem of every file."""
+    validation = Validation(project, needs_values=True)
+    validation.add(batch.warnings if batch else ())
+    files = validation.files(patterns, base)
     suite = Suite(project)
-    suite.add(inspection, (f for f in files if not batch or f.path.resolve() != batch.path.resolve()))
-    if inspection.errors:
-        raise FlowError("\n".join(inspection.messages))
-    for warning in inspection.messages:
-        say(warning, err=True)
+    suite.add(validation, (f for f in files if not batch or f.path.resolve() != batch.path.resolve()))
+    if validation.errors:
+        raise FlowError("\n".join(validation.messages))
+    for warning in validation.messages:
+        echo(warning, err=True)
     return suite
 
 
@@ -48,7 +50,7 @@ def failed_last_time(out: Path) -> set[str]:
 
 
 @dataclass(frozen=True)
-class Launch:
+class SuiteCommand:
     suite: Suite
     chains: Sequence[Chain]
     devices: Sequence[str]  # as --device names them
@@ -60,7 +62,7 @@ class Launch:
     asks: bool = False  # it puts questions to the user, which a live display would draw over
 
     def run(self) -> Summary:
-        """However the run ends, its outputs are written."""
+        """Run the suite and write its outputs, however the run ends."""
         started, record = time.monotonic(), blank_run(self.suite)
         record.shard, record.flows = self.shard, [self._blank(case) for chain in self.chains for case in chain]
         with Signals() as signals:
@@ -89,7 +91,8 @@ class Launch:
             serials=serials,
             assets=output.assets,
         )
-        with self._console(len(record.flows), min(len(addresses), self.policy.at_once or len(devices) or 1)) as console:
+        at_once = min(len(addresses), self.policy.at_once or len(devices) or 1)
+        with open_console(len(record.flows), at_once, live=not self.asks) as console:
             run = SuiteRun(suite, run_context, self.policy, console, self._blank, output.add)
             run.run(self.chains, devices)
         record.failure, record.other_usage = run.failure, run.other_usage
@@ -98,13 +101,6 @@ class Launch:
 
     def _blank(self, case: Case) -> FlowResult:
         return blank_result(self.suite, self.arguments, case)
-
-    def _console(self, flows: int, devices: int) -> AbstractContextManager[Console]:
-        return (
-            nullcontext(Console(PlainDisplay(sys.stdout), flows, devices))
-            if self.asks
-            else open_console(flows, devices)
-        )
 
 
 def blank_run(suite: Suite) -> RunResult:
@@ -116,3 +112,14 @@ def blank_result(suite: Suite, arguments: str, case: Case) -> FlowResult:
     paths = [relative(path) for path in (*suite.group_before(case), case.path)]
     rerun = f"flowtap run {shlex.join(paths)} {arguments}".strip()
     return FlowResult(id=case.id, name=case.name, file=str(case.path), tags=list(case.tags), rerun=rerun)
+
+
+def conclude(summary: Summary, *, show: bool = False) -> NoReturn:
+    with open_console() as console:
+        console.summary(summary)
+    publish(summary, os.environ)
+    if show and summary.report:
+        import webbrowser
+
+        webbrowser.open(summary.report.absolute().as_uri())
+    raise click.exceptions.Exit(summary.verdict.exit_code)

@@ -4,9 +4,9 @@ from contextlib import ExitStack, suppress
 
 import click
 
-from flowtap.cli import say
-from flowtap.cli.signals import Signals
+from flowtap.cli import echo
 from flowtap.errors import DeviceError, Interrupted
+from flowtap.stop import Signals
 
 
 @click.command()
@@ -30,9 +30,9 @@ def command(port: int, bugs: tuple[str, ...], changes: tuple[str, ...], realisti
             running.enter_context(device)
         except OSError as error:
             raise DeviceError(f"cannot listen on port {port}: {error.strerror}") from None
-        say(f"A virtual device is running; Ctrl-C ends it.\n  adb connect 127.0.0.1:{device.adbd_port}")
+        echo(f"A virtual device is running; Ctrl-C ends it.\n  adb connect 127.0.0.1:{device.adbd_port}")
         flags = f"--device {device.serial} --android.remoteAdbPort {device.adb_port}"
-        say(f"With no adb installed:\n  flowtap run PATH {flags}")
+        echo(f"With no adb installed:\n  flowtap run PATH {flags}")
         with suppress(Interrupted):
             while True:
                 signals.stop.sleep(60)

@@ -1,4 +1,4 @@
-"""Having a device to oneself, across threads and processes."""
+"""Reserving a device across threads and processes, and connecting to it."""
 
 import hashlib
 import tempfile
@@ -12,7 +12,7 @@ from flowtap.device.registry import PLATFORMS
 from flowtap.driver import Driver
 from flowtap.errors import DeviceError
 from flowtap.settings import DeviceSettings
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -56,7 +56,7 @@ class Connection:
         self._open: tuple[DeviceSettings, Driver] | None = None
 
     def claim(self, tell: Callable[[str], None], still_wanted: Callable[[], bool] = lambda: True) -> bool:
-        """Waits until no other run holds the device. The system frees the claim of a run that was killed."""
+        """Wait until no other run holds the device. The system frees the claim of a run that was killed."""
         if self.address.private or self._lock or self._try_claim():
             return True
         tell(f"waiting for {self.serial}, which another flowtap run is using")

@@ -16,7 +16,7 @@ from typing import Any, cast
 
 from flowtap.driver import DeviceInfo, Driver, Screen
 from flowtap.errors import DeviceError, FlowError, FlowtapError
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 
 CALL_LIMIT_S = 300
 _CLOSE_LIMIT_S = 10

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ def budget(seconds: float) -> Iterator[None]:
 
 
 def attempts(seconds: float, stop: Stop, pause_s: float = 0.05) -> Iterator[None]:
-    """Go round until the time is up. The last round begins after that, since a slow one tells only of its start."""
+    """Yield until the time is up. The last round begins after that, so it sees the state at the deadline."""
     began = time.monotonic()
     deadline = began + seconds
     yield
@@ -43,7 +43,7 @@ def attempts(seconds: float, stop: Stop, pause_s: float = 0.05) -> Iterator[None
 
 
 class DeadlineSocket(socket.socket):
-    """Raises TimeoutError once its deadline has passed, and gives way to a stop while it waits."""
+    """A socket that raises TimeoutError once its deadline has passed, and obeys a stop while it waits."""
 
     def __init__(self, connected: socket.socket, deadline: float, stop: Stop) -> None:
         super().__init__(fileno=connected.detach())
@@ -59,7 +59,7 @@ class DeadlineSocket(socket.socket):
         return self._in_time(super().recv_into, *args, **options)
 
     def send(self, data: Any, flags: int = 0) -> int:
-        """Sends everything, since adbutils does not look at the count."""
+        """Send all of the data, since adbutils does not look at the count."""
         rest = memoryview(data)
         while rest:
             rest = rest[self._in_time(super().send, rest, flags) :]

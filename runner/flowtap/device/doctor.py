@@ -11,9 +11,8 @@ from flowtap.device.connection import Address, Connection
 from flowtap.driver import DeviceInfo, Driver
 from flowtap.errors import FlowtapError
 from flowtap.formatting import counted, duration
-from flowtap.screen.pixels import is_black
 from flowtap.settings import DeviceSettings
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 
 Health = Literal["ok", "warning", "failed"]
 Diagnosis = tuple[Health, str]
@@ -48,6 +47,8 @@ class DeviceDoctor:
         return "ok", f"{driver.info().reader or 'it'} read {elements} in {since(started)}"
 
     def try_screenshot(self, driver: Driver) -> Diagnosis:
+        from flowtap.screen.pixels import is_black
+
         started = time.monotonic()
         image = driver.screenshot()
         if is_black(image):
@@ -56,8 +57,8 @@ class DeviceDoctor:
 
     def try_typing(self, driver: Driver, sample: str = "flowtap é 中") -> Diagnosis:
         """Type only into an empty field that already has the focus, and clear it again."""
-        focused = (each for each in driver.read().elements if each.role == "field" and "focused" in each.states)
-        if not any(not each.value and "password" not in each.states for each in focused):
+        field = driver.read().focused_field
+        if field is None or field.value or "password" in field.states:
             return "ok", "no text was tried. For that, put the cursor in an empty field and run this again"
         try:
             checked = driver.type_text(sample, "replace")

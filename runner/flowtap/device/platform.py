@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 from flowtap.actions import KEYS
 from flowtap.driver import Driver
 from flowtap.settings import DeviceSettings
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 
 if TYPE_CHECKING:
     from flowtap.device.doctor import DeviceDoctor
@@ -16,7 +16,7 @@ S = TypeVar("S", bound=DeviceSettings)
 
 
 class Platform(ABC, Generic[S]):
-    """Every command loads this, so a platform imports its driver only in the methods that need it."""
+    """One platform. Every command loads this, so it imports its driver only in the methods that need it."""
 
     name: ClassVar[str]
     section: ClassVar[str]  # its key in flow files, the project file and flags

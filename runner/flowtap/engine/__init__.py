@@ -1,1 +1,1 @@
-"""One flow on one device: steps, the replan loop, and actions as device tasks."""
+"""Running one step on one driver."""

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from flowtap.engine.context import StepContext
-from flowtap.engine.loop import pursue
+from flowtap.engine.loop import run_planners
 from flowtap.errors import CouldNotTell
 from flowtap.flow.model import Handler
 from flowtap.planning.conditions import taken
-from flowtap.planning.rules import actions_for, branches_for
-from flowtap.planning.spelled import Spelled
+from flowtap.planning.rules import RulePlanner, actions_for, branches_for
 from flowtap.recording.format import Branch
 from flowtap.screen import Screen
 from flowtap.variables import Variables
@@ -17,7 +16,7 @@ _MOST_FIRINGS = 3  # of one handler in one step
 
 
 def handler_problem(handler: Handler) -> str | None:
-    """Handlers run between any two readings, so rules alone must be able to serve them."""
+    """Why a handler cannot be used, if so. It runs between any two readings, so rules must parse it."""
     branches = branches_for(handler.sentence)
     if branches is None or any(branch.then and actions_for(branch.then) is None for branch in branches):
         return """a handler must be plain enough for rules, as in: if "Not now" is visible, tap it"""
@@ -28,7 +27,7 @@ def handler_problem(handler: Handler) -> str | None:
 
 class Handlers:
     def __init__(self, handlers: Sequence[Handler], variables: Variables, context: Callable[[], StepContext]) -> None:
-        """`context` has an observer of its own, on which no handler fires."""
+        """`context` gives a context with an observer of its own, on which no handler fires."""
         self._variables, self._context = variables, context
         self._branches = {handler: _branches(handler) for handler in handlers}
         self._idle_on = ""
@@ -56,8 +55,10 @@ class Handlers:
             raise CouldNotTell(f"{name} has fired {_MOST_FIRINGS} times in this step, and its condition still holds")
         self.fired.append(handler.name)
         try:
-            pursue(
-                sentence, [Spelled("rules", actions_for(sentence) or (), self._variables, last_resort=True)], context
+            run_planners(
+                sentence,
+                [RulePlanner("rules", actions_for(sentence) or (), self._variables, last_resort=True)],
+                context,
             )
         except CouldNotTell as error:
             error.args = (f"{name}: {error}",)
@@ -65,4 +66,4 @@ class Handlers:
 
 
 def _branches(handler: Handler) -> list[Branch]:
-    return [Branch(each.when.test, each.then) for each in branches_for(handler.sentence) or () if each.when]
+    return [Branch(each.when.assertion, each.then) for each in branches_for(handler.sentence) or () if each.when]

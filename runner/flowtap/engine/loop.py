@@ -1,30 +1,33 @@
-"""Plan, carry out, replan. Recordings, rules and models all go through this one loop."""
+"""The loop: plan, execute, replan. Recordings, rules and models all go through it."""
 
 import time
 from collections.abc import Sequence
 
-from flowtap.actions import ScrollUntil
+from msgspec.structs import replace
+
+from flowtap.actions import Action, Launch, PressKey, Scroll, ScrollUntil, TypeText, Wait, action_text, locators_of
 from flowtap.engine.context import StepContext
-from flowtap.engine.guards import refuse_dead_repair, repetition, still_fits
-from flowtap.errors import FlowtapError
-from flowtap.planning.plan import Deed, History, Miss, Outcome, Plan, Planner
-from flowtap.planning.sight import Sight
+from flowtap.errors import FlowtapError, StepFailed
+from flowtap.planning.plan import History, Miss, Outcome, PerformedAction, Plan, Planner
+from flowtap.planning.snapshot import Snapshot
 from flowtap.results import Round
-from flowtap.wording import say
+from flowtap.screen import Screen
+
+_MOST_REPEATS = 2
 
 
-def pursue(goal: str, planners: Sequence[Planner], context: StepContext) -> History:
-    """Each planner goes on until it is done or stuck. The next one carries on from the screen as it then is."""
+def run_planners(goal: str, planners: Sequence[Planner], context: StepContext) -> History:
+    """Run each planner until it is done or stuck. The next one carries on from the screen as it then is."""
     history = History()
     misses: list[Miss] = []
     for planner in planners:
         while True:
-            answer, sight = _consult(planner, goal, history, context)
-            if isinstance(answer, Miss) and _scrolled_into_sight(answer, sight, context):
-                answer, sight = _consult(planner, goal, history, context)
+            answer, snapshot = _next_plan(planner, goal, history, context)
+            if isinstance(answer, Miss) and _scrolled_into_sight(answer, snapshot, context):
+                answer, snapshot = _next_plan(planner, goal, history, context)
             if not isinstance(answer, Plan):
                 break
-            if _carry_out(answer, sight, history, context) and answer.done:
+            if _execute_plan(answer, snapshot, history, context) and answer.done:
                 history.finished_by = answer.planner
                 return history
         if answer is None:
@@ -33,22 +36,24 @@ def pursue(goal: str, planners: Sequence[Planner], context: StepContext) -> Hist
             raise answer.error
         misses.append(answer)
         if answer.move and planner is planners[0]:
-            history.miss, history.missed_after = answer, len(history.deeds)
+            history.miss, history.missed_after = answer, len(history.performed)
     raise _explained(misses)
 
 
-def _consult(planner: Planner, goal: str, history: History, context: StepContext) -> tuple[Plan | Miss | None, Sight]:
-    """A missing target is waited for: briefly, or for longer while the screen is plainly still loading."""
+def _next_plan(
+    planner: Planner, goal: str, history: History, context: StepContext
+) -> tuple[Plan | Miss | None, Snapshot]:
+    """Ask a planner. A missing target is waited for: briefly, or longer while the screen is loading."""
     observer, limits = context.observer, context.settings.limits
-    if planner.costly:
+    if planner.uses_model:
         observer.loaded()
     brief_until = time.monotonic() + limits.find_ms / 1000
     for _ in observer.watch(max(limits.find_ms, limits.load_ms) / 1000):
         last_chance = time.monotonic() > brief_until
         screen = observer.settle()
-        sight = Sight(screen, observer.screenshot, context.recording.values.values())
-        answer = planner.plan(goal, sight, history)
-        if planner.costly:
+        snapshot = Snapshot(screen, observer.screenshot, context.recording.values.values())
+        answer = planner.plan(goal, snapshot, history)
+        if planner.uses_model:
             observer.expire()
         if not (isinstance(answer, Miss) and answer.patient):
             break
@@ -56,24 +61,24 @@ def _consult(planner: Planner, goal: str, history: History, context: StepContext
         loading = answer.move is not None if screen.opaque else screen.busy or screen.blank
         if last_chance and not loading:
             break
-    return answer, sight
+    return answer, snapshot
 
 
-def _scrolled_into_sight(miss: Miss, sight: Sight, context: StepContext) -> bool:
-    """A smaller screen or a new row moves a target without changing it."""
+def _scrolled_into_sight(miss: Miss, snapshot: Snapshot, context: StepContext) -> bool:
+    """Scroll to a recorded target that a smaller screen or a new row may have pushed out of sight."""
     if miss.maybe_hidden is None:
         return False
     search = ScrollUntil("down", miss.maybe_hidden, limit_ms=context.settings.limits.scroll_ms // 3)
-    found = context.performer.perform(search, sight.screen, {}).error is None
+    found = context.executor.execute(search, snapshot.screen, {}).error is None
     if found:
         context.result.notes.append(f"scrolled to reach the recorded {miss.maybe_hidden}")
     return found
 
 
-def _carry_out(plan: Plan, planned_on: Sight, history: History, context: StepContext) -> bool:
-    """False when the planner should see what happened before the step may end."""
-    told = Round(planner=plan.planner, view=plan.view, thought=plan.thought, plan=list(map(say, plan.actions)))
-    if plan.actions or plan.thought or not history.deeds:
+def _execute_plan(plan: Plan, planned_on: Snapshot, history: History, context: StepContext) -> bool:
+    """Execute a plan's actions. Returns False if the planner should see the outcome before the step ends."""
+    told = Round(planner=plan.planner, view=plan.view, thought=plan.thought, plan=list(map(action_text, plan.actions)))
+    if plan.actions or plan.thought or not history.performed:
         context.result.rounds.append(told)
         context.progress()
     outcomes: list[Outcome] = []
@@ -81,28 +86,62 @@ def _carry_out(plan: Plan, planned_on: Sight, history: History, context: StepCon
     for action in plan.actions:
         screen = context.observer.look()
         unchanged = not outcomes and screen.fingerprint == planned_on.screen.fingerprint
-        sight = planned_on if unchanged else Sight(screen, context.observer.screenshot)
-        screen = sight.screen
-        located = sight.resolve(action) if unchanged or still_fits(action, planned_on.screen, screen) else None
+        snapshot = planned_on if unchanged else Snapshot(screen, context.observer.screenshot)
+        screen = snapshot.screen
+        located = snapshot.resolve(action) if unchanged or still_fits(action, planned_on.screen, screen) else None
         if located is None:
-            history.remark = f"not done, since the screen had changed: {say(action)}"
+            history.remark = f"not done, since the screen had changed: {action_text(action)}"
             break
         outcome = repetition(action, plan, screen, history)
-        outcome = outcome or context.performer.perform(action, screen, located, plan.recorded)
+        outcome = outcome or context.executor.execute(action, screen, located, plan.recorded)
         refuse_dead_repair(action, outcome, history)
-        history.deeds.append(Deed(plan, action, screen, located, outcome))
+        history.performed.append(PerformedAction(plan, action, screen, located, outcome))
         outcomes.append(outcome)
         if outcome.error:
             break
     told.outcome = "; ".join(filter(None, [*(outcome.report for outcome in outcomes), history.remark]))
     context.progress()
-    return not history.remark and not any(outcome.error or outcome.futile for outcome in outcomes)
+    return not history.remark and not any(outcome.error or outcome.no_effect for outcome in outcomes)
 
 
 def _explained(misses: Sequence[Miss]) -> FlowtapError:
-    """The first miss says what went wrong, and the last why nobody could put it right."""
+    """The error for a step that no planner finished: what went wrong first, and why nothing fixed it."""
     first, last = misses[0].error, misses[-1].error
     # With no close candidate it may be a bug, which nobody should be told to record over.
     if last is not first and first.blame != "changed":
         first.args = (f"{first}; {last}",)
     return first
+
+
+def still_fits(action: Action, planned_on: Screen, now: Screen) -> bool:
+    # Choosing a tab leaves the controls around it as they were.
+    if isinstance(action, Launch | Wait) or now.is_at(replace(planned_on.place(), tab=now.place().tab)):
+        return True
+    # Suggestions may cover a form while its field keeps the focus.
+    typing = isinstance(action, TypeText) or action == PressKey("enter")
+    return typing and not locators_of(action) and now.focused_field is not None
+
+
+def repetition(action: Action, plan: Plan, screen: Screen, history: History) -> Outcome | None:
+    """Refuse a model's action that had no effect before, as the app may be slow, or that goes in circles."""
+    if plan.planner != "model" or isinstance(action, Wait):
+        return None
+    same = [past for past in history.performed if past.action == action and past.plan is not plan]
+    here = [past for past in same if past.screen.fingerprint == screen.fingerprint and past.outcome.effect != "pixels"]
+    if len(here) >= _MOST_REPEATS:
+        raise StepFailed(f"going round in circles: {action_text(action)} was planned a third time on the same screen")
+    if here and here[-1].outcome.no_effect and not isinstance(action, Scroll | ScrollUntil):
+        refusal = StepFailed("it changed nothing the first time")
+        return Outcome(f"not sent again: {refusal}", no_effect=True, error=refusal)
+    return None
+
+
+def refuse_dead_repair(action: Action, outcome: Outcome, history: History) -> None:
+    """Fail the step if the action that replaces a recorded move changes nothing, although that did."""
+    lost = history.miss and history.miss.move
+    if not (lost and outcome.no_effect and lost.changes in ("screen", "content") and type(action) is type(lost.action)):
+        return
+    if all(type(past.action) is not type(action) for past in history.performed[history.missed_after :]):
+        new, old = action_text(action), action_text(lost.action)
+        message = f"{new} changes nothing, unlike the recorded move that it would replace, {old}"
+        raise StepFailed(message, expected="a change on the screen", seen="no change")

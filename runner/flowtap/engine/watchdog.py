@@ -1,4 +1,4 @@
-"""Crashes and hangs: that of the app under test fails the step, and another app's dialog is cleared away."""
+"""Crashes and hangs. One of the app under test fails the step, and another app's dialog is dismissed."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ from flowtap.driver import Driver, Press
 from flowtap.errors import DeviceError, FlowtapError, NeedsModel, RecordingMiss, StepFailed
 from flowtap.screen import Screen
 from flowtap.screen.tree import Purpose
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 
 _BUTTONS: tuple[Purpose, ...] = ("error_wait", "error_close")
 _MOST_DISMISSALS = 3  # in a row
@@ -43,14 +43,14 @@ class Watchdog:
         self._input_in_flight = True
 
     def excused(self, error: FlowtapError) -> FlowtapError:
-        """Input that another app's dialog may have taken is never sent again, so the app cannot be blamed after it."""
+        """Blame the device instead of the app if another app's dialog may have taken some input."""
         if not (self.input_in_doubt and isinstance(error, _ABOUT_THE_APP)) or isinstance(error, _AppDied):
             return error
         message = f"{error}; but another app's error dialog may have taken a tap or some keys. Run the flow again"
         return DeviceError(message, expected=error.expected, seen=error.seen)
 
     def check(self) -> bool:
-        """True if another app had trouble, whose dialog may now be up."""
+        """Raise if the app under test has crashed or hung. Returns True if another app has."""
         incidents = self._device.take_incidents()
         for incident in incidents:
             what = f"{incident.package} {'crashed' if incident.kind == 'crash' else 'stopped responding'}"
@@ -66,7 +66,7 @@ class Watchdog:
         button = _dialog_button(screen)
         if button is None:
             self._dismissals = 0
-            self._input_in_flight = any(each.role == "field" and "focused" in each.states for each in screen.elements)
+            self._input_in_flight = screen.focused_field is not None
             self.watch(screen.package)
             return False
         self.check()

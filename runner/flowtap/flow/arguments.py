@@ -1,12 +1,12 @@
-"""What a step was given, wherever Midscene lets it stand: as the value, beside the key, or nested under it."""
+"""A step's arguments, wherever Midscene lets them stand: as the value, beside the key, or nested under it."""
 
 from typing import Any, NoReturn, TypedDict
 
 from flowtap.actions import Described
+from flowtap.flow.document import YamlNode
 from flowtap.flow.model import Position
-from flowtap.flow.nodes import Node
 from flowtap.flow.problems import quoted
-from flowtap.flow.reading import Reading
+from flowtap.flow.reader import FileReader
 
 
 class Unusable(Exception):
@@ -26,30 +26,30 @@ class Worded(Placed):
 
 
 class Arguments:
-    def __init__(self, reading: Reading, step: Node, key: str) -> None:
-        self.reading = reading
+    def __init__(self, reader: FileReader, step: YamlNode, key: str) -> None:
+        self.reader = reader
         self.key = key
         self.at = step.keys[key]
         self.value = step.entries[key]
         self.options = {name: node for name, node in step.entries.items() if name != key}
-        self._source = reading.document.source(step)
+        self._source = reader.document.source(step)
 
     def flatten(self) -> None:
         """Bring the options nested under the key, and under a target, up beside the others."""
         if isinstance(self.value.value, dict):
             self._adopt(self.value.entries)
-            self.value = Node(self.value.at, None)
+            self.value = YamlNode(self.value.at, None)
         for name in ("locate", "prompt", "start", "end", "from", "to"):
             while name in self.options and isinstance((target := self.options[name]).value, dict):
                 for option, node in target.entries.items():
                     if option == "images" and option in self.options:
-                        self.options[option] = Node(node.at, self.options[option].items + node.items)
+                        self.options[option] = YamlNode(node.at, self.options[option].items + node.items)
                     elif option != "prompt":
                         self.options.setdefault(option, node)
-                self.options[name] = target.entries.get("prompt", Node(target.at, None))
+                self.options[name] = target.entries.get("prompt", YamlNode(target.at, None))
 
-    def refuse(self, message: str, node: Node | None = None) -> NoReturn:
-        self.reading.error(node.at if node else self.at, f"{self.key} {message}")
+    def refuse(self, message: str, node: YamlNode | None = None) -> NoReturn:
+        self.reader.error(node.at if node else self.at, f"{self.key} {message}")
         raise Unusable
 
     def get(self, name: str, default: Any = None) -> Any:
@@ -68,7 +68,7 @@ class Arguments:
     def required(self, name: str) -> Any:
         return self.get(name) if self.has(name) else self.refuse(f"needs {quoted(name)}")
 
-    def main(self, *names: str) -> Node | None:
+    def main(self, *names: str) -> YamlNode | None:
         """The step's value, or the one option among these that stands for it."""
         given = [node for node in (self.value, *map(self.options.get, names)) if node and not node.is_blank]
         if len({node.text for node in given}) > 1:
@@ -81,16 +81,16 @@ class Arguments:
 
     def target(self) -> Described | None:
         """The thing that the step acts on. As in Midscene, `locate` wins over the step's value."""
-        node, located = self.main("prompt"), self.aim("locate")
+        node, located = self.main("prompt"), self.locator("locate")
         named = Described(node.text.strip()) if node else None
         if node and located and named != located:
-            self.reading.warn(node.at, f'{self.key} acts on what "locate" names, and not on this')
+            self.reader.warn(node.at, f'{self.key} acts on what "locate" names, and not on this')
         return located or named
 
     def required_target(self) -> Described:
         return self.target() or self.refuse("needs a target, and it is empty")
 
-    def aim(self, name: str) -> Described | None:
+    def locator(self, name: str) -> Described | None:
         return Described(self.options[name].text.strip()) if self.has(name) else None
 
     def placed(self) -> Placed:
@@ -106,7 +106,7 @@ class Arguments:
             "send_screenshot": self.get("screenshotIncluded", True),
         }
 
-    def _adopt(self, nested: dict[str, Node]) -> None:
+    def _adopt(self, nested: dict[str, YamlNode]) -> None:
         for name, node in nested.items():
             if self.options.setdefault(name, node) is not node:
                 self.refuse(f"is given {quoted(name)} twice, nested and beside it", node)

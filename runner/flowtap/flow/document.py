@@ -1,19 +1,31 @@
-"""A file's bytes into nodes, within stated limits."""
+"""A YAML file's bytes into nodes that keep their positions, within stated limits."""
 
 import re
 import textwrap
-from collections.abc import Iterator
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import yaml
 from yaml.reader import Reader, ReaderError
 
 from flowtap.flow.model import Position, Problem
-from flowtap.flow.nodes import Node, typed
-from flowtap.flow.pasting import curly_quotes, stray_marks
 from flowtap.flow.problems import InvalidFile, quoted
 
+Scalar = str | int | float | bool | None
+
+_WORDS: dict[str, Scalar] = {
+    "": None,
+    "~": None,
+    **dict.fromkeys(("null", "Null", "NULL")),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+}
+_DECIMAL = re.compile(r"[-+]?(\d+(_\d+)*(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
+_OTHER_BASE = re.compile(r"0x[0-9a-fA-F]+|0o[0-7]+|0b[01]+")
+_LONGEST_NUMBER = 30
 MAX_BYTES = 1024 * 1024
 MAX_DEPTH = 50
 MAX_VALUES = 50_000  # with every alias written out
@@ -27,19 +39,72 @@ _MASKED = "$\ufdd0\\1\ufdd1"
 _UNMASK = str.maketrans("\ufdd0\ufdd1", "{}")
 # libyaml takes a tab on an otherwise blank line for indentation.
 _BLANK_WITH_TAB = re.compile(r"^ *\t[ \t]*(?=\r?$)", re.MULTILINE)
+_FENCE = re.compile(r"\s*(```)")
+# Only where YAML looks for a space or a colon. Within a text, these are the user's own characters.
+_LOOKALIKE = re.compile(r"[ -]*(?:[A-Za-z_]\w*:?)??((?<!\w)[\xa0\u2000-\u200b\u202f\u3000]|(?<=[A-Za-z])：)", re.ASCII)
+_CURLY_QUOTED = re.compile("“[^“”]*”|‘[^‘’]*’")
+
+
+def typed(text: str) -> Scalar:
+    """What an unquoted scalar means in Midscene's YAML, where `no`, `12:30` and dates are text and `010` is ten."""
+    if len(text) <= _LONGEST_NUMBER:
+        if _DECIMAL.fullmatch(text):
+            number = float(text)
+            return int(number) if number.is_integer() else number
+        if _OTHER_BASE.fullmatch(text):
+            return int(text, 0)
+    return _WORDS.get(text, text)
+
+
+@dataclass(slots=True)
+class YamlNode:
+    at: Position
+    value: "Scalar | list[YamlNode] | dict[str, YamlNode]"
+    text: str = ""  # a scalar as written, so that 004217 keeps its zeros
+    last_line: int = 0
+    keys: dict[str, Position] = field(default_factory=dict)
+
+    @property
+    def entries(self) -> "dict[str, YamlNode]":
+        return self.value if isinstance(self.value, dict) else {}
+
+    @property
+    def items(self) -> "list[YamlNode]":
+        return self.value if isinstance(self.value, list) else []
+
+    @property
+    def is_blank(self) -> bool:
+        return self.value in (None, [], {}) or (isinstance(self.value, str) and not self.value.strip())
+
+    def listed(self) -> "list[YamlNode]":
+        """The items of a list, which may be written as its only item."""
+        return self.value if isinstance(self.value, list) else [self]
+
+    def plain(self) -> Any:
+        if isinstance(self.value, dict):
+            return {key: node.plain() for key, node in self.value.items()}
+        if isinstance(self.value, list):
+            return [node.plain() for node in self.value]
+        return self.value
+
+    def scalars(self) -> "Iterator[YamlNode]":
+        if not isinstance(self.value, dict | list):
+            yield self
+        for child in self.items or self.entries.values():
+            yield from child.scalars()
 
 
 @dataclass(frozen=True)
 class Document:
     path: Path
-    root: Node
+    root: YamlNode
     lines: list[str]
     problems: list[Problem]  # those that did not stop the parser
 
-    def source(self, node: Node) -> str:
+    def source(self, node: YamlNode) -> str:
         return textwrap.dedent("\n".join(self.lines[node.at.line - 1 : node.last_line])[:_LONGEST_SOURCE]).rstrip()
 
-    def find(self, text: str, node: Node, after: int = 0) -> Position:
+    def find(self, text: str, node: YamlNode, after: int = 0) -> Position:
         """Where a piece of a scalar stands in the file, below the line `after`, or else where the scalar starts."""
         for number in range(max(node.at.line, after + 1), min(node.last_line, len(self.lines)) + 1):
             column = self.lines[number - 1].find(text, node.at.column - 1 if number == node.at.line else 0)
@@ -113,11 +178,11 @@ class _Composer:
         self.within_text: set[int] = set()  # the lines of each text after its first
         self._path = path
         self._events = events
-        self._anchors: dict[str | None, tuple[Node, int, int]] = {}  # with its values and its height
+        self._anchors: dict[str | None, tuple[YamlNode, int, int]] = {}  # with its values and its height
         self._values = 0
         self._deepest = 0
 
-    def root(self) -> Node:
+    def root(self) -> YamlNode:
         root = None
         for event in self._events:
             if isinstance(event, yaml.NodeEvent):
@@ -125,9 +190,9 @@ class _Composer:
                 if root and node.value is not None:
                     raise _refusal(node.at, "a second YAML document starts here; a file holds one")
                 root = root or node
-        return root or Node(Position(self._path, 1, 1), None)
+        return root or YamlNode(Position(self._path, 1, 1), None)
 
-    def _node(self, event: yaml.Event, depth: int) -> Node:
+    def _node(self, event: yaml.Event, depth: int) -> YamlNode:
         assert isinstance(event, yaml.NodeEvent) and event.start_mark
         at = Position(self._path, event.start_mark.line + 1, event.start_mark.column + 1)
         if isinstance(event, yaml.AliasEvent):
@@ -140,7 +205,7 @@ class _Composer:
         if isinstance(event, yaml.ScalarEvent):
             text = event.value.translate(_UNMASK) if "$" in event.value else event.value
             self._count(at, 1 + len(text) // _CHARACTERS_PER_VALUE, depth)
-            node = Node(at, typed(text) if event.implicit[0] else text, text, _last_line(event))
+            node = YamlNode(at, typed(text) if event.implicit[0] else text, text, _last_line(event))
             self.within_text.update(range(at.line + 1, node.last_line + 1))
             if not event.style:
                 self.problems += curly_quotes(at, text)
@@ -152,14 +217,14 @@ class _Composer:
         self._deepest = max(self._deepest, deepest_before)
         return node
 
-    def _collection(self, start: yaml.Event, at: Position, depth: int) -> Node:
+    def _collection(self, start: yaml.Event, at: Position, depth: int) -> YamlNode:
         children = []
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             children.append(self._node(event, depth + 1))
         last_line = max([at.line, *(child.last_line for child in children)])
         if isinstance(start, yaml.SequenceStartEvent):
-            return Node(at, children, last_line=last_line)
-        mapping = Node(at, {}, last_line=last_line)
+            return YamlNode(at, children, last_line=last_line)
+        mapping = YamlNode(at, {}, last_line=last_line)
         merged = []
         for key, value in zip(children[::2], children[1::2], strict=True):
             if isinstance(key.value, dict | list):
@@ -189,6 +254,26 @@ class _Composer:
 
 
 def _last_line(event: yaml.Event) -> int:
-    """A block scalar ends at the very start of the line after it."""
+    """The last line of an event. A block scalar ends at the very start of the line after it."""
     assert event.end_mark
     return int(event.end_mark.line) + (event.end_mark.column > 0)
+
+
+def stray_marks(path: Path, lines: Sequence[str], within_text: Collection[int]) -> Iterator[Problem]:
+    """Problems for marks that pasting leaves, such as a fence. Lines `within_text` continue a text."""
+    for number, line in enumerate(lines, 1):
+        if number not in within_text and (found := _FENCE.match(line) or _LOOKALIKE.match(line)):
+            yield Problem(Position(path, number, found.start(1) + 1), _advice(found[1]))
+
+
+def curly_quotes(at: Position, unquoted: str) -> Iterator[Problem]:
+    if _CURLY_QUOTED.fullmatch(unquoted):
+        yield Problem(at, "curly quotes stay in the text; only straight ones are YAML's", warning=True)
+
+
+def _advice(mark: str) -> str:
+    if mark == "```":
+        return "a Markdown fence is no YAML; remove the lines with ```"
+    plain = "a plain colon and a space" if mark == "：" else "a plain space"
+    name = unicodedata.name(mark).lower()
+    return f"{'an' if name[0] in 'ei' else 'a'} {name} (U+{ord(mark):04X}) stands where YAML needs {plain}"

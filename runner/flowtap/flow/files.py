@@ -1,22 +1,29 @@
-"""Flow files, each with the sub-flows that it calls."""
+"""Reading a flow file, with the sub-flows that it calls."""
 
 import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from flowtap.device.registry import PLATFORMS, platform_of
 from flowtap.flow.arguments import Arguments, Unusable
-from flowtap.flow.document import read_document
-from flowtap.flow.model import Call, Flow, Step, Task
-from flowtap.flow.nodes import Node
+from flowtap.flow.document import YamlNode, read_document
+from flowtap.flow.model import Call, Flow, Problem, Step, Task
 from flowtap.flow.options import options_in, without
-from flowtap.flow.outline import checked_outline
 from flowtap.flow.problems import InvalidFile, near_match, quoted
-from flowtap.flow.reading import Reading
+from flowtap.flow.reader import FileReader
+from flowtap.flow.schema import schema
 from flowtap.flow.steps import read_steps
 
 MAX_CALL_DEPTH = 20
 MAX_STEPS = 50_000  # with every sub-flow written out
+_MIDSCENE_PLATFORMS = {
+    **dict.fromkeys(("web", "page", "browser", "target"), "the web"),
+    "ios": "iOS",
+    "harmony": "HarmonyOS",
+    "computer": "a desktop",
+    "interface": "a custom interface",
+}
 
 
 @dataclass(frozen=True)
@@ -33,24 +40,24 @@ class FlowFiles:
         self._subflows: dict[Path, _Subflow | InvalidFile] = {}
         self._open: list[Path] = []
 
-    def flow(self, reading: Reading, overridden: Collection[str] = ()) -> tuple[Flow, Node]:
-        """The flow as its file alone has it, and the checked document. Problems stay with `reading`."""
-        root = checked_outline(reading, without(reading.document.root, overridden))
+    def flow(self, reader: FileReader, overridden: Collection[str] = ()) -> tuple[Flow, YamlNode]:
+        """The flow as its own file has it, and the checked document. Problems are noted in `reader`."""
+        root = checked_outline(reader, without(reader.document.root, overridden))
         parts = root.entries
-        inputs = _inputs(reading, parts["inputs"]) if "inputs" in parts else None
-        rows = _rows(reading, parts["rows"]) if "rows" in parts else ()
-        reading.defined.update(inputs or (), *rows[:1])
-        self._open.append(Path(os.path.realpath(reading.document.path)))
+        inputs = _inputs(reader, parts["inputs"]) if "inputs" in parts else None
+        rows = _rows(reader, parts["rows"]) if "rows" in parts else ()
+        reader.defined.update(inputs or (), *rows[:1])
+        self._open.append(Path(os.path.realpath(reader.document.path)))
         try:
-            setup = self.steps(reading, parts.get("setup"))
+            setup = self.steps(reader, parts.get("setup"))
             listed = parts["tasks"].items if "tasks" in parts else []
-            tasks = tuple(self._task(reading, node, number) for number, node in enumerate(listed, 1))
-            teardown = self.steps(reading, parts.get("teardown"))
+            tasks = tuple(self._task(reader, node, number) for number, node in enumerate(listed, 1))
+            teardown = self.steps(reader, parts.get("teardown"))
         finally:
             self._open.pop()
         flow = Flow(
-            path=reading.document.path,
-            platform=reading.platform.section,
+            path=reader.document.path,
+            platform=reader.platform.section,
             tasks=tasks,
             setup=setup,
             teardown=teardown,
@@ -58,42 +65,42 @@ class FlowFiles:
             rows=rows,
             inputs=inputs,
             options=options_in(root),
-            own_names=frozenset(reading.defined),
+            own_names=frozenset(reader.defined),
         )
         return flow, root
 
-    def steps(self, reading: Reading, listed: Node | None) -> tuple[Step, ...]:
-        steps = read_steps(reading, listed, self._call)
-        reading.step_count += len(steps)
+    def steps(self, reader: FileReader, listed: YamlNode | None) -> tuple[Step, ...]:
+        steps = read_steps(reader, listed, self._call)
+        reader.step_count += len(steps)
         return steps
 
-    def _task(self, reading: Reading, node: Node, number: int) -> Task:
+    def _task(self, reader: FileReader, node: YamlNode, number: int) -> Task:
         name, continues = node.entries.get("name"), node.entries.get("continueOnError")
         return Task(
             at=node.at,
             name=name.text if name and not name.is_blank else f"task {number}",
-            steps=self.steps(reading, node.entries.get("flow")),
+            steps=self.steps(reader, node.entries.get("flow")),
             continue_on_error=bool(continues and continues.value),
         )
 
     def _call(self, given: Arguments) -> Call:
-        reading = given.reading
+        reader = given.reader
         subflow = self._subflow(given)
         declared = subflow.flow.inputs or {}
-        supplied = given.options.get("inputs", Node(given.at, {}))
+        supplied = given.options.get("inputs", YamlNode(given.at, {}))
         for name in supplied.entries.keys() - declared.keys():
             message = f"{subflow.flow.path.name} has no input {quoted(name)}{near_match(name, declared)}"
-            reading.error(supplied.keys[name], message)
+            reader.error(supplied.keys[name], message)
         inputs = {name: default for name, default in declared.items() if default is not None}
         inputs |= {name: node.text for name, node in supplied.entries.items()}
         for name in declared:
             if name not in inputs:
-                reading.error(given.at, f"{subflow.flow.path.name} needs the input {quoted(name)}")
-        reading.problems += subflow.flow.warnings
-        reading.note_references(subflow.flow.references)
-        reading.defined |= subflow.flow.own_names - declared.keys()
-        reading.step_count += subflow.step_count
-        if reading.step_count > MAX_STEPS:
+                reader.error(given.at, f"{subflow.flow.path.name} needs the input {quoted(name)}")
+        reader.problems += subflow.flow.warnings
+        reader.note_references(subflow.flow.references)
+        reader.defined |= subflow.flow.own_names - declared.keys()
+        reader.step_count += subflow.step_count
+        if reader.step_count > MAX_STEPS:
             given.refuse(f"takes the flow past the limit of {MAX_STEPS:,} steps, with sub-flows written out")
         return Call(**given.placed(), flow=subflow.flow, inputs=inputs)
 
@@ -117,30 +124,65 @@ class FlowFiles:
                 self._subflows[real] = invalid
         subflow = self._subflows[real]
         if isinstance(subflow, InvalidFile):
-            given.reading.problems += subflow.problems
+            given.reader.problems += subflow.problems
             raise Unusable
         return subflow
 
     def _read_subflow(self, path: Path) -> _Subflow:
-        reading = Reading(read_document(path), self.values)
-        flow, root = self.flow(reading)
+        reader = FileReader(read_document(path), self.values)
+        flow, root = self.flow(reader)
         for key in root.entries.keys() & {"setup", "teardown", "rows"}:
-            reading.error(root.keys[key], f"a flow that is called with runFlow cannot have {key}")
+            reader.error(root.keys[key], f"a flow that is called with runFlow cannot have {key}")
         if launch := flow.options.get("launch"):
-            reading.warn(launch.at, "the launch option has no effect through runFlow; make it a launch step")
-        flow = replace(flow, references=tuple(reading.references), warnings=reading.finish())
-        return _Subflow(flow, reading.step_count)
+            reader.warn(launch.at, "the launch option has no effect through runFlow; make it a launch step")
+        flow = replace(flow, references=tuple(reader.references), warnings=reader.finish())
+        return _Subflow(flow, reader.step_count)
 
 
-def _inputs(reading: Reading, declared: Node) -> dict[str, str | None]:
-    reading.note_templates(declared)
+def _inputs(reader: FileReader, declared: YamlNode) -> dict[str, str | None]:
+    reader.note_templates(declared)
     return {name: None if node.value is None else node.text for name, node in declared.entries.items()}
 
 
-def _rows(reading: Reading, table: Node) -> tuple[dict[str, str], ...]:
+def _rows(reader: FileReader, table: YamlNode) -> tuple[dict[str, str], ...]:
     columns = dict.fromkeys(name for row in table.items for name in row.entries)
     for row in table.items:
         if missing := next((name for name in columns if name not in row.entries), None):
-            reading.error(row.at, f"this row has no {quoted(missing)}, which another row has")
-    reading.note_templates(table)
+            reader.error(row.at, f"this row has no {quoted(missing)}, which another row has")
+    reader.note_templates(table)
     return tuple({name: node.text for name, node in row.entries.items()} for row in table.items)
+
+
+def checked_outline(reader: FileReader, root: YamlNode) -> YamlNode:
+    """Check everything but the steps. A file that is not a flow at all gets one message that says so."""
+    if problem := _why_no_flow(reader.document.root):
+        raise InvalidFile([*reader.problems, problem])
+    return reader.checked(root, schema("flow.schema.json#"), "the flow", lenient=True)[0]
+
+
+def _why_no_flow(root: YamlNode) -> Problem | None:
+    if root.value is None:
+        return Problem(root.at, 'the file is empty; a flow needs "tasks"')
+    if not isinstance(root.value, dict):
+        return Problem(root.at, f'a flow is a mapping with "{platform_of().section}" and "tasks" at the top level')
+    for key, at in root.keys.items():
+        if key in _MIDSCENE_PLATFORMS and key not in PLATFORMS:
+            runs = " and ".join(platform.name for platform in PLATFORMS.values())
+            return Problem(
+                at, f"{quoted(key)} makes this a flow for {_MIDSCENE_PLATFORMS[key]}; flowtap runs {runs} flows only"
+            )
+    if "tasks" in root.keys:
+        return None
+    for key, node in root.entries.items():
+        if "tasks" in node.keys:
+            return Problem(node.keys["tasks"], f'"tasks" is indented under {quoted(key)}; move it to the top level')
+    if "cases" in root.keys:
+        return Problem(
+            root.keys["cases"], 'this is the "cases" format of midscene-test; flowtap runs the "tasks" format'
+        )
+    if "files" in root.keys:
+        return Problem(root.keys["files"], "this is a batch file, not a flow; give it with --config")
+    for key, at in root.keys.items():
+        if hint := near_match(key, ["tasks"]):
+            return Problem(at, f"unknown key {quoted(key)}{hint}")
+    return Problem(root.at, 'the flow needs "tasks"')

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from flowtap.actions import Action
 
 if TYPE_CHECKING:
-    from flowtap.flow.nodes import Node
+    from flowtap.flow.document import YamlNode
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Do(_Worded):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Check(_Worded):
+class Assert(_Worded):
     claim: str
     wait_ms: int | None = None  # set for aiWaitFor, None for aiAssert
     interval_ms: int = 3000  # the least time between two questions to a model
@@ -122,7 +122,7 @@ class Call(_Step):
     inputs: Mapping[str, str] = field(default_factory=dict)  # with the sub-flow's defaults filled in
 
 
-Step = Act | Do | Check | Query | Locate | Sleep | Shell | Note | Call
+Step = Act | Do | Assert | Query | Locate | Sleep | Shell | Note | Call
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -153,7 +153,7 @@ class Flow:
     tags: tuple[str, ...] = ()
     rows: tuple[Mapping[str, Any], ...] = ()
     inputs: Mapping[str, str | None] | None = None  # set for a sub-flow: each default, or None where there is none
-    options: Mapping[str, "Node"] = field(default_factory=dict)  # its own; `settings_for` reads them
+    options: Mapping[str, "YamlNode"] = field(default_factory=dict)  # its own; `settings_for` reads them
     own_names: frozenset[str] = frozenset()  # of its inputs, columns and named results
     references: tuple[Reference, ...] = ()
     warnings: tuple[Problem, ...] = ()

@@ -9,23 +9,22 @@ from typing import Any
 
 from flowtap.device.registry import PLATFORMS
 from flowtap.errors import FlowError
-from flowtap.flow.document import Document
+from flowtap.flow.document import Document, YamlNode
 from flowtap.flow.model import Position
-from flowtap.flow.nodes import Node
 from flowtap.flow.problems import near_match, quoted
-from flowtap.flow.reading import Reading
+from flowtap.flow.reader import FileReader
 from flowtap.flow.schema import schema
 from flowtap.variables import escaped
 
-Options = Mapping[str, Node]
+Options = Mapping[str, YamlNode]
 
 _SECTIONS = ("config", *PLATFORMS, "agent", "ui_state", "limits")  # a later one wins
 _OUTSIDE_FILES = Position(Path("command line"), 1, 1)
 
 
-def options_in(root: Node) -> dict[str, Node]:
+def options_in(root: YamlNode) -> dict[str, YamlNode]:
     """The options that have an effect, from a checked document."""
-    options: dict[str, Node] = {}
+    options: dict[str, YamlNode] = {}
     for section in _SECTIONS:
         if section in root.entries:
             known = _known_in(section)
@@ -37,7 +36,7 @@ def options_in(root: Node) -> dict[str, Node]:
     return options
 
 
-def without(root: Node, overridden: Collection[str]) -> Node:
+def without(root: YamlNode, overridden: Collection[str]) -> YamlNode:
     """The document less the options that something else overrides, whose variables are then not needed."""
     sections = {
         name: replace(node, value={key: value for key, value in node.entries.items() if key not in overridden})
@@ -47,7 +46,7 @@ def without(root: Node, overridden: Collection[str]) -> Node:
     return replace(root, value={**root.entries, **sections}) if sections else root
 
 
-def option_from_text(path: str, text: str, origin: str) -> dict[str, Node]:
+def option_from_text(path: str, text: str, origin: str) -> dict[str, YamlNode]:
     """A flag's or an environment variable's option. `path` is such as `android.device-id`, in either case style."""
     section, *keys = path.split(".")
     if section in _SECTIONS and keys:
@@ -55,19 +54,19 @@ def option_from_text(path: str, text: str, origin: str) -> dict[str, Node]:
         if _plain_name(keys[0]) not in known:
             raise FlowError(f"{origin}: unknown option {quoted(keys[0])}{near_match(keys[0], known.values())}")
         keys[0] = known[_plain_name(keys[0])]
-    node = Node(_OUTSIDE_FILES, text, escaped(text))
+    node = YamlNode(_OUTSIDE_FILES, text, escaped(text))
     for key in reversed([section, *keys]):
-        node = Node(_OUTSIDE_FILES, {key: node}, keys={key: _OUTSIDE_FILES})
-    reading = Reading(Document(_OUTSIDE_FILES.file, node, [], []), {})
-    node, fits = reading.checked(node, schema("project.schema.json#"), "the options")
+        node = YamlNode(_OUTSIDE_FILES, {key: node}, keys={key: _OUTSIDE_FILES})
+    reader = FileReader(Document(_OUTSIDE_FILES.file, node, [], []), {})
+    node, fits = reader.checked(node, schema("project.schema.json#"), "the options")
     if not fits:
-        raise FlowError(f"{origin}: " + "; ".join(problem.message for problem in reading.problems))
+        raise FlowError(f"{origin}: " + "; ".join(problem.message for problem in reader.problems))
     return options_in(node) if keys else node.entries
 
 
-def merged(*layers: Options) -> dict[str, Node]:
-    """Later layers win. Mappings, such as appNameMapping, merge key by key."""
-    options: dict[str, Node] = {}
+def merged(*layers: Options) -> dict[str, YamlNode]:
+    """Merge layers of options. Later ones win, and mappings such as appNameMapping merge key by key."""
+    options: dict[str, YamlNode] = {}
     for layer in layers:
         for name, node in layer.items():
             below = options[name].entries if name in options else {}

@@ -1,4 +1,4 @@
-"""The bundled JSON Schemas, and their verdicts put into words with a position."""
+"""The bundled JSON Schemas, and their errors in plain words with a position."""
 
 import json
 from collections.abc import Iterator
@@ -10,8 +10,8 @@ from jsonschema import Draft7Validator, ValidationError
 
 from flowtap.bundled import bundled
 from flowtap.device.registry import PLATFORMS
+from flowtap.flow.document import YamlNode
 from flowtap.flow.model import Problem
-from flowtap.flow.nodes import Node
 from flowtap.flow.problems import near_match, quoted
 
 Schema = dict[str, Any]
@@ -80,8 +80,8 @@ def step_schema(kind: str) -> Schema:
     return schema(f"flow.schema.json#/definitions/step.{kind}")
 
 
-def violations(root: Node, against: Schema, subject: str, *, lenient: bool) -> Iterator[Problem]:
-    """With `lenient`, an unknown key is only a warning."""
+def violations(root: YamlNode, against: Schema, subject: str, *, lenient: bool) -> Iterator[Problem]:
+    """Each way in which a node breaks a schema. With `lenient`, an unknown key is only a warning."""
     for error in Draft7Validator(against).iter_errors(root.plain()):
         node, name = root, subject
         for key in error.path:
@@ -96,7 +96,7 @@ def violations(root: Node, against: Schema, subject: str, *, lenient: bool) -> I
             yield Problem(node.at, f"{name} {_complaint(node, error)}")
 
 
-def _unknown_keys(node: Node, name: str, error: ValidationError, lenient: bool) -> Iterator[Problem]:
+def _unknown_keys(node: YamlNode, name: str, error: ValidationError, lenient: bool) -> Iterator[Problem]:
     assert isinstance(error.schema, dict)
     known = error.schema["properties"]
     for key, at in node.keys.items():
@@ -115,7 +115,7 @@ def _where_it_belongs(key: str) -> str:
     return hints[0] if hints else '; a step runs only as an item of "flow"' if key in step_kinds() else ""
 
 
-def _complaint(node: Node, error: ValidationError) -> str:
+def _complaint(node: YamlNode, error: ValidationError) -> str:
     wanted: Any = error.validator_value
     found = {dict: "a mapping", list: "a list", type(None): "empty"}.get(type(node.value), quoted(node.text))
     if error.validator == "type":

@@ -1,48 +1,53 @@
-"""A step in any of Midscene's spellings into the few step types that the engine knows."""
+"""Parsing a step, in any of Midscene's spellings, into one of the few step types that the engine knows."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Literal
 
+from flowtap.flow.action_steps import action_of
 from flowtap.flow.arguments import Arguments, Unusable
-from flowtap.flow.gestures import action_of
-from flowtap.flow.gherkin import scenario_steps
-from flowtap.flow.model import Act, Call, Check, Do, Locate, Note, Query, Shell, Sleep, Step
-from flowtap.flow.nodes import Node, typed
+from flowtap.flow.document import YamlNode, typed
+from flowtap.flow.model import Act, Assert, Call, Do, Locate, Note, Query, Shell, Sleep, Step
 from flowtap.flow.problems import near_match, quoted
-from flowtap.flow.reading import Reading
+from flowtap.flow.reader import FileReader
 from flowtap.flow.schema import step_kinds, step_schema
 from flowtap.variables import placeholders
 
 MAX_SLEEP_MS = 86_400_000
 
 _PROMPT_KEYS = {"prompt", "images", "convertHttpImage2Base64", "name"}
+_STEP = re.compile(r"(given|when|then|and|but)\s+(.+)", re.IGNORECASE)
+_HEADING = re.compile(r"(scenario|example)\s*:", re.IGNORECASE)
+_UNSUPPORTED = re.compile(
+    r'(feature|background|rule|scenario (outline|template)|examples|scenarios)\s*:|\||"""|```', re.IGNORECASE
+)
 
 
-def read_steps(reading: Reading, listed: Node | None, call: Callable[[Arguments], Call]) -> tuple[Step, ...]:
+def read_steps(reader: FileReader, listed: YamlNode | None, call: Callable[[Arguments], Call]) -> tuple[Step, ...]:
     """The usable steps of a list. The problems of the others are noted. `call` builds a runFlow step."""
     steps: list[Step] = []
     for node in listed.items if listed else ():
         try:
-            steps += _read_step(reading, node, call)
+            steps += _read_step(reader, node, call)
         except Unusable:
             continue
     return tuple(steps)
 
 
-def _read_step(reading: Reading, written: Node, call: Callable[[Arguments], Call]) -> list[Step]:
-    key = _step_key(reading, written)
+def _read_step(reader: FileReader, written: YamlNode, call: Callable[[Arguments], Call]) -> list[Step]:
+    key = _step_key(reader, written)
     kind = step_kinds()[key]
     if kind == "Finalize":
         return []
     if kind == "aiQuery":
         written = _with_options_beside(written)
-    node, fits = reading.checked(written, step_schema(kind), key)
+    node, fits = reader.checked(written, step_schema(kind), key)
     if not fits:
         raise Unusable
-    reading.note_templates(node)
-    given = Arguments(reading, node, key)
+    reader.note_templates(node)
+    given = Arguments(reader, node, key)
     if kind != "aiQuery":
         given.flatten()
     if kind == "runGherkinScenario":
@@ -51,29 +56,29 @@ def _read_step(reading: Reading, written: Node, call: Callable[[Arguments], Call
         return [call(given)]
     action = action_of(kind, given)
     step = Do(**given.worded(), action=action) if action else _BUILDERS[kind](given)
-    if isinstance(step, Check | Query | Locate | Shell) and step.name and kind != "aiWaitFor":  # a wait has no result
-        reading.defined.add(step.name)
+    if isinstance(step, Assert | Query | Locate | Shell) and step.name and kind != "aiWaitFor":  # a wait has no result
+        reader.defined.add(step.name)
     return [step]
 
 
-def _step_key(reading: Reading, node: Node) -> str:
-    refused = reading.platform.refused_steps
+def _step_key(reader: FileReader, node: YamlNode) -> str:
+    refused = reader.platform.refused_steps
     keys = [key for key in node.entries if key in step_kinds() or key in refused]
     if len(keys) > 1:
-        reading.error(
+        reader.error(
             node.keys[keys[1]], f'two steps in one item, {keys[0]} and {keys[1]}; start each with its own "- "'
         )
     elif keys and keys[0] in refused:
-        reading.error(node.keys[keys[0]], refused[keys[0]])
+        reader.error(node.keys[keys[0]], refused[keys[0]])
     elif keys:
         return keys[0]
     elif node.entries:
         key = next((key for key in node.entries if near_match(key, step_kinds())), next(iter(node.entries)))
-        reading.error(node.keys[key], f"unknown step {quoted(key)}{near_match(key, step_kinds())}")
+        reader.error(node.keys[key], f"unknown step {quoted(key)}{near_match(key, step_kinds())}")
     elif node.text in step_kinds():
-        reading.error(node.at, f'a step is a mapping; write "{node.text}:" with a colon')
+        reader.error(node.at, f'a step is a mapping; write "{node.text}:" with a colon')
     else:
-        reading.error(node.at, 'a step is a mapping, such as "aiAct: open the cart", with a space after the colon')
+        reader.error(node.at, 'a step is a mapping, such as "aiAct: open the cart", with a space after the colon')
     raise Unusable
 
 
@@ -82,7 +87,7 @@ def _act(given: Arguments) -> Step:
 
 
 def _check(given: Arguments, *, waits: bool) -> Step:
-    return Check(
+    return Assert(
         **given.worded(),
         claim=given.words("a statement", "prompt"),
         wait_ms=(given.whole("timeout", 0) or given.whole("timeoutMs", 0) or 15_000) if waits else None,
@@ -98,16 +103,16 @@ def _query(given: Arguments, *, returns: Literal["data", "string", "number", "bo
     return Query(**given.worded(), demand=demand, returns=returns, fields=fields, name=given.text("name"))
 
 
-def _with_options_beside(query: Node) -> Node:
-    """A mapping under aiQuery names the fields to read, unless it is a prompt with its options."""
+def _with_options_beside(query: YamlNode) -> YamlNode:
+    """Lift the options out of aiQuery's mapping, if that is a prompt with options and not a list of fields."""
     nested = query.entries["aiQuery"]
     if "prompt" not in nested.entries or not nested.entries.keys() <= _PROMPT_KEYS:
         return query
-    entries = {**nested.entries, **query.entries, "aiQuery": Node(nested.at, None)}
+    entries = {**nested.entries, **query.entries, "aiQuery": YamlNode(nested.at, None)}
     return replace(query, value=entries, keys={**nested.keys, **query.keys})
 
 
-def _inline(node: Node) -> str:
+def _inline(node: YamlNode) -> str:
     if isinstance(node.value, dict):
         return "{" + ", ".join(f"{name}: {_inline(child)}" for name, child in node.value.items()) + "}"
     if isinstance(node.value, list):
@@ -158,3 +163,30 @@ _BUILDERS: dict[str, Callable[[Arguments], Step]] = {
     "runAdbShell": _shell,
     "recordToReport": _note,
 }
+
+
+def scenario_steps(given: Arguments) -> list[Step]:
+    scenario = given.main("prompt") or given.refuse("needs a scenario, and it is empty")
+    steps: list[Step] = []
+    headed = False
+    for line in map(str.strip, scenario.text.splitlines()):
+        if not line or line.startswith(("#", "@")):
+            continue
+        at = given.reader.document.find(line, scenario, after=steps[-1].at.line if steps else 0)
+        worded = given.worded()
+        worded["at"], worded["source"] = at, line
+        if _UNSUPPORTED.match(line):
+            given.reader.error(at, f"{quoted(line)}: only one plain scenario is supported, with no tables or outlines")
+        elif _HEADING.match(line):
+            if headed or steps:
+                given.reader.error(at, "a second scenario starts here; give each its own runGherkinScenario step")
+            headed = True
+        elif not (match := _STEP.fullmatch(line)):
+            given.reader.error(at, f"{quoted(line)} does not start with Given, When, Then, And or But")
+        elif (keyword := match[1].lower()) in ("and", "but") and not steps:
+            given.reader.error(at, f"a scenario cannot start with {match[1]}")
+        elif keyword == "then" or (keyword in ("and", "but") and isinstance(steps[-1], Assert)):
+            steps.append(Assert(**worded, claim=match[2]))
+        else:
+            steps.append(Act(**worded, goal=match[2]))
+    return steps or given.refuse("has no Given, When or Then line")

@@ -5,15 +5,13 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from flowtap.errors import ContextOverflow, FlowError, ModelError
-from flowtap.llm.failures import ImagesRefused, RequestFailed
+from flowtap.llm.api import Api, ImagesRefused, RequestFailed
 from flowtap.llm.presets import PRESETS, Binding
 from flowtap.llm.prompts import Prompt, compact_json
-from flowtap.llm.replies import Reply
-from flowtap.llm.schemas import Schema
+from flowtap.llm.replies import Reply, Schema
 from flowtap.llm.tokens import count_tokens, download_vocabulary
-from flowtap.llm.wire import Wire
 from flowtap.settings import ModelSettings
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 
 _BINDINGS: tuple[Binding, ...] = ("schema", "json", "prompt")
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
@@ -26,7 +24,7 @@ _CUT_BELOW = 0.7  # tokenizers differ by less than this share
 
 
 class Endpoint:
-    """Shared by all devices of a run."""
+    """One model on one server, shared by all devices of a run."""
 
     def __init__(self, model: ModelSettings) -> None:
         if model.provider not in PRESETS:
@@ -40,16 +38,16 @@ class Endpoint:
         self._key = (model.api_key or "").strip()
         self._binding = self._preset.binding if model.bind_schema else "prompt"
         self._lock = threading.Lock()
-        self._wire: Wire | None = None
+        self._api: Api | None = None
 
     def complete(self, prompt: Prompt, schema: Schema, stop: Stop) -> Reply:
-        wire = self._connected()
+        api = self._connected()
         best = self._binding
-        bindings = [binding for binding in wire.bindings(schema) if binding in _BINDINGS[_BINDINGS.index(best) :]]
+        bindings = [binding for binding in api.bindings(schema) if binding in _BINDINGS[_BINDINGS.index(best) :]]
         for binding in bindings:
             sent = prompt if binding == "schema" and self.enforces_schemas else _describing(prompt, schema)
             try:
-                reply = self._retried(wire, sent, schema, binding, stop)
+                reply = self._retried(api, sent, schema, binding, stop)
                 break
             except RequestFailed as failure:
                 if binding == bindings[-1] or not failure.format_may_be_refused:
@@ -58,13 +56,13 @@ class Endpoint:
             self._binding = binding  # only a success shows that the format was the trouble
         return self._counted(reply, sent, schema if binding == "schema" else None)
 
-    def _connected(self) -> Wire:
+    def _connected(self) -> Api:
         with self._lock:
-            if self._wire is None:
-                self._wire = self._connect()
-            return self._wire
+            if self._api is None:
+                self._api = self._connect()
+            return self._api
 
-    def _connect(self) -> Wire:
+    def _connect(self) -> Api:
         variable = self._preset.key_variables[0]
         if not self._key and self._preset.needs_key and self._base_url == self._preset.base_url:
             raise ModelError(f"{self.name} needs a key: set {variable} in the environment or in .env")
@@ -79,17 +77,17 @@ class Endpoint:
                 raise ValueError("the base URL must start with http:// or https://")
             if address.hostname not in _THIS_MACHINE:
                 download_vocabulary()
-            if self._preset.wire == "anthropic":
-                from flowtap.llm.anthropic_wire import AnthropicWire
+            if self._preset.api == "anthropic":
+                from flowtap.llm.anthropic_api import AnthropicApi
 
-                return AnthropicWire(self._model, self._base_url, key)
-            from flowtap.llm.openai_wire import OpenAIWire
+                return AnthropicApi(self._model, self._base_url, key)
+            from flowtap.llm.openai_api import OpenAIApi
 
-            return OpenAIWire(self._model, self._base_url, key)
+            return OpenAIApi(self._model, self._base_url, key)
         except (ValueError, ImportError, httpx2.InvalidURL) as error:  # a SOCKS proxy needs a further package
             raise ModelError(f"{self.name} cannot be set up: {self._scrubbed(str(error))}") from None
 
-    def _retried(self, wire: Wire, prompt: Prompt, schema: Schema, binding: Binding, stop: Stop) -> Reply:
+    def _retried(self, api: Api, prompt: Prompt, schema: Schema, binding: Binding, stop: Stop) -> Reply:
         import tenacity
 
         backoff = tenacity.wait_exponential(_FIRST_BACKOFF_S, _MAX_BACKOFF_S) + tenacity.wait_random(0, _JITTER_S)
@@ -106,7 +104,7 @@ class Endpoint:
             sleep=stop.sleep,
             reraise=True,
         )
-        return retrying(lambda: stop.call(lambda: wire.send(prompt, schema, binding)))
+        return retrying(lambda: stop.call(lambda: api.send(prompt, schema, binding)))
 
     def _counted(self, reply: Reply, prompt: Prompt, bound: Schema | None) -> Reply:
         """The reply with its usage, counted here where the server gave none."""
@@ -139,7 +137,7 @@ class Endpoint:
         return ModelError(f"{self.name} at {server} failed{status}{wait}: {said}")
 
     def _scrubbed(self, message: str) -> str:
-        """Servers and proxies quote credentials back in their errors."""
+        """A server's message without the credentials that servers and proxies quote back."""
         header_words = [word for value in self._model.headers.values() for word in value.split()[-1:]]
         for secret in filter(None, (self._key, self._model.proxy, *header_words)):
             message = message.replace(secret, "***")

@@ -7,14 +7,13 @@ from dataclasses import replace
 from typing import Any, TypeVar, get_args
 
 from flowtap.errors import ModelError, NeedsModel
+from flowtap.llm.api import ImagesRefused
 from flowtap.llm.endpoint import Endpoint
-from flowtap.llm.failures import ImagesRefused
 from flowtap.llm.prompts import Prompt, Templates
-from flowtap.llm.replies import BadReply, Misshapen, parsed
-from flowtap.llm.schemas import Schema
+from flowtap.llm.replies import BadReply, Misshapen, Schema, parsed
 from flowtap.results import Usage
 from flowtap.settings import ModelRole, Settings
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 
 T = TypeVar("T")
 
@@ -23,7 +22,7 @@ _MAX_QUOTED = 1200  # characters of a rejected reply that are shown back
 
 
 class Models:
-    """Made once for a run and shared by its devices."""
+    """The model for each role, and the budget of calls. It is made once for a run."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -34,9 +33,9 @@ class Models:
         self._calls = 0
         self._lock = threading.Lock()
 
-    def client(self, stop: Stop, platform: str = "app", flow: Settings | None = None) -> "ModelSession":
-        """`flow` has the settings of the flow that asks, where they differ from the run's."""
-        return ModelSession(self, stop, platform, (flow or self.settings).send_screenshots)
+    def client(self, stop: Stop, platform: str = "app", flow: Settings | None = None) -> "ModelClient":
+        """A client for one session. `flow` has that flow's settings, where they differ from the run's."""
+        return ModelClient(self, stop, platform, (flow or self.settings).send_screenshots)
 
     def allows(self, role: ModelRole) -> bool:
         return self.settings.mode != "replay" or (role == "insight" and self.settings.judge)
@@ -52,8 +51,8 @@ class Models:
             self._calls += 1
 
 
-class ModelSession:
-    """One attempt at one flow: it can be stopped, and it keeps its own account of tokens and time."""
+class ModelClient:
+    """One session's use of the models. It can be stopped, and counts its own tokens and time."""
 
     def __init__(self, models: Models, stop: Stop, platform: str, send_screenshots: bool) -> None:
         self._models, self._stop, self._platform, self._send_screenshots = models, stop, platform, send_screenshots
@@ -76,7 +75,7 @@ class ModelSession:
         return self._models.templates.render(name, {"platform": self._platform, **values})
 
     def ask(self, role: ModelRole, prompt: Prompt, schema: Schema, accept: Callable[[Any], T]) -> T:
-        """What `accept` makes of the first reply that fits the schema and that it does not reject with `BadReply`."""
+        """Ask until a reply fits the schema and `accept` raises no `BadReply`. Returns what `accept` does."""
         endpoint = self.require(role)
         references = tuple(self._stop.call(reference.load) for reference in prompt.references)
         question = prompt = replace(prompt, images=prompt.images + references)
@@ -101,7 +100,7 @@ class ModelSession:
         raise ModelError(f"{endpoint.name} gave no usable reply in {_REPLIES_PER_QUESTION} tries; the last: {reason}")
 
     def require(self, role: ModelRole) -> Endpoint:
-        """Raises NeedsModel, which says how to get one."""
+        """The role's endpoint. Raises NeedsModel, which says how to get one."""
         if endpoint := self._models.endpoint(role):
             return endpoint
         if not self._models.allows(role):

@@ -12,7 +12,7 @@ class Preset:
     base_url: str
     key_variables: tuple[str, ...]
     url_variable: str | None = None
-    wire: Literal["openai", "anthropic"] = "openai"
+    api: Literal["openai", "anthropic"] = "openai"
     needs_key: bool = True
     binding: Binding = "schema"  # the best that it accepts
     cuts_prompts: bool = False  # drops the start of a long prompt instead of refusing it
@@ -20,7 +20,7 @@ class Preset:
 
 PRESETS = {
     "openai": Preset("https://api.openai.com/v1", ("OPENAI_API_KEY",), "OPENAI_BASE_URL"),
-    "anthropic": Preset("https://api.anthropic.com", ("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL", wire="anthropic"),
+    "anthropic": Preset("https://api.anthropic.com", ("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL", api="anthropic"),
     "gemini": Preset("https://generativelanguage.googleapis.com/v1beta/openai/", ("GEMINI_API_KEY", "GOOGLE_API_KEY")),
     "deepseek": Preset("https://api.deepseek.com", ("DEEPSEEK_API_KEY",), binding="json"),
     "ollama": Preset("http://localhost:11434/v1", ("OLLAMA_API_KEY",), needs_key=False, cuts_prompts=True),

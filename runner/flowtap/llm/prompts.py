@@ -1,19 +1,72 @@
-"""Prompts: Jinja templates with a stable `system` block, which providers can cache, and a `user` block."""
+"""Prompts and their images. A template has a stable `system` block, which providers can cache, and a `user` block."""
 
+import base64
+import io
 import json
 import traceback
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from flowtap.bundled import bundled
 from flowtap.errors import FlowError
-from flowtap.llm.images import Image, Reference, screenshot
 
 if TYPE_CHECKING:
     import jinja2
+
+MAX_REFERENCE_BYTES = 20 * 2**20
+_LONGEST_EDGE = 1568  # providers shrink anything larger
+_FETCH_TIMEOUT_S = 20
+
+
+@dataclass(frozen=True)
+class Image:
+    media_type: str
+    data: bytes = field(repr=False)
+    caption: str = ""
+
+    @property
+    def base64(self) -> str:
+        return base64.b64encode(self.data).decode()
+
+
+@dataclass(frozen=True)
+class ReferenceImage:
+    """An image that a step names in its words."""
+
+    name: str
+    source: str  # a path, a data URL or a web address
+    folder: Path
+
+    def load(self) -> Image:
+        from http.client import HTTPException
+        from urllib.request import urlopen
+
+        import PIL.Image
+
+        is_url = self.source.startswith(("http://", "https://", "data:"))
+        url = self.source if is_url else (self.folder / self.source).resolve().as_uri()
+        png = io.BytesIO()
+        try:
+            with urlopen(url, timeout=_FETCH_TIMEOUT_S) as response:
+                data = response.read(MAX_REFERENCE_BYTES + 1)
+            if len(data) > MAX_REFERENCE_BYTES:
+                raise ValueError(f"it is larger than {MAX_REFERENCE_BYTES // 2**20} MiB")
+            picture = PIL.Image.open(io.BytesIO(data)).convert("RGBA")
+            picture.thumbnail((_LONGEST_EDGE, _LONGEST_EDGE))
+            picture.save(png, "PNG")
+        except (OSError, ValueError, HTTPException, PIL.Image.DecompressionBombError) as error:
+            reason = "it is not an image" if isinstance(error, PIL.UnidentifiedImageError) else error
+            raise FlowError(f'the image "{self.name}" cannot be read from {self.source[:80]}: {reason}') from error
+        return Image("image/png", png.getvalue(), f'Reference image "{self.name}", not the screen:')
+
+
+def screenshot(data: bytes) -> Image:
+    import PIL.Image
+
+    return Image(PIL.Image.MIME[str(PIL.Image.open(io.BytesIO(data)).format)], data)
 
 
 @dataclass(frozen=True)
@@ -21,14 +74,14 @@ class Prompt:
     system: str
     user: str
     images: tuple[Image, ...] = ()
-    references: tuple[Reference, ...] = ()  # read only when the prompt is sent
+    references: tuple[ReferenceImage, ...] = ()  # read only when the prompt is sent
 
     def with_images(self, *images: bytes) -> "Prompt":
         return replace(self, images=self.images + tuple(map(screenshot, images)))
 
     def with_references(self, images: Iterable[tuple[str, str]], folder: Path) -> "Prompt":
         """Add a step's own images: each a name, and a URL or a path from `folder`."""
-        return replace(self, references=self.references + tuple(Reference(*image, folder) for image in images))
+        return replace(self, references=self.references + tuple(ReferenceImage(*image, folder) for image in images))
 
 
 def compact_json(value: Any) -> str:

@@ -21,7 +21,7 @@ _loaded: "list[Encoding]" = []
 
 
 def count_tokens(text: str) -> int:
-    """Never downloads anything, and never fails."""
+    """Count tokens, or estimate them. It never downloads anything, and never fails."""
     _load_if_cached()
     if _loaded:
         return len(_loaded[0].encode_ordinary(text))

@@ -1,1 +1,1 @@
-"""Deciding what to do or conclude on a screen. Nothing here touches a device."""
+"""Deciding which actions to take on a screen. Nothing here touches a device."""

@@ -4,12 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from flowtap.llm import BadReply, ModelSession
-from flowtap.llm.schemas import BOOLEAN, INTEGER, TEXT, listing, record
-from flowtap.planning.rules import branches_for, test_for
+from flowtap.assertions.evidence import Observation
+from flowtap.assertions.from_rules import assertion_for
+from flowtap.assertions.matchers import evaluate
+from flowtap.llm import BadReply, ModelClient
+from flowtap.llm.replies import BOOLEAN, INTEGER, TEXT, listing, record
+from flowtap.planning.rules import branches_for
 from flowtap.recording.format import Branch
 from flowtap.screen import Screen
-from flowtap.screen.checks import Scene, evaluate
 from flowtap.variables import Variables, template_of
 
 _BRANCHES = record(branches=listing(record(when=TEXT, then=TEXT, again=BOOLEAN)), holds=INTEGER)
@@ -19,14 +21,14 @@ NOTHING = Branch()
 def taken(branches: Sequence[Branch], screen: Screen, variables: Variables) -> Branch | None:
     """The first branch whose condition holds, or `NOTHING`. None when that cannot be told."""
     for branch in branches:
-        truth = evaluate(variables.fill(branch.when), Scene(screen)).truth if branch.when else True
+        truth = evaluate(variables.fill(branch.when), Observation(screen)).truth if branch.when else True
         if truth is not False:
             return branch if truth else None
     return NOTHING
 
 
 def rule_branches(sentence: str, screen: Screen, variables: Variables) -> tuple[tuple[Branch, ...], bool] | None:
-    """The branches up to the first whose wording rules cannot place on this screen, and whether those are all."""
+    """The branches up to the first that rules cannot decide on this screen, and whether those are all."""
     parsed = branches_for(sentence)
     if parsed is None:
         return None
@@ -34,14 +36,14 @@ def rule_branches(sentence: str, screen: Screen, variables: Variables) -> tuple[
     for branch in parsed:
         if branch.when and not branch.when.decides(screen, variables):
             return tuple(branches), False
-        branches.append(Branch(branch.when.test if branch.when else None, branch.then))
+        branches.append(Branch(branch.when.assertion if branch.when else None, branch.then))
     return tuple(branches), True
 
 
 def model_branches(
-    goal: str, context: str, screen: Screen, models: ModelSession, values: Mapping[str, str], variables: Variables
+    goal: str, context: str, screen: Screen, models: ModelClient, values: Mapping[str, str], variables: Variables
 ) -> tuple[Branch, ...] | None:
-    """A model restates the sentence in wording that rules read. None where that would not be exact."""
+    """Have a model restate the sentence in wording that rules parse. None if that would not be exact."""
     view = screen.whole_view()
     known = f"{goal}\n{context}\n{view.text}".casefold()
 
@@ -49,12 +51,12 @@ def model_branches(
         then = template_of(then.strip(), values)
         if when.strip() == "otherwise":
             return Branch(None, then, again)
-        rule = test_for(template_of(when, values))
+        rule = assertion_for(template_of(when, values))
         if rule is None or not rule.decides(screen, variables):
             raise BadReply(f"{when!r} is not in one of the given forms")
         # A guessed label would never show, and its branch would be skipped for ever.
         guessed = any(label.casefold() not in known for label in re.findall(r'"([^"]+)"', when))
-        return None if guessed else Branch(rule.test, then, again)
+        return None if guessed else Branch(rule.assertion, then, again)
 
     def accept(reply: Any) -> tuple[Branch, ...] | None:
         stated = [branch(each["when"], each["then"], each["again"]) for each in reply["branches"]]

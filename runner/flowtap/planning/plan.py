@@ -1,4 +1,4 @@
-"""The one signature that recordings, rules and models share. Planners never touch the device."""
+"""The interface that every planner shares, and what planners are given and return."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,11 +6,11 @@ from typing import Protocol
 
 from flowtap.actions import Action
 from flowtap.errors import FlowtapError
-from flowtap.planning.sight import Located, Sight
+from flowtap.planning.snapshot import Located, Snapshot
 from flowtap.recording.format import Effect, Move
-from flowtap.results import Planner as PlannerName
+from flowtap.results import PlannerName
 from flowtap.screen import Screen
-from flowtap.screen.target import Target
+from flowtap.screen.locators.target import Target
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,12 @@ class Miss:
 class Outcome:
     report: str  # in a few words, for the next round and for the reader
     effect: Effect | None = None
-    futile: bool = False  # it should have changed something, and did not
+    no_effect: bool = False  # it should have changed something, and did not
     error: FlowtapError | None = None  # it could not be done; its planner decides what that means
 
 
 @dataclass(frozen=True)
-class Deed:
+class PerformedAction:
     plan: Plan
     action: Action
     screen: Screen  # on which it was done
@@ -55,15 +55,15 @@ class Deed:
 class History:
     """What has happened so far in one step."""
 
-    deeds: list[Deed] = field(default_factory=list)
+    performed: list[PerformedAction] = field(default_factory=list)
     remark: str = ""  # why the last plan was not carried out to its end
     miss: Miss | None = None  # where the step's own recording stopped fitting
-    missed_after: int = 0  # this many deeds
+    missed_after: int = 0  # this many actions
     finished_by: PlannerName | None = None
 
 
 class Planner(Protocol):
-    costly: bool  # so it is not shown a screen that is still loading
+    uses_model: bool  # so it is not shown a screen that is still loading
 
-    def plan(self, goal: str, sight: Sight, history: History) -> Plan | Miss | None:
-        """None passes to the next planner."""
+    def plan(self, goal: str, snapshot: Snapshot, history: History) -> Plan | Miss | None:
+        """The next actions for the goal. None passes to the next planner."""

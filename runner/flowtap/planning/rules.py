@@ -1,54 +1,49 @@
-"""The planner that needs no model. It answers only when it understood the whole sentence, and None otherwise."""
+"""The planner that needs no model: for actions that a flow spells out, or whose whole sentence rules parse."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
+from flowtap import actions
 from flowtap.actions import (
     Action,
     Described,
     Direction,
-    DoubleTap,
-    HideKeyboard,
-    Launch,
-    LongPress,
-    PressKey,
-    Scroll,
     ScrollUntil,
-    Swipe,
-    Tap,
     Toggle,
     TypeText,
-    Wait,
+    action_text,
+    locators_of,
+    with_locators,
 )
-from flowtap.phrases.claims import claim_in
-from flowtap.phrases.commands import Command, commands_in
-from flowtap.phrases.conditionals import branches_in
-from flowtap.planning.rule_tests import RuleTest, translated
-
-__all__ = ["RuleBranch", "RuleTest", "actions_for", "branches_for", "test_for"]
+from flowtap.assertions.from_rules import RuleAssertion, translated
+from flowtap.errors import NeedsModel, StepFailed
+from flowtap.planning.plan import History, Miss, PerformedAction, Plan
+from flowtap.planning.snapshot import Snapshot
+from flowtap.results import PlannerName
+from flowtap.screen.locators.by_text import named
+from flowtap.text.phrases import quoted_label
+from flowtap.text.phrases.claims import branches_in
+from flowtap.text.phrases.commands import ParsedCommand, commands_in
+from flowtap.variables import Variables
 
 
 @dataclass(frozen=True)
 class RuleBranch:
-    when: RuleTest | None  # None is "otherwise"
+    when: RuleAssertion | None  # None is "otherwise"
     then: str  # a sentence that stands on its own; empty to do nothing
 
 
 def actions_for(sentence: str) -> tuple[Action, ...] | None:
-    """Targets stay in words, to be resolved one at a time on the screen as it then is."""
+    """The actions that a sentence spells out, with their targets still in words. None if it is not parsed."""
     commands = commands_in(sentence)
     if commands is None or any(command.verb == "type" and command.text is None for command in commands):
         return None
     return tuple(map(_action, commands))
 
 
-def test_for(claim: str) -> RuleTest | None:
-    parsed = claim_in(claim)
-    return translated(parsed) if parsed else None
-
-
 def branches_for(sentence: str) -> tuple[RuleBranch, ...] | None:
-    """The first branch whose condition holds is taken. If none does, there is nothing to do."""
+    """A conditional sentence's branches, of which the first that holds is taken. None if it is not parsed."""
     found = []
     for branch in branches_in(sentence) or ():
         when = translated(branch.when) if branch.when else None
@@ -58,16 +53,16 @@ def branches_for(sentence: str) -> tuple[RuleBranch, ...] | None:
     return tuple(found) or None
 
 
-def _action(command: Command) -> Action:
+def _action(command: ParsedCommand) -> Action:
     target = Described(command.target) if command.target else None
     text, direction = command.text or "", cast(Direction, command.direction)
     match command.verb:
         case "tap" if target:
-            return Tap(target)
+            return actions.Tap(target)
         case "double_tap" if target:
-            return DoubleTap(target)
+            return actions.DoubleTap(target)
         case "long_press" if target:
-            return LongPress(target)
+            return actions.LongPress(target)
         case "toggle" if target:
             return Toggle(target, command.on)
         case "type":
@@ -75,17 +70,67 @@ def _action(command: Command) -> Action:
         case "clear":
             return TypeText("", target, "clear")
         case "key":
-            return PressKey(text)
+            return actions.PressKey(text)
         case "hide_keyboard":
-            return HideKeyboard()
+            return actions.HideKeyboard()
         case "scroll":
-            return Scroll(direction, target, command.amount, "dp" if command.unit == "dp" else "px", command.to_end)
+            return actions.Scroll(
+                direction, target, command.amount, "dp" if command.unit == "dp" else "px", command.to_end
+            )
         case "scroll_until":
             return ScrollUntil(direction, Described(text), target)
         case "swipe":
-            return Swipe(direction, target)
+            return actions.Swipe(direction, target)
         case "launch":
-            return Launch(text)
+            return actions.Launch(text)
         case "wait":
-            return Wait(command.amount or 0)
+            return actions.Wait(command.amount or 0)
     raise AssertionError(f"the wording tables have a verb with no action: {command.verb}")
+
+
+class RulePlanner:
+    uses_model = False
+
+    def __init__(
+        self, name: PlannerName, spelled: Sequence[Action], variables: Variables, *, last_resort: bool
+    ) -> None:
+        """The actions are templates, and their targets are in words."""
+        self._name, self._actions, self._variables, self._last_resort = name, spelled, variables, last_resort
+
+    def plan(self, goal: str, snapshot: Snapshot, history: History) -> Plan | Miss | None:
+        performed = history.performed
+        if [type(past.action) for past in performed] != [type(action) for action in self._actions[: len(performed)]]:
+            return None
+        if history.miss and history.missed_after >= len(self._actions):
+            return None  # the recording had more to do than the words spell out, so they do not say that it is done
+        if performed and performed[-1].plan.planner == self._name and (miss := self._trouble(performed[-1])):
+            return miss
+        if len(performed) == len(self._actions):
+            return Plan(self._name, done=True)
+        return self._resolved(self._actions[len(performed)], snapshot)
+
+    def _resolved(self, template: Action, snapshot: Snapshot) -> Plan | Miss:
+        found: dict[str, object] = {"shows": template.shows} if isinstance(template, ScrollUntil) else {}
+        for field, locator in locators_of(template).items():
+            assert isinstance(locator, Described)
+            element = named(
+                snapshot.screen, locator.text, editable=isinstance(template, TypeText), fill=self._variables.fill
+            )
+            if element is None:
+                error = NeedsModel(f"no single element on this screen is plainly {self._variables.fill(locator.text)}")
+                # Words that rules cannot place will not become clearer; a quoted label may still be on its way.
+                return Miss(error, patient=self._last_resort or quoted_label(locator.text) is not None)
+            found[field] = snapshot.locator_for(element)
+        return Plan(self._name, (with_locators(self._variables.fill(template), found),))
+
+    def _trouble(self, past: PerformedAction) -> Miss | None:
+        action, error = past.action, past.outcome.error
+        if isinstance(action, Toggle) and past.outcome.no_effect:
+            return Miss(StepFailed(f"{action_text(action)}: it did not change"), patient=False, final=True)
+        if error is None:
+            return None
+        if isinstance(action, ScrollUntil) and isinstance(action.shows, Described):
+            if quoted_label(action.shows.text) is None:
+                return Miss(NeedsModel(f"by its words alone, {error}"), patient=False)
+            return Miss(error, patient=False, final=True)
+        return Miss(error, patient=False, final=self._name == "flow" or self._last_resort)

@@ -1,1 +1,1 @@
-"""Lock files, and the index across them."""
+"""Lock files, and the recordings in them."""

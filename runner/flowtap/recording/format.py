@@ -5,9 +5,9 @@ from typing import Literal
 import msgspec
 
 from flowtap.actions import Action
-from flowtap.screen.checks import Test
-from flowtap.screen.queries import Extractor
-from flowtap.screen.target import Place
+from flowtap.assertions.types import Assertion
+from flowtap.queries.extractor import Extractor
+from flowtap.screen.locators.target import Place
 
 LOCK_VERSION = 1
 
@@ -26,7 +26,7 @@ class Move(_Data, frozen=True):
 
 
 class Branch(_Data, frozen=True):
-    when: Test | None = None  # None is "otherwise"
+    when: Assertion | None = None  # None is "otherwise"
     then: str = ""  # a sentence, which is carried out and recorded like a step of its own
     again: bool = False  # the conditions are then tested once more
 
@@ -41,7 +41,7 @@ class _Variant(_Data, frozen=True, kw_only=True, tag_field="kind"):
     background: str = ""  # a digest of the flow's context, which may have decided what was done or typed
 
 
-class Acted(_Variant, frozen=True, tag="actions"):
+class ActionRecording(_Variant, frozen=True, tag="actions"):
     moves: tuple[Move, ...] = ()
     ends: Place | None = None
     look: str = ""  # with no moves, the exact screen on which there was nothing to do
@@ -51,15 +51,15 @@ class Acted(_Variant, frozen=True, tag="actions"):
         return self.moves[0].at if self.moves else self.ends
 
 
-class Branched(_Variant, frozen=True, tag="conditions"):
+class BranchRecording(_Variant, frozen=True, tag="conditions"):
     branches: tuple[Branch, ...]
 
 
-class Tested(_Variant, frozen=True, tag="check"):
-    test: Test
+class AssertionRecording(_Variant, frozen=True, tag="check"):
+    assertion: Assertion = msgspec.field(name="test")
 
 
-class Extracted(_Variant, frozen=True, tag="query"):
+class QueryRecording(_Variant, frozen=True, tag="query"):
     extractor: Extractor
 
 
@@ -67,7 +67,7 @@ class Unrecordable(_Variant, frozen=True, tag="needs_model"):
     reason: str
 
 
-Variant = Acted | Branched | Tested | Extracted | Unrecordable
+Variant = ActionRecording | BranchRecording | AssertionRecording | QueryRecording | Unrecordable
 
 
 class Entry(_Data, frozen=True):

@@ -8,27 +8,27 @@ import re
 from collections.abc import Mapping, Sequence
 
 from flowtap import actions
-from flowtap.actions import Action, Aim, Described, aims
-from flowtap.flow.model import Act, Check, Do, Locate, Query, Step
+from flowtap.actions import Action, Described, Locator, locators_of
+from flowtap.flow.model import Act, Assert, Do, Locate, Query, Step
 
-Recordable = Act | Do | Check | Query | Locate
+Recordable = Act | Do | Assert | Query | Locate
 _ESCAPED = re.compile(r"<(?=\s*/|[A-Za-z|])|[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
 def is_recordable(step: Step) -> bool:
     if isinstance(step, Do):
-        return bool(aims(step.action))
+        return bool(locators_of(step.action))
     return isinstance(step, Recordable)
 
 
 def key_of(step: Recordable) -> str:
-    """The step's template. Its spelling, name, timeout and position can change without losing its recording."""
+    """A step's key. Its spelling, name, timeout and position can change without changing it."""
     match step:
         case Act():
             key = f"act: {step.goal}"
         case Do():
             key = f"do: {_action_key(step.action)}"
-        case Check():
+        case Assert():
             key = f"check: {step.claim}"
         case Query():
             key = f"{step.returns}: {step.demand}" + "".join(f"; {name}: {meaning}" for name, meaning in step.fields)
@@ -55,10 +55,10 @@ def words_before_target(action: Action) -> str:
 def _action_key(action: Action) -> str:
     """The action with every option that a recording would otherwise ignore."""
 
-    def part(before: str, value: Aim | int | None, after: str = "") -> str:
+    def part(before: str, value: Locator | int | None, after: str = "") -> str:
         return "" if value is None else f"{before}{value.text if isinstance(value, Described) else value}{after}"
 
-    target, count = aims(action).get("target"), getattr(action, "times", 1)
+    target, count = locators_of(action).get("target"), getattr(action, "times", 1)
     times = f" {count} times" if count != 1 else ""
     match action:
         case actions.PressKey():

@@ -28,7 +28,7 @@ class _Dumper(yaml.SafeDumper):
         return True
 
     def represent_mapping(self, tag: str, mapping: Any, flow_style: bool | None = None) -> yaml.MappingNode:
-        """Each element and screen takes one line, so that a repair is a diff of one line."""
+        """Write each element and screen on one line, so that a repair is a diff of one line."""
         node = super().represent_mapping(tag, mapping, flow_style)
         for key, value in node.value:
             if key.value in _ON_ONE_LINE and isinstance(value, yaml.MappingNode):
@@ -43,7 +43,7 @@ def lock_path(flow: Path) -> Path:
 
 
 def read_lock(path: Path) -> Lock:
-    """An absent file is an empty lock. One that cannot be understood is an error, so it is never overwritten."""
+    """Read a lock file, or an empty lock if there is none. Raises FlowError if it cannot be understood."""
     try:
         with path.open("rb") as file:
             raw = file.read(_MAX_BYTES + 1)

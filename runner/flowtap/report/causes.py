@@ -1,4 +1,4 @@
-"""Failures grouped by cause, so that forty red flows read as three things to mend.
+"""Failures grouped by cause, so that forty red flows read as three things to fix.
 
 Two failures share a cause when they say the same thing, numbers aside; when they miss the same text; or when they come
 from the same line of the same file and differ only in what they quote, as the rows of a table do.
@@ -18,9 +18,9 @@ ACTORS: dict[Blame, tuple[str, str]] = {
     "app": ("The app", "It did not do what the flow says."),
     "changed": ("The app changed: a bug or a redesign", "What the flow needs is gone, and nothing like it is there."),
     "recording": ("A stale recording", "Run the flow with a model in --mode auto, and review the lock file."),
-    "flow": ("The flow", "Mend the flow or its settings."),
-    "device": ("The device", "Mend the device and run again. This says nothing about the app."),
-    "model": ("The model", "Set or mend the model and run again. This says nothing about the app."),
+    "flow": ("The flow", "Fix the flow or its settings."),
+    "device": ("The device", "Fix the device and run again. This says nothing about the app."),
+    "model": ("The model", "Set or fix the model and run again. This says nothing about the app."),
 }
 
 _NUMBER = re.compile(r"\w*\d(?:[\w.,:-]*\w)?", re.ASCII)  # also ids, times and serials
@@ -30,7 +30,7 @@ _MISSING = re.compile(r'no (?:\w+ )?("[^"]+") among ')
 _THROWN = re.compile(r"([\w$]+(?:Exception|Error))\b.*\n.*?\bat ([\w.$<>]+)")
 
 
-class Problem(msgspec.Struct, frozen=True):
+class FlowFailure(msgspec.Struct, frozen=True):
     """One failure of one flow, cut down to what a list of them shows."""
 
     flow: str  # its id
@@ -56,15 +56,15 @@ class Cause(msgspec.Struct, frozen=True):
     actor: str
     advice: str
     message: str
-    problems: list[Problem]
+    problems: list[FlowFailure]
 
     @property
     def flows(self) -> list[str]:
         return list(dict.fromkeys(problem.flow for problem in self.problems))
 
 
-def problems_of(flow: FlowResult, number: int) -> list[Problem]:
-    """Those of one attempt, counted from 1. Being interrupted is nobody's fault."""
+def problems_of(flow: FlowResult, number: int) -> list[FlowFailure]:
+    """The failures of one attempt, which is counted from 1. An interruption is none."""
     attempt = flow.attempts[number - 1]
     found = [
         _problem(flow, number, step.failure, step, position)
@@ -76,8 +76,8 @@ def problems_of(flow: FlowResult, number: int) -> list[Problem]:
     return [problem for problem in found if problem.status != "interrupted"]
 
 
-def grouped(problems: Iterable[Problem]) -> list[Cause]:
-    """The app's failures come first, and then the largest groups."""
+def grouped(problems: Iterable[FlowFailure]) -> list[Cause]:
+    """Group failures by cause. The app's come first, and then the largest groups."""
     problems = list(problems)
     leaders: dict[Hashable, Hashable] = {}
 
@@ -89,13 +89,13 @@ def grouped(problems: Iterable[Problem]) -> list[Cause]:
     for problem in problems:
         for sign in problem.signs[1:]:
             leaders[leader(sign)] = leader(problem.signs[0])
-    groups: dict[Hashable, list[Problem]] = {}
+    groups: dict[Hashable, list[FlowFailure]] = {}
     for problem in problems:
         groups.setdefault(leader(problem.signs[0]), []).append(problem)
     return sorted(map(_cause, groups.values()), key=lambda cause: (cause.status != "failed", -len(cause.flows)))
 
 
-def _cause(problems: list[Problem]) -> Cause:
+def _cause(problems: list[FlowFailure]) -> Cause:
     first = problems[0]
     alike = all(problem.message == first.message for problem in problems)
     message = first.message if alike else _root(first.blame, first.message)
@@ -103,13 +103,15 @@ def _cause(problems: list[Problem]) -> Cause:
 
 
 def _root(blame: Blame, message: str) -> str:
-    """The model's trouble follows whatever made the step turn to it, which is beside the point."""
+    """The part of a message that gives its cause. For a model's trouble, that is the last part."""
     return message.rpartition("; ")[2] if blame == "model" else message
 
 
-def _problem(flow: FlowResult, number: int, failure: Failure, step: StepResult | None, position: int | None) -> Problem:
+def _problem(
+    flow: FlowResult, number: int, failure: Failure, step: StepResult | None, position: int | None
+) -> FlowFailure:
     attempt = flow.attempts[number - 1]
-    return Problem(
+    return FlowFailure(
         flow=flow.id,
         status=step.status if step else attempt.status,
         blame=failure.blame,

@@ -1,6 +1,9 @@
-"""The names in an output folder. All are flowtap's own: none is made from a flow's name."""
+"""The files of an output folder. None is named after a flow, and assets are named by their content."""
 
+import hashlib
+import io
 import re
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -11,10 +14,11 @@ RESULTS, JUNIT, REPORT = "results.json", "junit.xml", "report.html"
 JOURNAL = "results.partial.jsonl"  # a line for each finished flow, until results.json has them all
 ASSET = re.compile(r"assets/screen-[0-9a-f]{20}\.(webp|xml)")
 _DRAFT = ".draft"
+_SHORT_SIDE = 432
 
 
 def write_whole(path: Path, parts: Iterable[bytes]) -> None:
-    """The file ends up whole or as it was. A link in its place is replaced, not followed."""
+    """Write a file atomically. A link in its place is replaced, not followed."""
     draft = path.with_name(path.name + _DRAFT)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft.unlink(missing_ok=True)
@@ -35,3 +39,37 @@ def clear(folder: Path) -> None:
         if name in (RESULTS, JUNIT, REPORT, JOURNAL) or ASSET.fullmatch(name):
             with suppress(OSError):  # writing it anew will fail too, and say so
                 path.unlink()
+
+
+class Assets:
+    """Stores screenshots and trees. Methods return a path within the output folder, and raise OSError."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._writing = threading.Lock()  # also keeps to one decoded screenshot in memory at a time
+
+    def picture(self, image: bytes) -> str:
+        from PIL import Image, WebPImagePlugin  # named, or Pillow imports all its formats to find it
+
+        name = _name(image, "webp")
+        with self._writing:
+            if not (self._folder / name).exists():
+                with Image.open(io.BytesIO(image)) as picture:
+                    scale = min(1.0, _SHORT_SIDE / min(picture.size))
+                    size = picture.width * scale, picture.height * scale
+                    picture.thumbnail(size, Image.Resampling.HAMMING, reducing_gap=1.0)
+                    small = io.BytesIO()
+                    picture.convert("RGB").save(small, WebPImagePlugin.WebPImageFile.format, quality=50, method=1)
+                write_whole(self._folder / name, [small.getvalue()])
+        return name
+
+    def tree(self, xml: str) -> str:
+        content = xml.encode(errors="replace")
+        name = _name(content, "xml")
+        with self._writing:
+            write_whole(self._folder / name, [content])
+        return name
+
+
+def _name(content: bytes, suffix: str) -> str:
+    return f"assets/screen-{hashlib.sha256(content).hexdigest()[:20]}.{suffix}"

@@ -91,5 +91,5 @@ def _listed(items: list[str]) -> Iterator[str]:
 
 
 def _code(text: str) -> str:
-    """Escaping would leave links, mentions and emoji live, so others' text goes in a code element."""
+    """Text as a code element. Markdown escapes would leave links, mentions and emoji live."""
     return "<code>" + _MARKUP.sub(lambda found: f"&#{ord(found[0])};", printable(text)) + "</code>"

@@ -7,7 +7,7 @@ import msgspec
 
 from flowtap.formatting import STATUS_WORDS
 from flowtap.report.causes import ACTORS
-from flowtap.report.stored import encode
+from flowtap.report.results_file import encode
 from flowtap.report.summary import Summary
 
 _STYLES = ("base.css", "overview.css", "flow.css", "step.css")
@@ -46,5 +46,5 @@ def _first_screen(summary: Summary) -> dict[str, object]:
 
 
 def _data(name: str, content: bytes) -> bytes:
-    """With no "<" left in it, no text can end the element."""
+    """JSON as a script element, with each "<" escaped so that no text can end it."""
     return b'<script type="application/json" id="%s">%s</script>\n' % (name.encode(), content.replace(b"<", rb"\u003c"))

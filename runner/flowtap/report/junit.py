@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from flowtap.formatting import STATUS_WORDS, printable
-from flowtap.report.lines import failure_lines, step_line
+from flowtap.report.console import failure_lines, step_line
 from flowtap.report.summary import Summary
 from flowtap.results import Failure, FlowResult, Status, TaskResult
 
@@ -14,7 +14,7 @@ _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipp
 
 
 def junit_xml(summary: Summary, flows: Callable[[], Iterable[FlowResult]]) -> Iterator[bytes]:
-    """The totals come first, so the flows are gone through twice rather than held in memory."""
+    """The file in parts. The totals come first, so the flows are read twice rather than held in memory."""
 
     def suites() -> Iterator[Element]:
         yield from map(_flow_suite, flows())

@@ -13,10 +13,10 @@ from rich.table import Table
 from rich.text import Text
 
 from flowtap.formatting import encodable, printable
-from flowtap.report.lines import Line
+from flowtap.report.console import Display, Line
 
 
-class LiveDisplay:
+class LiveDisplay(Display):
     def __init__(self, stream: TextIO, flows: int) -> None:
         self._flows, self._finished, self._started = flows, 0, time.monotonic()
         self._doing: dict[str, str] = {}

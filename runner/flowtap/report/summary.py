@@ -1,14 +1,67 @@
-"""A run in brief: what the console, the job summary and the report's first screen all show."""
+"""A run's verdict and summary. The exit code and every output take them from here, so they cannot disagree."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import msgspec
 
-from flowtap.formatting import clipped
-from flowtap.report.causes import Cause, Problem, grouped, problems_of
-from flowtap.report.verdict import Verdict, verdict_of
-from flowtap.results import FlowResult, RunResult, Status, StepResult, Usage
+from flowtap.formatting import STATUS_WORDS, clipped, counted
+from flowtap.report.causes import Cause, FlowFailure, grouped, problems_of
+from flowtap.results import FlowResult, RunResult, Status, StepResult, Usage, worst
+
+_MOST_NAMED = 20
+
+
+class Gap(msgspec.Struct, frozen=True):
+    """Something wrong with the run as a whole, which keeps it from passing whatever its flows did."""
+
+    status: Status
+    message: str
+
+
+class RunVerdict(msgspec.Struct, frozen=True):
+    status: Status
+    exit_code: int
+    counts: dict[Status, int]  # of flows
+    gaps: list[Gap]
+
+    def __str__(self) -> str:
+        counts = ", ".join(f"{number:,} {STATUS_WORDS[status]}" for status, number in self.counts.items() if number)
+        total = counted(sum(self.counts.values()), "flow")
+        return f"{STATUS_WORDS[self.status].capitalize()}: {total}" + (f" ({counts})" if counts else "")
+
+
+def verdict_of(run: RunResult, flow_statuses: Iterable[Status]) -> RunVerdict:
+    seen = Counter(flow_statuses)
+    gaps = _gaps(run, seen.total())
+    status = worst([*seen, *(gap.status for gap in gaps)])
+    if status not in ("passed", "failed"):
+        status = "interrupted" if run.interrupted else "unsure"
+    exit_code = 128 + run.signal if run.signal else {"passed": 0, "failed": 1}.get(status, 3)
+    return RunVerdict(status, exit_code, {each: seen[each] for each in STATUS_WORDS}, gaps)
+
+
+def _gaps(run: RunResult, flows: int) -> list[Gap]:
+    gaps = []
+    if run.failure:
+        gaps.append(Gap("failed" if run.failure.blame in ("app", "changed") else "unsure", run.failure.message))
+    if run.interrupted or run.signal:
+        gaps.append(Gap("interrupted", "the run was interrupted"))
+    if run.unfinished:
+        gaps.append(Gap("unsure", "the run did not finish: it was killed, or is still going"))
+    if missing := list(islice(_missing_shards(run.merged_shards), _MOST_NAMED + 1)):
+        named = ", ".join(missing[:_MOST_NAMED]) + (" and more" if missing[_MOST_NAMED:] else "")
+        gaps.append(Gap("unsure", f"shards {named} are missing" if missing[1:] else f"shard {named} is missing"))
+    if not (flows or gaps):
+        gaps.append(Gap("unsure", "no flow was run"))
+    return gaps
+
+
+def _missing_shards(present: list[tuple[int, int]]) -> Iterator[str]:
+    total = present[0][1] if present else 0
+    return (f"{number}/{total}" for number in range(1, total + 1) if (number, total) not in present)
 
 
 class Remark(msgspec.Struct, frozen=True):
@@ -34,7 +87,7 @@ class FlowBrief(msgspec.Struct, frozen=True):
     steps: int
     duration_ms: int
     usage: Usage
-    problems: list[Problem]
+    problems: list[FlowFailure]
     flaky: list[Remark]
     healed: list[Remark]
     needs_model: list[Remark]
@@ -42,7 +95,7 @@ class FlowBrief(msgspec.Struct, frozen=True):
 
 class Summary(msgspec.Struct):
     run: RunResult  # without its flows
-    verdict: Verdict
+    verdict: RunVerdict
     flows: list[FlowBrief]
     causes: list[Cause]
     usage: Usage
@@ -50,7 +103,7 @@ class Summary(msgspec.Struct):
 
     @property
     def remarks(self) -> dict[str, list[Remark]]:
-        """By heading. A step that many flows share is listed once."""
+        """The remarks by heading. A step that many flows share is listed once."""
         lists = {
             "Flaky flows": [remark for flow in self.flows for remark in flow.flaky],
             "Healed steps": _once([remark for flow in self.flows for remark in flow.healed]),

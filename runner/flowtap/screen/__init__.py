@@ -1,4 +1,4 @@
-"""Screens as data: parse, compress, locate, find again, test. Pure."""
+"""Screens as data: their elements, the view that a model is shown, and finding elements. No device is touched."""
 
 from flowtap.screen.screen import Screen
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from flowtap.screen.naming import name_of, quoted
+from flowtap.screen.element_text import name_of, quoted
 from flowtap.screen.screen import Screen
 from flowtap.screen.tree import Element
 
@@ -12,7 +12,7 @@ _LONGEST_VALUE = 40
 
 
 def changes_between(before: Screen, after: Screen) -> str:
-    """Empty when nothing changed."""
+    """Describe what changed, or return "" if nothing did."""
     if before.fingerprint == after.fingerprint:
         return ""
     if not after.is_at(before.place()):

@@ -1,20 +1,23 @@
-"""Nodes into elements: labels merge into the control that owns them."""
+"""Nodes into elements: each control gets a role, the labels inside it, and the caption beside it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress
+from typing import cast
 
-from flowtap.screen.captions import with_captions
-from flowtap.screen.exposure import Shown, expose
-from flowtap.screen.geometry import area, encloses, overlaps
-from flowtap.screen.roles import control_role, is_surface, may_be_canvas, tabs_among
+from flowtap.screen.geometry import area, encloses, overlaps, same_line
 from flowtap.screen.rows import group, is_container
 from flowtap.screen.tree import TOGGLES, Element, Node, Role, State, Text
-from flowtap.screen.windows import Stack
-from flowtap.screen.wording import cleaned
+from flowtap.screen.visibility import VisibleNode, WindowStack, expose, takes_touches
+from flowtap.text.words import cleaned, is_name
 
 _MOST_LABELS = 12  # a control with more is a page that happens to take taps
 _PAGE = 0.45  # of the display
+_SMALLEST_SURFACE = 0.1  # of the window
+_SMALLEST_CANVAS = 0.4
+_REACH = 4  # elements, in reading order
+_LONGEST_CAPTION = 40
+_STATE_WORDS = {"on", "off", "开", "关", "开启", "关闭"}
 
 
 @dataclass(frozen=True)
@@ -26,14 +29,14 @@ class Content:
 
 @dataclass(slots=True)
 class _Draft:
-    shown: Shown
+    shown: VisibleNode
     role: Role
     node: Node  # the one that holds its state
     depth: int
     texts: list[Text] = field(default_factory=list)
 
 
-def content_of(stack: Stack) -> Content:
+def content_of(stack: WindowStack) -> Content:
     elements: list[Element] = []
     taken_over = spinning = False
     for index, window in enumerate(stack.usable):
@@ -54,10 +57,10 @@ def _has_words(window: Node) -> bool:
     return any(node.text or node.description for node in window.walk())
 
 
-def _drafts(nodes: Sequence[Shown], display_area: int) -> list[_Draft]:
+def _drafts(nodes: Sequence[VisibleNode], display_area: int) -> list[_Draft]:
     drafts = []
-    owners: dict[Shown | None, _Draft | None] = {None: None}
-    depths: dict[Shown | None, int] = {None: 1}
+    owners: dict[VisibleNode | None, _Draft | None] = {None: None}
+    depths: dict[VisibleNode | None, int] = {None: 1}
     tabs = {tab for shown in nodes if len(shown.children) > 1 for tab in tabs_among(shown.children)}
     for shown in nodes:
         node = shown.node
@@ -88,13 +91,13 @@ def _drafts(nodes: Sequence[Shown], display_area: int) -> list[_Draft]:
     return drafts
 
 
-def _is_drawing_of(owner: _Draft, inner: Shown) -> bool:
-    """Compose lists a toggle's box as a second toggle inside it."""
+def _is_drawing_of(owner: _Draft, inner: VisibleNode) -> bool:
+    """Whether `inner` only draws its owner's state. Some toolkits list a toggle's box as a second toggle."""
     adds_nothing = not inner.words and inner.node.checked <= owner.node.checked
     return owner.role in TOGGLES and adds_nothing and 2 * area(inner.box) > area(owner.shown.box)
 
 
-def _role_of(shown: Shown, is_tab: bool, display_area: int) -> Role | None:
+def _role_of(shown: VisibleNode, is_tab: bool, display_area: int) -> Role | None:
     if shown.node.widget == "ocr_text":
         return "text"
     if is_surface(shown, display_area) or (may_be_canvas(shown, display_area) and not is_container(shown.node)):
@@ -105,7 +108,7 @@ def _role_of(shown: Shown, is_tab: bool, display_area: int) -> Role | None:
     return role or ("list" if is_container(shown.node) else None)
 
 
-def _is_page(shown: Shown, display_area: int) -> bool:
+def _is_page(shown: VisibleNode, display_area: int) -> bool:
     is_large = area(shown.box) > _PAGE * display_area or shown.node.purpose == "alert_panel"
     return shown.words > _MOST_LABELS or (is_large and (shown.controls > 0 or shown.words > 3))
 
@@ -120,7 +123,7 @@ def _texts_of(node: Node) -> list[Text]:
 
 
 def _without_backgrounds(drafts: list[_Draft]) -> list[_Draft]:
-    """Drops what only lies behind or around other elements."""
+    """Drop the drafts that only lie behind or around other elements."""
     kept = []
     for index, draft in enumerate(drafts):
         shown = draft.shown
@@ -140,7 +143,7 @@ def _without_backgrounds(drafts: list[_Draft]) -> list[_Draft]:
 
 
 def _distinct(texts: list[Text]) -> tuple[Text, ...]:
-    """A description often repeats the printed texts, one by one or joined."""
+    """The texts without a description that only repeats the printed ones, singly or joined."""
     if len(texts) < 2:
         return tuple(texts)
     is_printed = [not piece.node.editable and piece.text == cleaned(piece.node.text) for piece in texts]
@@ -182,3 +185,111 @@ def _element(draft: _Draft, row: Node | None, container: Node | None) -> Element
         container=container,
         depth=draft.depth,
     )
+
+
+def control_role(shown: VisibleNode, is_tab: bool) -> Role | None:
+    node = shown.node
+    if node.editable:
+        return "field"
+    if node.widget == "slider":
+        return "slider"
+    if is_tab:
+        return "tab"
+    if node.purpose == "menu_entry" and not node.clickable:  # there, "checked" only marks the current page
+        return None
+    if node.widget in TOGGLES or node.checkable:
+        return cast(Role, node.widget) if node.widget in TOGGLES else "checkbox"
+    if is_container(node):
+        return None
+    is_item = shown.parent and shown.parent.node.rows_clickable and not shown.controls
+    return "button" if takes_touches(node) or (is_item and shown.words) else None
+
+
+def tabs_among(siblings: list[VisibleNode]) -> list[VisibleNode]:
+    """The siblings that are tabs: side by side, with one selected, which may be marked as not clickable."""
+    selected = [shown for shown in siblings if shown.node.selected]
+    if len(selected) != 1:
+        return []
+    current = selected[0]
+    others = [s for s in siblings if s is not current and s.node.clickable and s.node.kind == current.node.kind]
+    is_bar = others and all(same_line(current.box, other.box) for other in others) and not current.controls
+    return [current, *others] if is_bar else []
+
+
+def is_surface(shown: VisibleNode, window_area: int) -> bool:
+    """Whether the node draws content that the tree does not describe."""
+    node, share = shown.node, area(shown.box) / window_area
+    if any(child.widget == "ocr_text" for child in node.children):
+        return True
+    if node.widget == "web_view":
+        is_empty = shown.words <= bool(node.text or node.description) and not shown.controls
+        return is_empty and share >= _SMALLEST_SURFACE
+    return node.widget == "surface" and share >= _SMALLEST_SURFACE
+
+
+def may_be_canvas(shown: VisibleNode, window_area: int) -> bool:
+    """Whether the node is a large, empty custom view. Only what lies on it tells a canvas from a background."""
+    is_bare = shown.node.widget == "custom_view"
+    return is_bare and not shown.children and not shown.node.text and area(shown.box) >= _SMALLEST_CANVAS * window_area
+
+
+def with_captions(elements: Sequence[Element]) -> list[Element]:
+    """Add each control's caption to its texts. The caption stays an element too."""
+    tied = list(elements)
+    for index, element in enumerate(elements):
+        if element.role == "field":
+            captions = (_field_caption(element, other) for other in reversed(elements[max(0, index - _REACH) : index]))
+            caption = next(filter(None, captions), None)
+            if caption and caption.text not in (piece.text for piece in element.texts):
+                tied[index] = replace(element, texts=(*element.texts, caption))
+        elif element.role in (*TOGGLES, "slider"):
+            # A switch prints its state, but a radio button called "Off" is named so.
+            own = tuple(p for p in element.texts if element.role == "radio" or p.text.casefold() not in _STATE_WORDS)
+            before, after = elements[max(0, index - _REACH) : index], elements[index + 1 : index + 2]
+            if (texts := own or _toggle_label(element, before, after)) or element.role == "switch":
+                tied[index] = replace(element, texts=texts)
+        elif element.role == "button" and not element.texts:
+            # A transparent button laid over a card is labelled by what shows through.
+            nearby = [*elements[max(0, index - _REACH) : index], *elements[index + 1 : index + _REACH]]
+            under = [other for other in nearby if other.role == "text" and encloses(element.bounds, other.bounds)]
+            if under:
+                tied[index] = replace(element, texts=tuple(piece for other in under for piece in other.texts))
+    return tied
+
+
+def _field_caption(field: Element, before: Element) -> Text | None:
+    if before.role != "text" or len(before.label) > _LONGEST_CAPTION or before.container is not field.container:
+        return None
+    beside = same_line(before.bounds, field.bounds) and before.bounds[0] <= field.bounds[0]
+    height = before.bounds[3] - before.bounds[1]
+    above = -height < field.bounds[1] - before.bounds[3] <= height and abs(before.bounds[0] - field.bounds[0]) <= height
+    # Over a field that has a hint of its own, a text may as well be a heading, or the previous field's error.
+    may_have_hint = bool(field.texts) or is_name(field.value or "")
+    grouped = field.row is not None and field.row is before.row
+    named_so = any(word in before.id.lower() for word in ("label", "caption")) or before.label.endswith((":", "："))
+    return before.texts[0] if beside or (above and (not may_have_hint or grouped or named_so)) else None
+
+
+def _unclaimed(toggle: Element, before: Sequence[Element]) -> Sequence[Element]:
+    """What precedes a toggle, less the captions of other controls on its line."""
+    level = [other for other in before if same_line(other.bounds, toggle.bounds) and other.role != "list"]
+    if level and level[0].role == toggle.role:  # on this line, captions follow their toggles
+        return [other for other in before if other.actionable]
+    for index, control in reversed(list(enumerate(level))):
+        if control.actionable and not encloses(control.bounds, toggle.bounds):
+            since = level[index + 1 :]
+            may_have_caption = control.texts or control.role in TOGGLES
+            if control.role == "field" or (may_have_caption and any(other.role == "text" for other in since)):
+                return [*(other for other in before if encloses(other.bounds, toggle.bounds)), *since]
+    return before
+
+
+def _toggle_label(toggle: Element, before: Sequence[Element], after: Sequence[Element]) -> tuple[Text, ...]:
+    worded = [e for e in (*_unclaimed(toggle, before), *after) if e.texts and e.role in ("text", "button")]
+    around = [other for other in worded if other.role == "button" and encloses(other.bounds, toggle.bounds)]
+    in_row = [other for other in worded if toggle.row and other.row is toggle.row and other.role == "text"]
+    level = [other for other in worded if same_line(other.bounds, toggle.bounds)]
+    # A row may hold several toggles, each with its own label on its own line.
+    shares_row = any(other.row is toggle.row and other.role == toggle.role for other in (*before, *after))
+    labels = around[-1:] or ([] if shares_row else in_row) or level
+    return labels[0].texts[:1] if labels else ()

@@ -10,7 +10,7 @@ _BOUNDS = re.compile(r"\[(-?\d{1,10}),(-?\d{1,10})\]\[(-?\d{1,10}),(-?\d{1,10})\
 
 
 def area(box: Bounds) -> int:
-    """Zero for an inverted box, which Android reports for rows past a scroll edge."""
+    """The box's area. It is zero for an inverted box, as is reported for rows past a scroll edge."""
     return max(0, box[2] - box[0]) * max(0, box[3] - box[1])
 
 
@@ -40,7 +40,7 @@ def around(boxes: Iterable[Bounds]) -> Bounds:
 
 
 def same_line(a: Bounds, b: Bounds) -> bool:
-    """The middle of one is level with the other."""
+    """Whether the middle of one box is level with the other."""
     return a[1] <= centre(b)[1] < a[3] or b[1] <= centre(a)[1] < b[3]
 
 
@@ -76,7 +76,7 @@ def rough_position(box: Bounds, frame: Bounds) -> str:
 
 
 def parse_bounds(text: str | None) -> Bounds:
-    """Reads `[left,top][right,bottom]`. Raises ValueError."""
+    """Parse `[left,top][right,bottom]`. Raises ValueError."""
     if not text:  # Appium lists a toast as a node with no place
         return 0, 0, 0, 0
     match = _BOUNDS.fullmatch(text)

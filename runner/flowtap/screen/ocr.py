@@ -1,16 +1,24 @@
-"""Reads the text on opaque surfaces. Needs the `ocr` extra."""
+"""Reading the text on opaque surfaces, so that it becomes ordinary elements. It needs the `ocr` extra."""
 
+import math
+import threading
+import time
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from threading import Lock
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from flowtap.screen import Screen
 from flowtap.screen.geometry import area, around, intersection
 from flowtap.screen.tree import Bounds
 
+if TYPE_CHECKING:
+    from flowtap.driver import Driver
+
 _LEAST_CONFIDENCE = 0.7
 _one_at_a_time = Lock()  # flows on several devices share the engine, which keeps state during a call
+_PAGE_S = 2  # a web page's own tree is better than OCR, and usually comes within this time
 
 
 def available() -> bool:
@@ -39,3 +47,27 @@ def _engine() -> Any:
     # Text on a screen is upright, and the classifier that turns it over misreads short labels.
     options = {"log_level": "critical", "use_cls": False, "text_score": _LEAST_CONFIDENCE}
     return RapidOCR(params={f"Global.{name}": value for name, value in options.items()})
+
+
+class SurfaceReader:
+    def __init__(self, device: "Driver") -> None:
+        self._device = device
+        self._busy = threading.Lock()
+        self._last: tuple[bytes, list[tuple[str, Bounds]]] = (b"", [])
+        self._page_due = math.inf
+
+    def read(self) -> Screen:
+        screen = self._device.read()
+        if not screen.awaits_page:
+            self._page_due = math.inf
+        elif self._page_due == math.inf:
+            self._page_due = time.monotonic() + _PAGE_S
+        if not screen.opaque or time.monotonic() < self._page_due < math.inf:
+            return screen
+        if not available():
+            return screen
+        with self._busy:
+            image = self._device.screenshot()
+            if image != self._last[0]:
+                self._last = image, read_texts(image, screen.opaque)
+            return screen.with_texts(self._last[1])

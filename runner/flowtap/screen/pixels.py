@@ -8,7 +8,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from flowtap.errors import UnreadableScreen
 from flowtap.screen.geometry import area
-from flowtap.screen.target import Spot
+from flowtap.screen.locators.target import Spot
 from flowtap.screen.tree import Bounds, Element, Point
 
 _GRID = (16, 32)  # blocks across the short side and along the long one
@@ -98,7 +98,7 @@ def _levels(picture: Image.Image, at: tuple[float, float], reach: float) -> byte
 
 
 def is_black(image: bytes) -> bool:
-    """What a secure window gives. The system bars around it may still show."""
+    """Whether the picture is black, as for a secure window. The system bars around it may still show."""
     picture = decoded(image).convert("L")
     margin_x, margin_y = picture.width * 8 // 100, picture.height * 8 // 100
     inner = picture.crop((margin_x, margin_y, picture.width - margin_x, picture.height - margin_y))

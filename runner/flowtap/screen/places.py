@@ -1,21 +1,46 @@
-"""Which screen of an app is showing, judged by what stays the same when its data changes or it scrolls."""
+"""A screen's title, and which screen of an app is showing, judged by what stays when its data changes."""
 
 from collections.abc import Iterable, Sequence
 
-from flowtap.screen.meaning import Likeness, likeness
+from flowtap.screen.locators.target import Place
+from flowtap.screen.locators.traits import names_in
 from flowtap.screen.rows import holds_items
-from flowtap.screen.target import Place
-from flowtap.screen.titles import in_header
-from flowtap.screen.traits import names_in
 from flowtap.screen.tree import Bounds, Element
-from flowtap.screen.wording import is_name
+from flowtap.text.similarity import Likeness, likeness
+from flowtap.text.words import is_name
 
+_HEADER = 0.2  # of the frame's height
+_LONGEST_TITLE = 60
 _MOST_LANDMARKS = 4
 _MOST_IDS = 6
 _LONGEST_LANDMARK = 30
 _HALF = 0.5
 _MOST = 0.6
 _NEARLY_ALL = 0.8
+
+
+def in_header(element: Element, frame: Bounds) -> bool:
+    return element.bounds[1] - frame[1] < _HEADER * (frame[3] - frame[1])
+
+
+def title_of(elements: Sequence[Element], frame: Bounds, is_dialog: bool) -> Element | None:
+    headings = [
+        element
+        for element in elements
+        if element.role == "text"
+        and (is_dialog or (in_header(element, frame) and len(element.label) <= _LONGEST_TITLE))
+        and not (element.container and holds_items(element.container))
+        and is_name(element.label)
+    ]
+    if not headings:
+        return None
+    # A banner may sit above the title, and a section's heading, also called a title, below it.
+    first = min(headings, key=lambda e: (bool(e.container and e.container.scrollable), e.bounds[1]))
+    reach = first.bounds[3] + first.bounds[3] - first.bounds[1]
+    near = [e for e in headings if e.container is first.container and e.bounds[1] < reach]
+    is_banner = any(word in first.id.lower() for word in ("banner", "status", "message"))
+    named = [e for e in near if "title" in e.id.lower() and "subtitle" not in e.id.lower()]
+    return named[0] if named and (is_banner or named[0].bounds[1] < first.bounds[3]) else first
 
 
 class Layout:
@@ -78,7 +103,7 @@ class Layout:
         return min(shares, default=bool(place.content)) >= _MOST
 
     def _is_retitled(self, place: Place, here: Place) -> bool:
-        """A page about one thing often has that thing's name for a title. Everything else must then agree."""
+        """Whether this is the same page about another item: the title differs, and all else agrees."""
         if not (place.title and here.title and self._may_be_titled_by_data and self._body) or self._has_items:
             return False
         same_marks = len(place.landmarks) == len(here.landmarks) and all(map(_alike, place.landmarks, here.landmarks))
@@ -87,14 +112,14 @@ class Layout:
 
 
 def _title_suffices(one: Place, other: Place) -> bool:
-    """There is nothing else to compare, or a list has given way to its empty state and taken its controls along."""
+    """Whether the title alone decides: there is nothing else to compare, or one list is in its empty state."""
     is_empty = [any("empty" in id.lower() for id in place.ids) for place in (one, other)]
     is_emptied = is_empty[0] != is_empty[1] and likeness(one.title, other.title) >= Likeness.UPDATED
     return bool(one.title) and (is_emptied or not (one.landmarks or other.landmarks))
 
 
 def _is_landmark(element: Element) -> bool:
-    """Nearly every screen has a way back, so that tells none apart."""
+    """Whether a control helps to identify its screen. Nearly every screen has a way back, so that does not."""
     return element.actionable and not _alike(element.label, "back")
 
 

@@ -5,23 +5,23 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from flowtap.screen import describing, finding, rendering
+from flowtap.screen import view
 from flowtap.screen.elements import Content, content_of
 from flowtap.screen.geometry import area, centre, holds
-from flowtap.screen.places import Layout
-from flowtap.screen.target import Place, Target
-from flowtap.screen.titles import title_of
-from flowtap.screen.traits import Traits
+from flowtap.screen.locators import generate, match
+from flowtap.screen.locators.target import Place, Target
+from flowtap.screen.locators.traits import Traits
+from flowtap.screen.places import Layout, title_of
 from flowtap.screen.tree import Bounds, Element, Node, to_xml
 from flowtap.screen.view import View, ViewOptions
-from flowtap.screen.windows import stack_of
-from flowtap.screen.wording import CLOCK
+from flowtap.screen.visibility import stack_of
+from flowtap.text.words import CLOCK
 
 _DEFAULT_OPTIONS = ViewOptions()
 
 
 class Screen:
-    """Everything is worked out when it is first asked for, and then kept."""
+    """One reading of the screen. Each property is worked out when it is first asked for, and then kept."""
 
     def __init__(self, windows: Sequence[Node]) -> None:
         self.windows = tuple(windows)
@@ -33,7 +33,7 @@ class Screen:
 
     @classmethod
     def parse(cls, dump: str | bytes) -> "Screen":
-        """Reads a uiautomator, uiautomator2, Appium or HarmonyOS dump, or raises UnreadableScreen."""
+        """Parse a uiautomator, uiautomator2, Appium or HarmonyOS dump. Raises UnreadableScreen."""
         from flowtap.device.registry import parse_dump  # only the platforms know their formats
 
         return cls(parse_dump(dump))
@@ -49,7 +49,7 @@ class Screen:
 
     @property
     def has_dialog(self) -> bool:
-        """A dialog, menu, sheet or drawer is in the way of the screen below."""
+        """Whether a dialog, menu, sheet or drawer is in the way of the screen below."""
         return self._stack.is_dialog or self._content.taken_over
 
     @cached_property
@@ -70,8 +70,22 @@ class Screen:
 
     @property
     def blank(self) -> bool:
-        """There is nothing to read."""
+        """Whether there is nothing to read."""
         return not any(element.texts or element.value for element in self.elements if element.role != "surface")
+
+    @property
+    def focused_field(self) -> Element | None:
+        return next((element for element in self.elements if "focused" in element.states), None)
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether part of the screen exists only as pixels, even if the words there have been read."""
+        return self.blank or bool(self.opaque) or any(element.role == "surface" for element in self.elements)
+
+    @property
+    def awaits_page(self) -> bool:
+        """Whether a web view is still empty. A page's tree comes after its pixels."""
+        return any(element.role == "surface" and element.node.widget == "web_view" for element in self.elements)
 
     @property
     def busy(self) -> bool:
@@ -79,24 +93,24 @@ class Screen:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Equal for two readings that differ only by a clock, a cursor or a spinner."""
+        """A hash that is equal for two readings that differ only by a clock, a cursor or a spinner."""
         seen = [self.package, self.keyboard is not None, *map(_lasting_look, self.elements)]
         return hashlib.sha256(ascii(seen).encode()).hexdigest()[:16]
 
     def view(self, goal: str | None = None, options: ViewOptions = _DEFAULT_OPTIONS) -> View:
         """What a model is shown. Over budget, it keeps what matters most to the goal."""
-        return rendering.view(self.elements, self._stack.display, goal, options)
+        return view.view(self.elements, self._stack.display, goal, options)
 
     def whole_view(self) -> View:
-        return rendering.whole_view(self.elements, self._stack.display)
+        return view.whole_view(self.elements, self._stack.display)
 
     def element_at(self, x: int, y: int) -> Element | None:
-        """The control there, else the passive text there."""
+        """The control at this point, or else the passive text there."""
         there = [e for e in self.elements if holds(e.bounds, (x, y)) and e.role not in ("list", "surface")]
         return min(reversed(there), key=lambda e: (not e.actionable, area(e.bounds)), default=None)
 
     def locate(self, instruction: str) -> Element | None:
-        from flowtap.screen.locating import locate
+        from flowtap.screen.locators.by_text import locate
 
         return locate(self, instruction)
 
@@ -105,16 +119,16 @@ class Screen:
         return Traits(self.elements, self.title, self._frame, self.has_dialog)
 
     def describe(self, element: Element, values: Collection[str] = ()) -> Target:
-        """What a recording stores. Wording that holds one of the step's variable `values` is what names the target."""
-        return describing.describe(self._traits, element, values)
+        """The target that a recording stores. Wording that holds one of the variables' `values` names it."""
+        return generate.describe(self._traits, element, values)
 
     def find(self, target: Target) -> Element | None:
-        """The one element that fits. Weak evidence or a second candidate gives None."""
-        return finding.find(self._traits, target)
+        """The one element that fits the target. Weak evidence or a second candidate gives None."""
+        return match.find(self._traits, target)
 
-    def closest(self, target: Target) -> list[finding.Candidate]:
+    def closest(self, target: Target) -> list[match.Candidate]:
         """The elements most like a target that was not found, best first."""
-        return finding.closest(self._traits, target)
+        return match.closest(self._traits, target)
 
     @cached_property
     def _layout(self) -> Layout:

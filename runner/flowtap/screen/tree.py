@@ -106,7 +106,7 @@ class Element:
 
     @property
     def id(self) -> str:
-        """A control with neither words nor an id goes by the id of the icon in it."""
+        """The element's id. A control with neither words nor an id takes that of the icon in it."""
         if self.node.id or self.texts or not self.actionable:
             return self.node.id
         return next((node.id for node in islice(self.node.walk(), _ICON_REACH) if node.id), "")

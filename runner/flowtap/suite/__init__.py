@@ -1,1 +1,1 @@
-"""Many flows on the devices that it is handed."""
+"""Running many flows on many devices."""

@@ -1,21 +1,22 @@
-"""A checked suite: a short note for each flow to run. The flows themselves are read again when their turn comes."""
+"""A suite's cases, one for each flow or row, and which of them a run takes in what order."""
 
 import os
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 
 from flowtap.device.connection import Address
 from flowtap.errors import FlowError
-from flowtap.flow import Flow, Project, load_flow, output_path, settings_for, variable_names
-from flowtap.recording.book import Recordings
+from flowtap.flow.model import Flow
+from flowtap.flow.reader import variable_names
+from flowtap.project import Project, load_flow, output_path, settings_for
+from flowtap.recording.store import RecordingStore
 from flowtap.session import own_inputs
 from flowtap.settings import Settings
-from flowtap.suite.finding import Found
-from flowtap.suite.inspection import Inspection
+from flowtap.suite.validation import FoundFile, Validation
 from flowtap.variables import Variables
 
 _FLOWS_KEPT = 16
@@ -46,19 +47,19 @@ class Suite:
         self._loading = threading.Lock()
         self._load = lru_cache(_FLOWS_KEPT)(partial(load_flow, project=project))
 
-    def add(self, inspection: Inspection, files: Iterable[Found]) -> None:
-        """Problems go to `inspection`, and leave their flow out."""
+    def add(self, validation: Validation, files: Iterable[FoundFile]) -> None:
+        """Add the cases of these files. Problems go to `validation`, and leave their flow out."""
         for found in files:
-            if flow := inspection.flow(found.path, skip_subflow=not found.named):
-                with inspection.noting():
+            if flow := validation.flow(found.path, skip_subflow=not found.named):
+                with validation.noting():
                     self.cases += self._cases_of(flow)
         for hook in filter(None, (self.project.before_all, self.project.after_all)) if self.cases else ():
-            with inspection.noting():
+            with validation.noting():
                 self._admit(hook)
 
     @property
     def settings(self) -> Settings:
-        """The first flow's. The mode and the models in them hold for the whole run."""
+        """The first flow's settings. Their mode and models hold for the whole run."""
         return self._settings or settings_for(self.project)
 
     def flow(self, case: Case) -> Flow:
@@ -87,11 +88,68 @@ class Suite:
         self._admit(flow)
 
     def _variables(self, flow: Flow, row: int) -> Variables:
-        """As far as they are known before there is a device."""
+        """A flow's variables, as far as they are known before there is a device."""
         variables = Variables({**self.project.environment, **dict.fromkeys(self.project.per_device, "")})
         variables.inputs = own_inputs(flow, row, variables)
         return variables
 
     def _admit(self, flow: Flow) -> None:
         self.referenced |= variable_names(flow)
-        Recordings(flow, self.settings.mode)  # raises for a damaged lock file
+        RecordingStore(flow, self.settings.mode)  # raises for a damaged lock file
+
+
+Chain = tuple[Case, ...]  # cases that run in order on one device: a group, or a single case
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    tags: Collection[str] = ()  # any of these
+    excluded_tags: Collection[str] = ()
+    ids: Collection[str] | None = None
+    shard: tuple[int, int] | None = None
+
+    def wants(self, case: Case) -> bool:
+        tagged = not self.tags or any(tag in self.tags for tag in case.tags)
+        excluded = any(tag in self.excluded_tags for tag in case.tags)
+        return tagged and not excluded and (self.ids is None or case.id in self.ids)
+
+
+def select(suite: Suite, selection: Selection) -> list[Chain]:
+    """The chains to run. A wanted member of a group brings those before it. Selecting nothing is an error."""
+    if not suite.cases:
+        raise FlowError("there is no flow to run; sub-flows and the project file do not count")
+    chains = []
+    for chain in chains_of(suite, suite.cases):
+        if last := max((number for number, case in enumerate(chain, 1) if selection.wants(case)), default=0):
+            chains.append(chain[:last])
+    if not chains:
+        raise FlowError(_why_nothing(suite.cases, selection))
+    return _shard(chains, *selection.shard) if selection.shard else chains
+
+
+def chains_of(suite: Suite, cases: Sequence[Case]) -> list[Chain]:
+    """The cases as chains. A group takes the place of the first of its members to be named."""
+    chains: dict[object, list[Case]] = {}
+    for case in cases:
+        chains.setdefault(case.group or case, []).append(case)
+    return [tuple(sorted(chain, key=lambda case: len(suite.group_before(case)))) for chain in chains.values()]
+
+
+def _shard(chains: list[Chain], index: int, count: int) -> list[Chain]:
+    """One shard's chains. They are dealt by length and id alone, so that every machine deals alike."""
+    if len(chains) < index:
+        raise FlowError(f"shard {index}/{count} would be empty, with {len(chains)} to share out; use fewer shards")
+    loads, mine = [0] * min(count, len(chains)), set()
+    for chain in sorted(chains, key=lambda chain: (-len(chain), chain[0].id)):
+        lightest = loads.index(min(loads))
+        loads[lightest] += len(chain)
+        if lightest == index - 1:
+            mine.add(chain)
+    return [chain for chain in chains if chain in mine]
+
+
+def _why_nothing(cases: Sequence[Case], selection: Selection) -> str:
+    if selection.ids is not None and not any(case.id in selection.ids for case in cases):
+        return "--last-failed selects no flow: none of these failed in the last run"
+    known = ", ".join(sorted({tag for case in cases for tag in case.tags}))
+    return "the tags select no flow; " + (f"those in use are {known}" if known else "no flow has a tag")

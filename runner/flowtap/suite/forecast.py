@@ -1,19 +1,19 @@
-"""What a replay would make of each step, told from the lock files and the rules, with no device."""
+"""Predicting which steps would not replay, from the lock files and the rules, with no device."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from flowtap.actions import Action, aims
-from flowtap.flow import Flow, Project
-from flowtap.flow.model import Act, Check, Do, Locate, Position, Query
+from flowtap.actions import Action, locators_of
+from flowtap.assertions.from_rules import assertion_for
+from flowtap.flow.model import Act, Assert, Do, Flow, Locate, Position, Query
 from flowtap.flow.options import merged
-from flowtap.phrases import looks_conditional
-from flowtap.planning.rules import actions_for, branches_for, test_for
-from flowtap.recording.book import Recordings, steps_by_file
-from flowtap.recording.format import Acted, Branched, Unrecordable, Variant
+from flowtap.planning.rules import actions_for, branches_for
+from flowtap.project import Project
+from flowtap.recording.format import ActionRecording, BranchRecording, Unrecordable, Variant
 from flowtap.recording.keys import Recordable, key_of
-from flowtap.recording.step import why_not_replayed
+from flowtap.recording.store import RecordingStore, steps_by_file, why_not_replayed
+from flowtap.text.phrases import looks_conditional
 from flowtap.variables import placeholders
 
 # "model": it would not replay. "judge": it would, with --judge. "rules": it would, if rules find what it names.
@@ -22,7 +22,7 @@ _Finding = tuple[Need, str]
 
 
 @dataclass(frozen=True)
-class Doubt:
+class ReplayProblem:
     at: Position
     step: str
     need: Need
@@ -33,9 +33,9 @@ class Doubt:
         return f"{self.at}: {heading}: {self.step} ({self.why})"
 
 
-def forecast(flow: Flow, project: Project) -> list[Doubt]:
-    """Sub-flows and set-up count too. Raises FlowError for a damaged lock file."""
-    recordings = Recordings(flow, "replay")
+def forecast(flow: Flow, project: Project) -> list[ReplayProblem]:
+    """The steps that may not replay, in sub-flows and set-up too. Raises FlowError for a damaged lock file."""
+    recordings = RecordingStore(flow, "replay")
     switch = merged(project.options, flow.options, project.overrides).get("rules")
     doubts = []
     for steps in steps_by_file(flow).values():
@@ -44,7 +44,7 @@ def forecast(flow: Flow, project: Project) -> list[Doubt]:
             rules = (switch is None or bool(switch.value)) and not step.images
             title = " ".join(key_of(step).partition(": ")[2].split())
             findings = [*_findings(step, variants, rules), *_rows_left_out(flow, step, variants, rules)]
-            doubts += [Doubt(step.at, title, need, why) for need, why in findings]
+            doubts += [ReplayProblem(step.at, title, need, why) for need, why in findings]
     return doubts
 
 
@@ -60,16 +60,16 @@ def _unrecorded(step: Recordable, variants: Sequence[Variant], rules: bool) -> I
         yield "rules", "no recording: its words must name one element on the screen"
     elif rules and isinstance(step, Act) and (actions := actions_for(step.goal)):
         yield from _by_rules(actions, "no recording")
-    elif rules and isinstance(step, Check) and (rule := test_for(step.claim)):
+    elif rules and isinstance(step, Assert) and (rule := assertion_for(step.claim)):
         if rule.premises:
             yield "rules", "no recording: its words must name an element on the screen"
     else:
-        for_judge = isinstance(step, Check | Query) and why_not_replayed(step, variants)
+        for_judge = isinstance(step, Assert | Query) and why_not_replayed(step, variants)
         yield "judge" if for_judge else "model", _why_not(step, variants)
 
 
 def _conditional(step: Act, variants: Sequence[Variant], rules: bool) -> Iterator[_Finding]:
-    stored = next((variant for variant in variants if isinstance(variant, Branched)), None)
+    stored = next((variant for variant in variants if isinstance(variant, BranchRecording)), None)
     if stored:
         sentences = [branch.then for branch in stored.branches]
     elif rules and (parsed := branches_for(step.goal)):
@@ -79,7 +79,7 @@ def _conditional(step: Act, variants: Sequence[Variant], rules: bool) -> Iterato
     else:
         yield "model", _why_not(step, variants)
         return
-    recorded = {variant.branch for variant in variants if isinstance(variant, Acted)}
+    recorded = {variant.branch for variant in variants if isinstance(variant, ActionRecording)}
     for sentence in sentences:
         if sentence and sentence not in recorded:
             why = f"the branch '{sentence}' has no recording"
@@ -90,12 +90,12 @@ def _conditional(step: Act, variants: Sequence[Variant], rules: bool) -> Iterato
 
 
 def _by_rules(actions: Sequence[Action], why: str) -> Iterator[_Finding]:
-    if any(map(aims, actions)):
+    if any(map(locators_of, actions)):
         yield "rules", f"{why}: its words must name one element on the screen"
 
 
 def _rows_left_out(flow: Flow, step: Recordable, variants: Sequence[Variant], rules: bool) -> Iterator[_Finding]:
-    """A recording that depends on a column's value serves only the rows that have that value."""
+    """Problems for the rows that no recording serves, since each depends on another value of a column."""
     used = list(placeholders(key_of(step))) if variants and step.at.file == flow.path else []
     for number, row in enumerate(flow.rows, 1):
         values = {each.text: row[each.path] for each in used if "${" not in row.get(each.path, "${")}

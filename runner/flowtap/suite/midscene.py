@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from flowtap.errors import FlowError
-from flowtap.report.stored import read_results
+from flowtap.report.results_file import read_results
 from flowtap.results import Attempt
 
 
 def write_output(path: Path, output: Mapping[str, Any]) -> list[str]:
-    """Returns any trouble as a note, since storage never changes a verdict."""
+    """Write a flow's flat results. Returns any trouble as a note, since storage never changes a verdict."""
     numbered_first = sorted(output, key=lambda name: not name.isdecimal())
     return _write(path, {name: output[name] for name in numbered_first})
 
@@ -24,7 +24,7 @@ def summary_path(written: str, environment: Mapping[str, str]) -> Path:
 
 
 def write_summary(path: Path, out: Path, outputs: Mapping[str, Path], report: Path | None) -> list[str]:
-    """From the results in the folder `out`. `outputs` has the file of each flow, by its id, that wrote one."""
+    """Write the summary of the results in `out`. `outputs` has the file of each flow that wrote one, by id."""
     try:
         flows = read_results(out).flows()
     except FlowError:

@@ -1,14 +1,14 @@
-"""The only files that the page may name: flows inside the project."""
+"""Which files the page may read and write: only flows inside the project."""
 
 import os
 import re
 from pathlib import Path
 
 from flowtap.authoring.draft import without_subflows
-from flowtap.authoring.saving import check_name
+from flowtap.authoring.draft_file import check_name
 from flowtap.device.registry import platform_of
 from flowtap.errors import FlowError
-from flowtap.flow import Project, load_flow
+from flowtap.project import Project, load_flow
 from flowtap.recording.lockfile import lock_path
 
 _TASKS = re.compile(rb"^(\xef\xbb\xbf)?tasks *:", re.MULTILINE)
@@ -19,7 +19,7 @@ _FRAME = re.compile(platform_of().section + r""":( \{\})?|tasks:|- name: ([^#]*|
 
 
 def flow_file(root: Path, name: str) -> Path:
-    """Where a flow is, or would be. Links are followed before anything is decided."""
+    """The path of a flow, with links followed. Raises FlowError if the page may not use it."""
     check_name(Path(name))
     root = root.resolve()
     path = Path(os.path.realpath(root / name))

@@ -1,4 +1,4 @@
-"""The page's server. It controls a phone and spends money, so it answers only its own page."""
+"""The page's server and its messages. It controls a phone and spends money, so it answers only its own page."""
 
 import asyncio
 import secrets
@@ -7,17 +7,22 @@ import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import resources
+from typing import Annotated, Any
 
 import msgspec
 from aiohttp import web
 
-from flowtap.authoring.playground.messages import Command, carry_out, state_of
+from flowtap.authoring.draft import DraftStep, as_yaml
+from flowtap.authoring.draft_file import AlreadyThere
+from flowtap.authoring.manager import LONGEST_REQUEST
+from flowtap.authoring.playground.controller import Controller
 from flowtap.authoring.playground.mirror import Mirror
-from flowtap.authoring.playground.workbench import Workbench
-from flowtap.authoring.saving import AlreadyThere
 from flowtap.errors import FlowError, FlowtapError
-from flowtap.report.stored import encode
+from flowtap.formatting import STATUS_WORDS, counted, duration
+from flowtap.report.console import failure_lines
+from flowtap.report.results_file import encode
 
+_Text = Annotated[str, msgspec.Meta(min_length=1, max_length=LONGEST_REQUEST)]
 _LOOPBACK = "127.0.0.1"
 _LARGEST_COMMAND = 64 << 10
 _HEARTBEAT_S = 20
@@ -37,15 +42,109 @@ _HEADERS = {
 _Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 
+class _Command(msgspec.Struct, tag_field="do", tag=str.lower, forbid_unknown_fields=True):
+    pass
+
+
+class Submit(_Command):
+    text: _Text
+
+
+class Stop(_Command):
+    pass
+
+
+class Rerun(_Command):
+    id: int | None = None
+
+
+class Reword(_Command):
+    id: int
+    text: _Text
+
+
+class Drop(_Command):
+    id: int | None = None
+
+
+class Save(_Command):
+    file: _Text
+    overwrite: bool = False
+
+
+class Open(_Command):
+    file: _Text
+
+
+class Offer(_Command):
+    number: int
+
+
+Command = Submit | Stop | Rerun | Reword | Drop | Save | Open | Offer
+
+
+def carry_out(command: Command, controller: Controller, mirror: Mirror) -> dict[str, Any]:
+    match command:
+        case Submit():
+            controller.submit(command.text)
+        case Stop():
+            controller.stop()
+        case Rerun():
+            controller.rerun(command.id)
+        case Reword():
+            controller.reword(command.id, command.text)
+        case Drop():
+            controller.drop(command.id)
+        case Save():
+            controller.save(command.file, overwrite=command.overwrite)
+        case Open():
+            controller.open(command.file)
+        case Offer():
+            return {"offers": mirror.offers(command.number)}
+    return {}
+
+
+def state_of(controller: Controller, mirror: Mirror) -> dict[str, Any]:
+    draft, session, manager = controller.draft, controller.draft.session, controller.manager
+    return {
+        "device": session.driver.info(),
+        "trouble": mirror.trouble and session.variables.secrets.redact(mirror.trouble),
+        "model": session.models.name("manager"),
+        "busy": controller.busy,
+        "activity": controller.activity,
+        "steps": [_told(each, running=each is draft.running) for each in list(draft.steps)],
+        "upcoming": [as_yaml(each.written()[-1]) for each in manager.upcoming] if manager else [],
+        "file": controller.file,
+        "unsaved": bool(controller.unsaved),
+        "elements": mirror.elements,
+        "words": STATUS_WORDS,
+    }
+
+
+def _told(step: DraftStep, *, running: bool) -> dict[str, Any]:
+    told: dict[str, Any] = {"id": step.id, "text": step.text, "status": "running" if running else step.status}
+    if result := step.result:
+        cost = [duration(result.duration_ms), counted(result.usage.tokens, "token") if result.usage.calls else ""]
+        told |= {
+            "planner": result.planner,
+            "cost": "" if running else " · ".join(filter(None, cost)),
+            "actions": [action for each in result.rounds if each.planner != "flow" for action in each.plan],
+            "data": result.data,
+            "failure": failure_lines(result.failure) if result.failure else [],
+            "needs_model": result.needs_model,
+        }
+    return told
+
+
 @contextmanager
-def serving(workbench: Workbench, port: int = 0) -> Iterator[str]:
-    """Serves from a thread of its own, and gives the page's address. Port 0 takes a free one."""
+def serving(controller: Controller, port: int = 0) -> Iterator[str]:
+    """Serve the page from a thread of its own, and yield its address. Port 0 takes a free one."""
     try:
         listener = socket.create_server((_LOOPBACK, port))
     except OSError as error:
         raise FlowError(f"cannot listen on port {port}: {error.strerror}. Choose another with --port") from None
     loop = asyncio.new_event_loop()
-    site = _Site(workbench, listener.getsockname()[1], loop)
+    site = _Site(controller, listener.getsockname()[1], loop)
     runner = web.AppRunner(site.application(), access_log=None, shutdown_timeout=0.1)
     thread = threading.Thread(target=loop.run_forever, name="playground", daemon=True)
     thread.start()
@@ -56,8 +155,8 @@ def serving(workbench: Workbench, port: int = 0) -> Iterator[str]:
         yield site.url
     finally:
         asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result()
-        workbench.close()
-        workbench.draft.session.stop.request()  # the mirror may be waiting for the device
+        controller.close()
+        controller.draft.session.stop.request()  # the mirror may be waiting for the device
         site.mirror.close()
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
@@ -65,14 +164,14 @@ def serving(workbench: Workbench, port: int = 0) -> Iterator[str]:
 
 
 class _Site:
-    def __init__(self, workbench: Workbench, port: int, loop: asyncio.AbstractEventLoop) -> None:
-        self._workbench, self._loop = workbench, loop
+    def __init__(self, controller: Controller, port: int, loop: asyncio.AbstractEventLoop) -> None:
+        self._controller, self._loop = controller, loop
         self._token = secrets.token_urlsafe(24)
         self._hosts = (f"{_LOOPBACK}:{port}", f"localhost:{port}")
         self._viewers: set[asyncio.Event] = set()
         self.url = f"http://{self._hosts[0]}/{self._token}/"
-        self.mirror = Mirror(workbench.draft.session.driver, lambda: workbench.busy, self._changed)
-        workbench.on_change = self._changed
+        self.mirror = Mirror(controller.draft.session.driver, lambda: controller.busy, self._changed)
+        controller.on_change = self._changed
 
     def application(self) -> web.Application:
         application = web.Application(middlewares=[self._guard], client_max_size=_LARGEST_COMMAND)
@@ -103,9 +202,9 @@ class _Site:
     async def _command(self, request: web.Request) -> web.Response:
         try:
             command = msgspec.json.decode(await request.read(), type=Command)
-            status, reply = 200, await asyncio.to_thread(carry_out, command, self._workbench, self.mirror)
+            status, reply = 200, await asyncio.to_thread(carry_out, command, self._controller, self.mirror)
         except (msgspec.DecodeError, UnicodeDecodeError, FlowtapError) as error:
-            message = self._workbench.draft.session.variables.secrets.redact(str(error))
+            message = self._controller.draft.session.variables.secrets.redact(str(error))
             status, reply = 409 if isinstance(error, AlreadyThere) else 400, {"error": message}
         return web.Response(body=encode(reply), status=status, content_type="application/json", headers=_HEADERS)
 
@@ -125,18 +224,18 @@ class _Site:
         return channel
 
     async def _send(self, channel: web.WebSocketResponse, changed: asyncio.Event) -> None:
-        """Only what is new, and only the latest, so a slow page holds nothing up."""
+        """Send the latest frame and state whenever they change, so that a slow page holds nothing up."""
         state = frame = b""
         with suppress(ConnectionError):
             while True:
                 changed.clear()
                 if frame != self.mirror.frame:
                     await channel.send_bytes(frame := self.mirror.frame)
-                if state != (now := encode(state_of(self._workbench, self.mirror))):
+                if state != (now := encode(state_of(self._controller, self.mirror))):
                     await channel.send_str((state := now).decode())
                 await changed.wait()
 
     def _changed(self) -> None:
-        """From any thread."""
+        """Wake every viewer. Any thread may call it."""
         for viewer in list(self._viewers):
             self._loop.call_soon_threadsafe(viewer.set)

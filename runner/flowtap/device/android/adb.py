@@ -19,7 +19,7 @@ import adbutils
 from flowtap.device.android.platform import AndroidSettings
 from flowtap.device.deadlines import DeadlineSocket, attempts, deadline_in
 from flowtap.errors import DeviceError, DeviceLost, FlowError
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 
 TRANSPORT_ERRORS = (adbutils.AdbError, OSError, EOFError)
 
@@ -38,7 +38,7 @@ _MAX_LINE_BYTES = 60_000  # a request to the adb server has a 16-bit length
 
 
 class _Connection(adbutils.AdbConnection):  # type: ignore[misc]
-    """The stock one starts an adb server whenever it cannot connect, and sleeps 10 ms as it closes."""
+    """An adb connection that, unlike adbutils' own, neither starts a server nor sleeps as it closes."""
 
     def __init__(self, connected: DeadlineSocket) -> None:
         self._socket = connected
@@ -61,7 +61,7 @@ class AdbServer(adbutils.AdbClient):  # type: ignore[misc]
         self.server_version = cache(super().server_version)  # else asked before every call
 
     def make_connection(self, timeout: float | None = _ANSWER_S) -> _Connection:
-        """adbutils gives a timeout of None for file transfers."""
+        """Open a connection with a deadline. adbutils gives a timeout of None for file transfers."""
         connected = socket.create_connection((self.host, self.port), _ANSWER_S)
         return _Connection(DeadlineSocket(connected, deadline_in(timeout or _TRANSFER_S), self.stop))
 
@@ -106,7 +106,7 @@ class AdbServer(adbutils.AdbClient):  # type: ignore[misc]
         return states
 
     def _settled_states(self, serial: str | None = None) -> dict[str, str]:
-        """A new connection is listed as offline until its handshake ends."""
+        """The devices' states once their handshakes end. Until then a new connection is listed as offline."""
         for _ in attempts(2, self.stop):
             states = self.states()
             if not any(state in _HANDSHAKING for name, state in states.items() if serial in (None, name)):
@@ -188,7 +188,7 @@ class Output:
 
     @property
     def gist(self) -> str:
-        """For a message: the output on one line, without stack frames."""
+        """The output on one line and without stack frames, for a message."""
         lines = (line.strip() for line in self.text.splitlines())
         return " ".join(line for line in lines if line and not line.startswith("at "))[:400] or f"exit code {self.code}"
 
@@ -213,7 +213,7 @@ class Adb:
         return self._server.stop
 
     def ignore_stop(self) -> None:
-        """Cleaning up must go on after a stop."""
+        """Stop obeying a request to stop, so that cleaning up can go on."""
         self._server.stop = Stop()
 
     def run(self, *commands: Command, timeout_s: float = CALL_S) -> Output:
@@ -228,7 +228,7 @@ class Adb:
             return self.run(*commands, timeout_s=timeout_s)
 
     def query_each(self, *commands: Command) -> list[Output]:
-        """Independent queries, side by side."""
+        """Run independent queries side by side."""
         with ThreadPoolExecutor(len(commands)) as pool:
             return list(pool.map(self.query, commands))
 

@@ -18,7 +18,7 @@ from flowtap.driver import Press, Stroke
 from flowtap.errors import Blame, DeviceError, FlowError, StepFailed
 from flowtap.screen import Screen
 from flowtap.screen.tree import Point
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 
 # Android's standard apps, whose packages differ by vendor. A bare word matches a part of a package's name.
 _STANDARD_APPS = {
@@ -83,7 +83,7 @@ class Launcher:
         return self.readers.read_since(self.inputs.last_sent).package
 
     def open(self, label: str) -> str | None:
-        """The package that came up. Swiping up opens the list of all apps, and then scrolls it."""
+        """Open an app by its label in the launcher, since no command lists labels. Returns its package."""
         screen = self._after(partial(self.inputs.key, KEY_CODES["home"]))
         home, (width, height) = screen.package, screen.size
         swipe = Stroke((width // 2, height * 3 // 4), (width // 2, height // 4), style="scroll")
@@ -98,7 +98,7 @@ class Launcher:
         return None
 
     def _after(self, send: Callable[[], None]) -> Screen:
-        """The screen once it has changed and come to rest."""
+        """Send input, and return the screen once it has changed and come to rest."""
         before = last = self.readers.read_since(self.inputs.last_sent)
         send()
         for _ in attempts(_MOVE_S, self.stop):
@@ -214,7 +214,7 @@ class Apps:
         return {line.removeprefix("package:") for line in output.stdout.split()}
 
     def _installed_package(self, app: str) -> str:
-        """Android stops and grants to a misspelt package without a word."""
+        """The app's package, checked to be installed. Android says nothing about a misspelt one."""
         if not _PACKAGE.fullmatch(app):
             return self._package_called(app)
         if app not in self._packages(app):

@@ -10,7 +10,7 @@ from flowtap.device.doctor import DeviceDoctor, Diagnosis, Finding
 from flowtap.driver import DeviceInfo, Driver
 from flowtap.errors import FlowtapError, StepFailed
 from flowtap.formatting import counted
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 
 
 class AndroidDoctor(DeviceDoctor):

@@ -19,7 +19,7 @@ def fields_of(screen: Screen) -> list[Node]:
 
 
 def focused_field(screen: Screen) -> Node | None:
-    """A dialog and the activity behind it can each have one, and then the one in front counts."""
+    """The field with the focus. If a dialog and the activity behind it each have one, the dialog's."""
     focused = [node for node in fields_of(screen) if node.focused]
     if len(focused) > 1:
         in_front = {element.node for element in screen.elements}
@@ -28,7 +28,7 @@ def focused_field(screen: Screen) -> Node | None:
 
 
 def find_again(field: Node, before: Screen, after: Screen) -> Node | None:
-    """Typing can move the focus on, scroll the form, or replace the whole screen."""
+    """The same field on a later screen, although typing may have moved the focus or scrolled the form."""
     old, new = (
         [node for node in fields_of(screen) if (node.package, node.id) == (field.package, field.id)]
         for screen in (before, after)
@@ -39,17 +39,17 @@ def find_again(field: Node, before: Screen, after: Screen) -> Node | None:
 
 
 def _has_scrolled(field: Node, old: list[Node], new: list[Node]) -> bool:
-    """Fields on the same line do not count, since typing can run over into them."""
+    """Whether fields on other lines changed. Typing can run over into those on the same line."""
     return any(was.text != now.text for was, now in zip(old, new, strict=True) if was.bounds[1] != field.bounds[1])
 
 
 def content(field: Node) -> str:
-    """An empty field reports its hint as its text."""
+    """What the field holds. An empty one reports its hint as its text."""
     return "" if field.text == field.hint else field.text
 
 
 def shown(field: Node, text: str) -> str:
-    """Text for a message, which must not give a password away."""
+    """The text as a message may show it, which for a password is only its length."""
     return f"{len(text)} hidden characters" if field.password else text
 
 
@@ -68,7 +68,7 @@ def holds(field: Node, text: str) -> bool:
 
 
 def _is_formatted(seen: str, text: str) -> bool:
-    """Card, phone, date and money fields add separators to digits. They may not drop a digit, sign or point."""
+    """Whether `seen` is the text with separators added, as in a card field, and no digit, sign or point lost."""
     if not any(character.isdigit() for character in text):
         return False
     if _GROUPED_DIGITS.fullmatch(text):

@@ -63,7 +63,7 @@ class Inputs:
         self.last_sent = -math.inf
 
     def note_sent(self) -> None:
-        """Any reading of the screen from before now may be out of date."""
+        """Note that input was sent, so that earlier readings of the screen are out of date."""
         self.last_sent = time.monotonic()
 
     def touch(self, gesture: Gesture) -> None:
@@ -73,7 +73,7 @@ class Inputs:
         self._send(lambda jar: _inject(jar, "pressKeyCode", code), lambda: self.command("keyevent", code))
 
     def command(self, *arguments: str | int, lasts_ms: int = 0) -> None:
-        """One call of Android's `input`."""
+        """Run Android's `input` once."""
         self._run([self._input(*arguments)], lasts_ms)
 
     def _send(self, by_jar: Callable[[Jar], None], by_shell: Callable[[], None]) -> None:
@@ -220,7 +220,7 @@ class Keyboard:
         raise DeviceError("the keyboard stayed open after Back. Set autoDismissKeyboard to false")
 
     def _comes(self) -> bool:
-        """With a hardware keyboard it never does, so a wait in vain makes the next one brief."""
+        """Wait for the keyboard to open. With a hardware one it never does, so the next wait is brief."""
         wait_s = self._left_of(self._patience_s)
         shown = any(self.is_shown() for _ in attempts(wait_s, self._adb.stop))
         if shown or wait_s > 0:
@@ -228,7 +228,7 @@ class Keyboard:
         return shown
 
     def _stays_up(self) -> bool:
-        """Android calls the keyboard shown from when it is asked for, but keys reach it only once it is up."""
+        """Wait until keys reach the keyboard. Android calls it shown as soon as it is asked for."""
         if self._readers.jar:  # the only reader that sees its window
             if self._readers.read_since(self._inputs.last_sent).keyboard:
                 return True

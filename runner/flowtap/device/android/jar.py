@@ -14,7 +14,7 @@ from typing import Any
 from flowtap.device.android.adb import CALL_S, TEMPORARY_FOLDER, Adb, ConnectionBroke, NoAnswer, command_line
 from flowtap.device.deadlines import DeadlineSocket, attempts, budget
 from flowtap.errors import DeviceError
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 
 LOCK_HELD = "another UI automation tool holds the device. Stop Appium, Maestro or `uiautomator`, then try again"
 
@@ -67,7 +67,7 @@ class Jar:
                 self._state = "closed"
 
     def call(self, method: str, *params: object, timeout_s: float = CALL_S) -> Any:
-        """The request is sent at most once. A server found dead beforehand is restarted."""
+        """Call a method, sending the request at most once. A server found dead beforehand is restarted."""
         body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
         self.start()
         try:
@@ -134,7 +134,7 @@ class Jar:
             self._adb.push(source, _PATH)
 
     def _launch(self) -> str | None:
-        """Returns what went wrong, if anything."""
+        """Start the server's process. Returns what went wrong, if anything."""
         line = command_line([f"CLASSPATH={_PATH}", "app_process", "/", "com.wetest.uia2.Main", "-p", _PORT])
         with self._adb.explaining("starting the on-device reader"):
             process = self._process = _Process(self._adb.open(f"shell:{line}", CALL_S))
@@ -188,7 +188,7 @@ class _Process:
 
 
 def selector(**wanted: object) -> dict[str, object]:
-    """The jar reads only the fields that the mask names."""
+    """A selector for the jar, with the mask that names its fields."""
     mask = sum(_SELECTOR_BITS[name] for name in wanted)
     return {"mask": mask, **wanted, "childOrSibling": [], "childOrSiblingSelector": []}
 

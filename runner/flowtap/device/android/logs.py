@@ -22,7 +22,7 @@ _Trouble = tuple[Literal["crash", "hang"], str]  # with the package
 
 
 class Logs:
-    """A line is new if it was not there last time, so nothing depends on the device's clock."""
+    """Finds new incidents by comparing log lines, so that nothing depends on the device's clock."""
 
     def __init__(self, adb: Adb) -> None:
         self._adb = adb
@@ -32,18 +32,18 @@ class Logs:
         self._known: Counter[tuple[_Trouble, str]] = Counter()
         self._newly_logged()
         self._standing = self._dialogs()  # an earlier incident still matters while its dialog is up
-        self._showing: dict[_Trouble, str] = {}
+        self._on_screen: dict[_Trouble, str] = {}
         self._dialog_due: set[_Trouble] = set()
 
     def take_incidents(self, screen: Screen | None) -> list[Incident]:
-        """Where the screen shows an error dialog that the log does not explain, its window's title says whose it is."""
+        """New crashes and hangs, from the log and from the window titles of any error dialogs on screen."""
         found = self._newly_logged()
         self._dialog_due |= found.keys()
         dialogs = self._standing or (self._dialogs() if screen and _shows_error(screen) else {})
-        known = self._dialog_due | self._showing.keys()
+        known = self._dialog_due | self._on_screen.keys()
         found |= {trouble: title for trouble, title in dialogs.items() if trouble not in known}
         self._dialog_due -= dialogs.keys()
-        self._standing, self._showing = {}, dialogs
+        self._standing, self._on_screen = {}, dialogs
         return [Incident(kind, name, f"{line}\n{self._log_of(kind, name)}") for (kind, name), line in found.items()]
 
     def recent(self) -> str:
@@ -63,7 +63,7 @@ class Logs:
         return dict(new.keys())
 
     def _dialogs(self) -> dict[_Trouble, str]:
-        """Versions differ in which list has a dialog's window."""
+        """The error dialogs that are up. Versions of Android list their windows in different places."""
         lists = self._adb.query_each(["dumpsys", "window", "windows"], ["dumpsys", "window", "displays"])
         titles = _DIALOG.findall("".join(output.stdout for output in lists))
         return {("crash" if kind == "Error" else "hang", package): title for title, kind, package in titles}

@@ -8,7 +8,7 @@ from xml.parsers import expat
 
 from flowtap.screen.geometry import parse_bounds
 from flowtap.screen.tree import Node, Purpose, Widget
-from flowtap.screen.windows import mark_window
+from flowtap.screen.visibility import mark_window
 
 _EDITABLE = ("EditText", "AutoCompleteTextView", "TextInput", "TextArea", "SearchField", "RichEditor")
 _TOGGLES = ("Switch", "CheckBox", "RadioButton", "Toggle", "Checkbox", "Radio")

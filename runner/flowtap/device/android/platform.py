@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 from flowtap.device.platform import Platform
 from flowtap.driver import Driver
 from flowtap.settings import DeviceSettings
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 
 if TYPE_CHECKING:
     from flowtap.device.doctor import DeviceDoctor

@@ -27,7 +27,7 @@ class ChangedSettings:
             self._originals.setdefault((table, name), output.text)
 
     def raise_to(self, table: str, name: str, least: int) -> None:
-        """A device may refuse, which is no reason not to use it."""
+        """Raise a setting to at least this value. A device that refuses is still used."""
         self.remember(table, name)
         value = self._originals.get((table, name), "")
         if value.isdecimal() and int(value) < least:

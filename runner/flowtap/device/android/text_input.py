@@ -15,7 +15,7 @@ from flowtap.device.deadlines import attempts
 from flowtap.errors import DeviceError, FlowError, StepFailed
 from flowtap.screen import Screen
 from flowtap.screen.tree import Node
-from flowtap.stopping import Stop
+from flowtap.stop import Stop
 
 _KEYABLE = re.compile(r"[ -~\n]*")
 _PIECE = 24  # longer runs of keys can arrive out of order
@@ -124,7 +124,7 @@ class TextInput:
     stop: Stop
 
     def type(self, text: str, mode: TypingMode) -> bool:
-        """False if the text could not be read back."""
+        """Type the text and check it. Returns False if it could not be read back."""
         text = "" if mode == "clear" else text
         self._refuse_untypable(text)
         before = self._await_focus()
@@ -155,7 +155,7 @@ class TextInput:
         return None
 
     def _type_blind(self, text: str, mode: TypingMode) -> bool:
-        """A game can take keys without having a field in the tree, and a web page may not say which has the focus."""
+        """Type with no focused field in the tree, as in a game or on some web pages."""
         if not self.keyboard.is_shown():
             raise StepFailed("no text field has the focus, so nothing was typed")
         if not (has_keys(text) or self.readers.jar):
@@ -212,7 +212,7 @@ class TextInput:
         self._correct(wrong, old + text, by_keys=not by_keys)
 
     def _correct(self, wrong: _Reading, text: str, by_keys: bool) -> None:
-        """The second try takes the other way where it can, since the first may be what the field dislikes."""
+        """Write the text again, by the other method if possible, since the field may dislike the first."""
         if wrong.field.focused:
             self._write(wrong.field, text, by_keys or not self.entry.can_set())
             still_wrong = self._mismatch(wrong, text)
@@ -232,7 +232,7 @@ class TextInput:
                 raise
 
     def _continue_in_next_boxes(self, wrong: _Reading, text: str) -> _Reading | None:
-        """A code or card number may be split over boxes, each of which passes the focus on once it is full."""
+        """Finish a code that is split over boxes, each of which passes the focus on once it is full."""
         so_far = _joined_from(wrong)
         if so_far == text:
             return None
@@ -248,7 +248,7 @@ class TextInput:
         return wrong
 
     def _read_back(self, before: _Reading, is_right: Callable[[_Reading], bool]) -> _Reading | None:
-        """The field, if it is wrong. One that has gone was submitted by the app, which later steps will judge."""
+        """The field if it holds the wrong text, else None. One that has gone was submitted by the app."""
         for _ in attempts(_ECHO_S, self.stop):
             now = self._reread(before)
             if now and is_right(now):
@@ -269,7 +269,7 @@ class TextInput:
         return bool(field.text) and not (field.hint or reports_hints)
 
     def _is_hint(self, reading: _Reading) -> bool:
-        """Where dumps do not mark hints, a hint is text that gives way to a typed character."""
+        """Whether the field's text is only its hint, which typing one character would replace."""
         self.entry.insert("0")
         probed = self._reread(reading)
         self.entry.delete(1)

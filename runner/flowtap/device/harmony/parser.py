@@ -6,7 +6,7 @@ from typing import Any
 
 from flowtap.screen.geometry import parse_bounds
 from flowtap.screen.tree import Node, Widget
-from flowtap.screen.windows import mark_window
+from flowtap.screen.visibility import mark_window
 
 _EDITABLE = ("TextInput", "TextArea", "SearchField", "RichEditor")
 _WIDGETS: dict[str, Widget] = {

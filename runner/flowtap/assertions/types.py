@@ -1,0 +1,308 @@
+"""Every kind of assertion, and its wording in a failure. They are data, so a lock file runs no code."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from flowtap.screen.element_text import quoted
+from flowtap.screen.locators.selector import Selector, Words, describe_selector, refuse_variables
+from flowtap.text.values import contains
+
+MAX_DEPTH = 6
+MAX_PARTS = 64
+
+
+Operator = Literal["=", "!=", "<", "<=", ">", ">="]
+Condition = Literal["checked", "unchecked", "selected", "unselected", "enabled", "disabled", "focused", "unfocused"]
+Take = Literal["one", "each", "sum", "product", "min", "max"]
+# "showing" is a claim about what is on the display. "list" includes the rows that are scrolled out of sight.
+Scope = Literal["showing", "list"]
+
+
+@lru_cache(maxsize=64)
+def compiled(pattern: str) -> Any:
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    options.max_mem = 1 << 20
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        raise ValueError(f"{pattern!r} is not an RE2 pattern") from error
+
+
+def matches(pattern: str, text: str) -> bool:
+    return compiled(pattern).fullmatch(text) is not None
+
+
+def literal_digits(pattern: str) -> list[str]:
+    """The runs of digits that a pattern spells out, apart from its classes and repeat counts."""
+    return re.findall(r"\d{2,}", re.sub(r"\[[^\]]*\]|\{[^}]*\}", " ", pattern))
+
+
+class _Data(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+Selectors = Annotated[tuple[Selector, ...], msgspec.Meta(min_length=1, max_length=16)]
+
+
+class Numbers(_Data, frozen=True):
+    """The number in one value, each number of a column, or what several add or multiply up to."""
+
+    of: Selectors
+    take: Take = "one"
+
+    def __post_init__(self) -> None:
+        if self.take == "one" and len(self.of) > 1:
+            raise ValueError("several numbers need a way to take them, such as their sum")
+
+
+class _Assertion(_Data, tag_field="test", frozen=True):
+    pass
+
+
+class ScreenIs(_Assertion, tag="screen", frozen=True):
+    title: Words | None = None
+    controls: Annotated[tuple[Selector, ...], msgspec.Meta(max_length=16)] = ()
+    tab: Words | None = None  # the label of a tab that is selected
+
+    def __post_init__(self) -> None:
+        if self.title is None and not self.controls:
+            raise ValueError("a screen test needs a title or controls")
+
+
+class Present(_Assertion, tag="present", frozen=True):
+    what: Selector
+
+
+class Absent(_Assertion, tag="absent", frozen=True):
+    what: Selector
+    scope: Scope = "showing"
+
+
+class Value(_Assertion, tag="value", frozen=True):
+    of: Selector
+    text: Words
+    match: Literal["equals", "contains"] = "equals"
+    each: bool = False  # every value of a column, not a single one
+    scope: Scope = "showing"
+
+
+class Pattern(_Assertion, tag="pattern", frozen=True):
+    of: Selector
+    pattern: Words  # RE2, against the whole value
+    each: bool = False
+    scope: Scope = "showing"
+
+    def __post_init__(self) -> None:
+        refuse_variables(self.pattern)
+        compiled(self.pattern)
+
+
+class HasState(_Assertion, tag="state", frozen=True):
+    of: Selector
+    state: Condition
+
+
+class Count(_Assertion, tag="count", frozen=True):
+    of: Selector
+    op: Operator
+    number: Numbers | Words
+    scope: Scope = "showing"
+
+
+class Order(_Assertion, tag="order", frozen=True):
+    """These come in this order by position, or else their values are sorted."""
+
+    of: Selectors
+    by: Literal["position", "ascending", "descending", "a-z", "z-a"]
+    scope: Scope = "showing"
+
+    def __post_init__(self) -> None:
+        if self.by == "position" and len(self.of) < 2:
+            raise ValueError("an order by position needs two things")
+
+
+class Compare(_Assertion, tag="compare", frozen=True):
+    left: Numbers
+    op: Operator
+    right: Numbers | Words
+    scope: Scope = "showing"
+
+
+class Changed(_Assertion, tag="changed", frozen=True):
+    """A value differs from what it was before the last action: with `op`, as `now op before`, or `by` so much."""
+
+    of: Selector
+    op: Literal["!=", "<", ">"] = "!="
+    by: Words | None = None
+
+
+class DialogShowing(_Assertion, tag="dialog", frozen=True):
+    pass
+
+
+class SpinnerShowing(_Assertion, tag="spinner", frozen=True):
+    pass
+
+
+class ErrorShowing(_Assertion, tag="error", frozen=True):
+    """The screen has wording that usually tells of an error. It is approximate, and used under `Not`."""
+
+
+class _Compound(_Assertion, frozen=True):
+    def __post_init__(self) -> None:
+        for count, (_, depth) in enumerate(_walk(self, 1), start=1):
+            if count > MAX_PARTS or depth > MAX_DEPTH:
+                raise ValueError(f"a test may have {MAX_PARTS} parts, nested {MAX_DEPTH} deep")
+
+
+class Not(_Compound, tag="not", frozen=True):
+    of: "Assertion"
+
+
+class Became(_Compound, tag="became", frozen=True):
+    """The assertion holds now, and did not before the last action."""
+
+    of: "Assertion"
+
+
+class AllOf(_Compound, tag="all_of", frozen=True):
+    of: Annotated[tuple["Assertion", ...], msgspec.Meta(min_length=1)]
+
+
+class AnyOf(_Compound, tag="any_of", frozen=True):
+    of: Annotated[tuple["Assertion", ...], msgspec.Meta(min_length=1)]
+    # The claim's words for alternatives that were never seen to hold, and so have no proven assertion.
+    unseen: Annotated[tuple[Words, ...], msgspec.Meta(max_length=16)] = ()
+
+
+Simple = (
+    ScreenIs
+    | Present
+    | Absent
+    | Value
+    | Pattern
+    | HasState
+    | Count
+    | Order
+    | Compare
+    | Changed
+    | DialogShowing
+    | SpinnerShowing
+    | ErrorShowing
+)
+Assertion = Simple | Not | Became | AllOf | AnyOf
+
+
+def all_of(*assertions: Assertion) -> Assertion:
+    return assertions[0] if len(assertions) == 1 else AllOf(assertions)
+
+
+def clauses(assertion: Assertion) -> tuple[Assertion, ...]:
+    """The parts that must all hold."""
+    return (
+        tuple(clause for part in assertion.of for clause in clauses(part))
+        if isinstance(assertion, AllOf)
+        else (assertion,)
+    )
+
+
+def parts(assertion: Assertion) -> list[Assertion]:
+    """The assertion and everything nested in it."""
+    return [part for part, _ in _walk(assertion, 1)]
+
+
+def selectors(assertion: Assertion) -> list[Selector]:
+    """The selectors of one part, without those of the assertions inside it."""
+    found: list[Selector] = []
+    for value in msgspec.structs.astuple(assertion):
+        held = value.of if isinstance(value, Numbers) else value if isinstance(value, tuple) else (value,)
+        found += [each for each in held if isinstance(each, Selector)]
+    return found
+
+
+def _walk(assertion: Any, depth: int) -> Iterator[tuple[Assertion, int]]:
+    yield assertion, depth
+    if isinstance(assertion, AllOf | AnyOf):
+        for part in assertion.of:
+            yield from _walk(part, depth + 1)
+    elif isinstance(assertion, Not | Became):
+        yield from _walk(assertion.of, depth + 1)
+
+
+def with_branches_of(old: Assertion, new: Assertion) -> Assertion:
+    """The old assertion, with the alternatives that the new one has proven added to its open choices."""
+    choices = [clause for clause in clauses(new) if isinstance(clause, AnyOf)]
+    if len(choices) != sum(isinstance(clause, AnyOf) for clause in clauses(old)):
+        return old
+    return all_of(
+        *(_joined(clause, choices.pop(0)) if isinstance(clause, AnyOf) else clause for clause in clauses(old))
+    )
+
+
+def _joined(old: AnyOf, new: AnyOf) -> AnyOf:
+    if not old.unseen:
+        return old
+    still_unseen = (a for a in old.unseen if any(contains(a, b) or contains(b, a) for b in new.unseen))
+    return AnyOf(tuple(dict.fromkeys((*old.of, *new.of))), tuple(still_unseen))
+
+
+def assertion_text(assertion: Assertion) -> str:
+    scope = " in the whole list" if getattr(assertion, "scope", None) == "list" else ""
+    return _described(assertion) + scope
+
+
+def _described(assertion: Assertion) -> str:
+    match assertion:
+        case ScreenIs():
+            marks = [f"the title {quoted(assertion.title)}"] if assertion.title else []
+            marks += [f"{quoted(assertion.tab)} selected"] if assertion.tab else []
+            return "the screen with " + ", ".join([*marks, *map(describe_selector, assertion.controls)])
+        case Present():
+            return describe_selector(assertion.what)
+        case Absent():
+            return f"no {describe_selector(assertion.what)}"
+        case Value():
+            verb = "is" if assertion.match == "equals" else "contains"
+            return f"{'each ' * assertion.each}{describe_selector(assertion.of)} {verb} {quoted(assertion.text)}"
+        case Pattern():
+            return f"{'each ' * assertion.each}{describe_selector(assertion.of)} matches {quoted(assertion.pattern)}"
+        case HasState():
+            return f"{describe_selector(assertion.of)} is {assertion.state}"
+        case Count():
+            return f"the count of {describe_selector(assertion.of)} {assertion.op} {_side(assertion.number)}"
+        case Order():
+            how = "in this order" if assertion.by == "position" else f"in {assertion.by} order"
+            return f"{', '.join(map(describe_selector, assertion.of))} {how}"
+        case Compare():
+            return f"{_side(assertion.left)} {assertion.op} {_side(assertion.right)}"
+        case Changed():
+            verb = {"!=": "changed", "<": "went down", ">": "went up"}[assertion.op]
+            return f"{describe_selector(assertion.of)} {verb}" + (f" by {assertion.by}" if assertion.by else "")
+        case DialogShowing():
+            return "a dialog"
+        case SpinnerShowing():
+            return "a spinner"
+        case ErrorShowing():
+            return "an error message"
+        case Not():
+            return f"not: {assertion_text(assertion.of)}"
+        case Became():
+            return f"only since the last action: {assertion_text(assertion.of)}"
+        case AllOf():
+            return " and ".join(map(assertion_text, assertion.of))
+        case AnyOf():
+            return "(" + " or ".join([*map(assertion_text, assertion.of), *assertion.unseen]) + ")"
+
+
+def _side(side: Numbers | str) -> str:
+    if isinstance(side, str):
+        return side
+    names = ", ".join(map(describe_selector, side.of))
+    return {"one": names, "each": f"each {names}"}.get(side.take, f"the {side.take} of {names}")

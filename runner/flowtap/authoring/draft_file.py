@@ -1,0 +1,75 @@
+"""Writing a draft as a flow file with its lock file."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from flowtap.authoring.draft import DraftStep, flow_text
+from flowtap.errors import FlowError
+from flowtap.flow.model import Assert
+from flowtap.flow.reader import unknown_variables
+from flowtap.project import PROJECT_FILE, Project, load_flow
+from flowtap.recording.keys import Recordable
+from flowtap.recording.lockfile import lock_path
+from flowtap.recording.store import RecordingStore
+from flowtap.report.files import write_whole
+from flowtap.suite.forecast import forecast
+
+
+class AlreadyThere(FlowError):
+    """Saving would replace a file, and nobody has agreed to that."""
+
+
+def check_name(path: Path) -> None:
+    if path.suffix not in (".yaml", ".yml") or path.name.casefold() == PROJECT_FILE or not str(path).isprintable():
+        raise FlowError(f"{path}: a flow's file name ends in .yaml or .yml, and is not {PROJECT_FILE}")
+
+
+def check_destination(path: Path, *, overwrite: bool) -> None:
+    check_name(path)
+    try:
+        folder = next(above for above in path.absolute().parents if above.exists())
+        if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+            raise FlowError(f"{path}: no file can be written there")
+        for file in (path, lock_path(path)):
+            if os.path.lexists(file) and not overwrite:
+                raise AlreadyThere(f"{file} already exists")
+    except OSError as error:
+        raise FlowError(f"{path}: {error.strerror}") from None
+
+
+def save(
+    steps: Sequence[DraftStep], name: str, path: Path, project: Project, *, overwrite: bool, head: str = ""
+) -> list[str]:
+    """Write the flow and its lock file, and return any warnings. Raises FlowError, and then writes nothing."""
+    if not steps:
+        raise FlowError("there are no steps to save")
+    for number, each in enumerate(steps, 1):
+        if each.status not in ("passed", "skipped"):
+            raise FlowError(f"step {number} did not pass. Run it again, reword it or drop it before saving")
+    check_destination(path, overwrite=overwrite)
+    content = (head + flow_text(name, steps)).encode(errors="replace")
+    flow = load_flow(path, project, content=content)
+    recordings = RecordingStore(flow, "record")
+    for step, draft in zip(flow.tasks[0].steps, steps, strict=True):
+        if isinstance(step, Recordable):
+            recordings.adopt(step, draft.variants)
+    try:
+        write_whole(path, [content])
+    except OSError as error:
+        raise FlowError(f"{path}: cannot write the file: {error.strerror}") from None
+    doubts = recordings.save() or [str(doubt) for doubt in forecast(flow, project) if doubt.need != "rules"]
+    if not_run := [str(number) for number, each in enumerate(steps, 1) if each.status == "skipped"]:
+        doubts.append(f"These steps have not run here: {', '.join(not_run)}.")
+    if not any(isinstance(each.step, Assert) for each in steps):
+        doubts.append("The flow has no check, so it passes whatever the app shows.")
+    return [*map(str, unknown_variables(flow, project.variable_names, warning=True)), *doubts]
+
+
+def replay_advice(path: Path, project: Project) -> str:
+    """The command that replays a saved flow. Saving does not, since it might place an order twice."""
+    flags = project.flags
+    where = ["--driver", str(flags.driver)] if flags.driver else ["--device", flags.device] if flags.device else []
+    command = ["flowtap", "run", os.path.relpath(path), *where, "--mode", "replay"]
+    return f"It has not been replayed yet. Try that before you commit it: {shlex.join(command)}"

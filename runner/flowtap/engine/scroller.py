@@ -1,0 +1,77 @@
+"""Scrolling by a distance, to the end, or until something shows."""
+
+import math
+import time
+
+from flowtap import actions
+from flowtap.actions import Described, Direction, locator_text
+from flowtap.engine.input import OPPOSITE, InputSender, reach, scroll_area, scroll_stroke
+from flowtap.engine.waits import EffectWatch
+from flowtap.errors import CouldNotTell, StepFailed
+from flowtap.planning.plan import Outcome
+from flowtap.screen import Screen
+from flowtap.screen.locators.by_text import is_showing
+from flowtap.screen.locators.target import Target
+from flowtap.screen.tree import Bounds, Element, Point
+from flowtap.settings import Limits
+from flowtap.variables import Variables
+
+_BRIEF_S = 0.3  # a list follows the finger at once, or not at all
+
+
+class Scroller:
+    def __init__(self, sender: InputSender, limits: Limits, variables: Variables) -> None:
+        self._sender, self._observer, self._limits, self._variables = sender, sender.observer, limits, variables
+
+    def once(self, direction: Direction, within: Element | Point | None = None, distance: int | None = None) -> bool:
+        """Scroll by most of a page, or less. Returns False if the end was already showing."""
+        screen = self._observer.look()
+        box = scroll_area(screen, direction, within)
+        most = reach(box, direction)
+        return self._stroke(box, direction, min(distance or most, most))
+
+    def scroll(self, action: actions.Scroll, box: Bounds) -> Outcome:
+        most = reach(box, action.direction)
+        left = (self._sender.pixels(action.distance) if action.unit == "dp" else action.distance) or most
+        deadline = time.monotonic() + self._limits.scroll_ms / 1000
+        moved = False
+        while action.to_end or left > 0:
+            # Equal strokes, since a short last one would be taken for a tap.
+            length = most if action.to_end else math.ceil(left / math.ceil(left / most))
+            if not self._stroke(box, action.direction, length + self._sender.slop()):
+                return Outcome("reached the end" if moved else "already at the end", "content" if moved else None)
+            left, moved = left - length, True
+            if time.monotonic() > deadline:
+                return Outcome(f"no end within {self._limits.scroll_ms / 1000:g} s", "content")
+        return Outcome("scrolled", "content")
+
+    def seek(self, action: actions.ScrollUntil, box: Bounds) -> Outcome:
+        limit_s = (action.limit_ms or self._limits.scroll_ms) / 1000
+        deadline = time.monotonic() + limit_s
+        # A recorded row may have moved to the other side of where the search begins.
+        directions = [action.direction, *([] if isinstance(action.shows, Described) else [OPPOSITE[action.direction]])]
+        while not self._shows(screen := self._observer.look(), action.shows):
+            if time.monotonic() > deadline:
+                return _not_found(action, screen, f"within the time limit of {limit_s:g} s")
+            if not self._stroke(box, directions[0], reach(box, directions[0])):
+                directions.pop(0)
+                if not directions:
+                    return _not_found(action, screen, "before the end of the list")
+        return Outcome("it shows")
+
+    def _shows(self, screen: Screen, wanted: Target | Described) -> bool:
+        if isinstance(wanted, Described):
+            return is_showing(screen, wanted.text, fill=self._variables.fill)
+        return screen.find(wanted) is not None
+
+    def _stroke(self, box: Bounds, direction: Direction, distance: int) -> bool:
+        screen = self._observer.look()
+        watch = EffectWatch(self._observer, screen, pixels=screen.is_drawn)
+        self._sender.touch(scroll_stroke(screen, box, direction, max(distance, self._sender.slop(plus_dp=2))))
+        return not watch.outcome(self._limits.find_ms / 1000 if screen.busy else _BRIEF_S).no_effect
+
+
+def _not_found(action: actions.ScrollUntil, screen: Screen, limit: str) -> Outcome:
+    message = f"{locator_text(action.shows)} did not show {limit}"
+    error = CouldNotTell(f"{message}, but part of the screen cannot be read") if screen.opaque else StepFailed(message)
+    return Outcome(f"not found {limit}", error=error)

@@ -1,0 +1,152 @@
+"""Running one step: its dispatch, timing and failure. Whatever happens, a step ends as a result."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from flowtap.driver import Driver
+from flowtap.engine.context import Review, StepContext
+from flowtap.engine.executor import Executor
+from flowtap.engine.handlers import Handlers
+from flowtap.engine.input import InputSender
+from flowtap.engine.observer import Observer
+from flowtap.engine.screenshots import StepScreenshots
+from flowtap.engine.secrets import RedactingDriver, concealed
+from flowtap.engine.step_results import add_diagnosis, blank_result, cause_of, planner_of, report_failure
+from flowtap.engine.steps.act import run_act, run_do, run_locate
+from flowtap.engine.steps.assertion import run_assertion
+from flowtap.engine.steps.query import run_query
+from flowtap.engine.steps.sleep import run_sleep
+from flowtap.engine.watchdog import Watchdog
+from flowtap.errors import DeviceLost, FlowtapError, Interrupted
+from flowtap.flow.model import Act, Assert, Call, Do, Handler, Locate, Note, Query, Shell, Sleep, Step
+from flowtap.llm import ModelClient
+from flowtap.planning.reuse import Reuse
+from flowtap.recording.store import RecordingStore, StepRecording
+from flowtap.report.files import Assets
+from flowtap.results import StepResult
+from flowtap.settings import Settings
+from flowtap.stop import Stop
+from flowtap.variables import Variables
+
+
+class StepRunner:
+    def __init__(
+        self,
+        device: Driver,
+        settings: Settings,
+        variables: Variables,
+        models: ModelClient,
+        recordings: RecordingStore,
+        stop: Stop,
+        *,
+        handlers: tuple[Handler, ...],
+        assets: Assets | None,
+        reuse: Reuse | None,
+        review: Review | None,
+    ) -> None:
+        self._settings, self._variables, self._models, self._recordings = settings, variables, models, recordings
+        self._stop, self._reuse, self._review, self._started = stop, reuse, review, time.monotonic()
+        self.device = RedactingDriver(device, variables.secrets)
+        self.watchdog = Watchdog(self.device, stop, lambda note: self._context.result.notes.append(note))
+        self._handlers = Handlers(handlers, variables, self._handler_context)
+        self.observer = Observer(
+            self.device, settings.limits, stop, [self.watchdog.intercept, self._handlers.intercept]
+        )
+        self._executor = self._executor_for(self.observer)
+        self._screenshots = StepScreenshots(self.device.screenshot, assets, settings)
+        self._executor.before_acting = lambda screen, located: self._screenshots.before(self._context, screen, located)
+        self._context: StepContext
+        self.error: FlowtapError | None = None  # of the last step
+        self.app: str | None = None  # package and version, once a step has failed
+
+    def run(self, step: Step, following: Step | None, on_progress: Callable[[StepResult], None]) -> StepResult:
+        """Run any step but a `Call`."""
+        started = time.monotonic()
+        usage, model_s = self._models.usage, self._models.seconds
+        self.observer.spent_s.clear()
+        self.error = None
+        result = blank_result(step, self._variables)
+        result.start_ms, self._handlers.fired = _ms(started - self._started), result.handled
+        self._context = StepContext(
+            *(self._settings, self._variables, self._stop, self._models, self.observer, self._executor),
+            recording=StepRecording(),
+            result=result,
+            reuse=self._reuse,
+            review=self._review,
+            progress=lambda: on_progress(result),
+        )
+        on_progress(result)
+        try:
+            self._stop.check()
+            self._context = replace(self._context, recording=self._recording(step))
+            self._dispatch(concealed(step, self._variables), following)
+            result.status = "passed"
+            self._screenshots.after(step, self._context)
+        except FlowtapError as error:
+            self._fail(error)
+        result.planner = result.planner or planner_of(result)
+        result.usage = self._models.usage - usage
+        result.duration_ms = _ms(time.monotonic() - started)
+        spent = {name: _ms(s) for name, s in {**self.observer.spent_s, "model": self._models.seconds - model_s}.items()}
+        spent["wait"] = max(0, result.duration_ms - sum(spent.values()))
+        result.timing_ms = {name: ms for name, ms in spent.items() if ms}
+        return result
+
+    def close(self) -> None:
+        """Wait for the last pictures."""
+        self._screenshots.close()
+
+    def _dispatch(self, step: Step, following: Step | None) -> None:
+        context, variables = self._context, self._variables
+        told = [context.result.title, context.settings.context, variables.fill(getattr(step, "context", None) or "")]
+        self.device.usable = variables.secrets.named_in("\n".join(told))
+        match step:
+            case Act():
+                run_act(step, context)
+            case Do():
+                run_do(step, context)
+            case Locate():
+                run_locate(step, context)
+            case Assert():
+                run_assertion(step, context)
+            case Query():
+                run_query(step, context)
+            case Sleep():
+                ahead = self._recording(following) if following and context.settings.shorten_sleeps else None
+                run_sleep(step, following, ahead or StepRecording(), context)
+            case Shell():
+                context.result.data = self._executor.shell(variables.fill_shell(step.command), step.timeout_ms / 1000)
+            case Note():
+                context.result.notes += filter(None, [variables.fill(step.content)])
+                self.observer.look()
+            case Call():
+                raise AssertionError("the session opens sub-flows")
+
+    def _recording(self, step: Step) -> StepRecording:
+        if not self._recordings.covers(step):
+            return StepRecording()
+        size = sorted((self.observer.last or self.observer.look()).size)
+        language = self.device.info().locale.partition("-")[0] or "und"
+        return self._recordings.of(step, self._variables, f"{language} {size[0]}x{size[1]}")
+
+    def _executor_for(self, observer: Observer) -> Executor:
+        return Executor(InputSender(self.device, observer, self.watchdog, self._stop), self._settings, self._variables)
+
+    def _handler_context(self) -> StepContext:
+        self.observer.collect_toast()  # before the handler's own actions would discard it
+        observer = Observer(self.device, self._settings.limits, self._stop, [self.watchdog.intercept])
+        scratch = StepResult(kind="handler", title="", file="", line=0, source="", status="passed")
+        return replace(self._context, observer=observer, executor=self._executor_for(observer), result=scratch)
+
+    def _fail(self, error: FlowtapError) -> None:
+        self.error = error = cause_of(error, self.watchdog)
+        report_failure(error, self._context)
+        if isinstance(error, Interrupted | DeviceLost) or self.observer.last is None:
+            return
+        self.app = add_diagnosis(error, self._context, self.device, self.watchdog.app) or self.app
+        self._screenshots.of_failure(self._context)
+
+
+def _ms(seconds: float) -> int:
+    return round(seconds * 1000)

@@ -1,0 +1,191 @@
+"""Steps that act: choosing their planners, following their conditions, and recording what they did."""
+
+from dataclasses import dataclass, replace
+from itertools import count
+
+from flowtap.actions import Action, Described, Find, Wait, action_text, locators_of
+from flowtap.engine.context import StepContext
+from flowtap.engine.loop import run_planners
+from flowtap.errors import StepFailed
+from flowtap.flow.model import Act, Do, Locate
+from flowtap.planning.conditions import NOTHING, model_branches, rule_branches, taken
+from flowtap.planning.model import ModelLocator, ModelPlanner
+from flowtap.planning.plan import History, Planner
+from flowtap.planning.recorder import record_actions
+from flowtap.planning.replay import ReplayPlanner
+from flowtap.planning.rules import RulePlanner, actions_for
+from flowtap.recording.format import ActionRecording, Branch, BranchRecording, Unrecordable
+from flowtap.results import PlannerName, Repair, Round
+from flowtap.screen import Screen
+from flowtap.screen.locators.target import Target
+from flowtap.text.phrases import looks_conditional
+
+
+@dataclass(frozen=True)
+class _Conditions:
+    planner: PlannerName
+    branches: tuple[Branch, ...]
+
+    def choose(self, context: StepContext) -> Branch | None:
+        """The branch to take on the present screen, or None if the screen cannot tell."""
+        branch = taken(self.branches, context.observer.loaded(), context.variables)
+        if branch is not None:
+            outcome = f"so: {context.variables.fill(branch.then)}" if branch.then else "so there is nothing to do"
+            context.result.rounds.append(Round(planner=self.planner, plan=["test the condition"], outcome=outcome))
+        return branch
+
+
+def run_act(step: Act, context: StepContext) -> None:
+    if not step.context:
+        context = replace(context, recording=context.recording.under(context.settings.context))
+    if _is_conditional(step.goal) and (conditions := _conditions_of(step, context)):
+        _follow(conditions, step, context)
+    else:
+        _run_sentence(step, step.goal, context)
+
+
+def run_do(step: Do, context: StepContext) -> None:
+    if locators_of(step.action):
+        _run_action(step, step.action, context)
+    else:
+        run_planners("", [RulePlanner("flow", [step.action], context.variables, last_resort=True)], context)
+
+
+def run_locate(step: Locate, context: StepContext) -> None:
+    found = _run_action(step, Find(Described(step.description)), context).performed[-1].located["target"]
+    left, top, right, bottom = found.element.bounds if found.element else (*found.point, *found.point)
+    rect = {"left": left, "top": top, "width": right - left, "height": bottom - top}
+    context.result.data = {"rect": rect, "center": [(left + right) // 2, (top + bottom) // 2]}
+
+
+def _is_conditional(sentence: str) -> bool:
+    return looks_conditional(sentence) and actions_for(sentence) is None
+
+
+def _follow(conditions: _Conditions, step: Act, context: StepContext) -> None:
+    most = context.settings.limits.replans + 1
+    for turn in count():
+        branch = conditions.choose(context)
+        if branch is None:
+            run_planners(context.variables.fill(step.goal), [_model(step, context)], context)
+        if branch is None or not branch.then:
+            return
+        if turn == most:
+            raise StepFailed(f"its condition still holds after {most} turns, which is all replanningCycleLimit allows")
+        history = _run_sentence(step, branch.then, replace(context, recording=context.recording.for_branch(branch)))
+        if not branch.again:
+            return
+        if not _made_progress(history, context.observer.look()):
+            raise StepFailed(f"{context.variables.fill(branch.then)} changed nothing, so it is not repeated")
+
+
+def _made_progress(history: History, now: Screen) -> bool:
+    return any(
+        past.outcome.effect or past.screen.fingerprint != now.fingerprint or isinstance(past.action, Wait)
+        for past in history.performed
+    )
+
+
+def _model(step: Act, context: StepContext) -> Planner:
+    return ModelPlanner(step, context.models, context.settings, context.variables)
+
+
+def _run_sentence(step: Act, sentence: str, context: StepContext) -> History:
+    if _is_conditional(sentence):
+        history = run_planners(context.variables.fill(sentence), [_model(step, context)], context)
+        _record(Unrecordable("its condition cannot be stated as an exact test"), context)
+        return history
+    background = context.variables.fill(step.context) or context.settings.context
+    return _run(step, sentence, actions_for(sentence), _model(step, context), context, background)
+
+
+def _run_action(step: Do | Locate, action: Action, context: StepContext) -> History:
+    model = ModelLocator(step, action, context.models, context.settings, context.variables)
+    return _run(step, action_text(action), (action,), model, context)
+
+
+def _run(
+    step: Act | Do | Locate,
+    sentence: str,
+    actions: tuple[Action, ...] | None,
+    model: Planner,
+    context: StepContext,
+    background: str = "",
+) -> History:
+    """Run the planners for a sentence and record the result. `actions` are those that it spells out."""
+    recording, variables = context.recording, context.variables
+    rules = None
+    if actions is not None and context.settings.rules and not step.images:
+        rules = RulePlanner("rules", actions, variables, last_resort=not model.uses_model)
+    own = ReplayPlanner(
+        "recording",
+        recording.of(ActionRecording),
+        variables,
+        rules=rules,
+        same_outcome=lambda variant: not recording.reused and not recording.from_other_row(variant),
+    )
+    reuse = None if step.images else context.reuse
+    shared = reuse and reuse.planner(recording, variables, actions or ())
+    goal = variables.fill(sentence)
+    history = run_planners(goal, [planner for planner in (own, rules, shared, model) if planner], context)
+    _note_differences(history, context)
+
+    had_no_target = not (history.miss or any(locators_of(past.action) for past in history.performed))
+    if history.finished_by != "recording" and not (history.finished_by == "rules" and had_no_target):
+        end = context.observer.look()
+        _record(record_actions(goal, background, history.performed, end, recording.traceable, variables), context)
+    return history
+
+
+def _record(variant: ActionRecording | Unrecordable, context: StepContext) -> None:
+    context.recording.keep(variant)
+    if isinstance(variant, Unrecordable):
+        context.result.needs_model = variant.reason
+
+
+def _note_differences(history: History, context: StepContext) -> None:
+    """Add any repair or reworded target to the step's result, so that reports show it."""
+    if history.miss and history.miss.move:
+        instead = "; ".join(action_text(past.action) for past in history.performed[history.missed_after :]) or "nothing"
+        context.result.repairs.append(Repair(before=action_text(history.miss.move.action), after=instead))
+    for past in history.performed:
+        locator, found = locators_of(past.action).get("target"), past.located.get("target")
+        if past.plan.recorded and isinstance(locator, Target) and found and found.element:
+            now = past.screen.describe(found.element)
+            if now.texts[:1] != locator.texts[:1]:
+                context.result.notes.append(f"the recorded {locator} was found as {now}")
+
+
+def _conditions_of(step: Act, context: StepContext) -> _Conditions | None:
+    """A step's conditions: recorded, else from rules, other flows or a model. None if none can be stated."""
+    recording, variables = context.recording, context.variables
+    if stored := recording.of(BranchRecording):
+        return _Conditions("recording", stored[0].branches)
+    if step.images:
+        return None  # no assertion can say whether the screen looks like a picture
+
+    screen = context.observer.loaded()
+    parsed = rule_branches(step.goal, screen, variables) if context.settings.rules else None
+    branches, complete = parsed or ((), False)
+    if complete:
+        return _kept("rules", branches, context)
+    if context.reuse and (shared := context.reuse.conditions(recording, variables, screen)):
+        return _kept("shared", shared.branches, context)
+    if stated := _stated_by_model(step, screen, context):
+        return _kept("model", stated, context)
+    # The first few branches are enough for this run if one of them holds.
+    return _Conditions("rules", branches) if taken(branches, screen, variables) is not NOTHING else None
+
+
+def _stated_by_model(step: Act, screen: Screen, context: StepContext) -> tuple[Branch, ...] | None:
+    recording, variables = context.recording, context.variables
+    worth_keeping = recording.writable and not recording.of(Unrecordable)
+    if not (worth_keeping and context.models.available("planning")) or screen.opaque or screen.blank:
+        return None
+    goal, background = variables.fill(step.goal), variables.fill(step.context) or context.settings.context
+    return model_branches(goal, background, screen, context.models, recording.traceable, variables)
+
+
+def _kept(planner: PlannerName, branches: tuple[Branch, ...], context: StepContext) -> _Conditions:
+    context.recording.keep(BranchRecording(branches))
+    return _Conditions(planner, branches)

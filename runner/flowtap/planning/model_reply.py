@@ -1,0 +1,156 @@
+"""A model's reply into actions. The vocabulary is closed, and nothing in it reaches a shell."""
+
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, cast
+
+from flowtap import actions
+from flowtap.actions import KEYS, Action, Described, Direction, Locator
+from flowtap.llm import BadReply
+from flowtap.llm.replies import INTEGER, TEXT, choice, listing, record
+from flowtap.planning.snapshot import Snapshot
+from flowtap.screen.locators.target import Target
+from flowtap.screen.view import View
+from flowtap.variables import escaped
+
+if TYPE_CHECKING:
+    from flowtap.screen.pixels import MarkedImage
+
+_VERBS = "tap long_press double_tap on off type append key scroll seek swipe drag pinch open wait"
+PLAN = record(
+    thought=TEXT,
+    actions=listing(record(do=choice(*_VERBS.split()), on=INTEGER, arg=TEXT)),
+    note=TEXT,
+    status=choice("continue", "done", "impossible", "need_all", "need_screenshot"),
+)
+_MOST_ACTIONS = 12
+_LONGEST_WAIT_MS = 30_000
+_DIRECTED = re.compile(r"\s*(up|down|left|right)\b\s*(.*)", re.IGNORECASE | re.DOTALL)
+_POINT = re.compile(r"\s*\(?\s*(\d{1,5})\s*,\s*(\d{1,5})\s*\)?\s*")
+_POINTS = re.compile(r"\d+\s*,\s*\d+")
+
+
+@dataclass(frozen=True)
+class SentScreen:
+    """What one request showed. A reply's numbers and points refer to it."""
+
+    snapshot: Snapshot
+    view: View
+    picture: "MarkedImage | None"
+
+    @property
+    def blind(self) -> bool:
+        """Whether part of the screen is in neither the view nor a picture."""
+        screen = self.snapshot.screen
+        return self.picture is None and (screen.blank or bool(screen.opaque))
+
+    def locator(self, number: int) -> Locator:
+        element = self.view.element(number)
+        if element is None:
+            raise BadReply(f"there is no element {number}")
+        return self.snapshot.locator_for(element)
+
+    def locator_at(self, text: str) -> Locator:
+        match = _POINT.fullmatch(text)
+        if self.picture is None or match is None:
+            raise BadReply("name an element by its number" + (', or a point as "x,y"' if self.picture else ""))
+        point = int(match[1]), int(match[2])
+        if point[0] >= self.picture.size[0] or point[1] >= self.picture.size[1]:
+            raise BadReply(f"{text} is outside the screenshot")
+        x, y = self.picture.to_screen(point)
+        element = self.snapshot.screen.element_at(x, y)
+        if element is not None and element.actionable and element.texts and element.role != "surface":
+            return self.snapshot.locator_for(element)
+        return self.snapshot.spot_at((x, y))
+
+
+def actions_in(reply: Any, shown: SentScreen) -> tuple[Action, ...]:
+    if len(reply["actions"]) > _MOST_ACTIONS:
+        raise BadReply(f"plan at most {_MOST_ACTIONS} actions at a time")
+    if reply["status"] == "continue" and not reply["actions"]:
+        raise BadReply('"continue" needs an action')
+    return tuple(_action(each["do"], int(each["on"]), each["arg"], shown) for each in reply["actions"])
+
+
+def _action(verb: str, number: int, arg: str, shown: SentScreen) -> Action:
+    target = shown.locator(number) if number else None
+    match verb:
+        case "tap":
+            return actions.Tap(target or shown.locator_at(arg))
+        case "long_press":
+            return actions.LongPress(target or shown.locator_at(arg))
+        case "double_tap":
+            return actions.DoubleTap(target or shown.locator_at(arg))
+        case "on" | "off":
+            element = shown.view.element(number)
+            if target is None or element is None or element.role not in ("switch", "checkbox", "radio"):
+                raise BadReply(f"{verb} needs a switch or a checkbox; tap anything else")
+            return actions.Toggle(target, verb == "on")
+        case "type":
+            return actions.TypeText(arg, target, "replace" if arg else "clear")
+        case "append":
+            return actions.TypeText(arg, target, "append")
+        case "key":
+            return _key(arg)
+        case "scroll":
+            return _scroll(arg, _area(target, shown))
+        case "seek":
+            return _seek(arg, _area(target, shown))
+        case "swipe" | "drag":
+            return _swipe(arg, target, shown, hold=verb == "drag")
+        case "pinch" if arg in ("in", "out"):
+            return actions.Pinch("in" if arg == "in" else "out", target)
+        case "open" if arg.strip():
+            return actions.Launch(arg.strip())
+        case "wait" if arg.isdecimal() or not arg:
+            return actions.Wait(min(int(arg[:9] or 1000), _LONGEST_WAIT_MS))
+    raise BadReply(f"{verb} cannot take the arg {arg!r}")
+
+
+def _key(arg: str) -> Action:
+    key = arg.strip().lower().replace(" ", "_")
+    if key == "hide_keyboard":
+        return actions.HideKeyboard()
+    if key not in KEYS:
+        raise BadReply(f"the keys are hide_keyboard, {', '.join(name for name in KEYS if len(name) > 1)}")
+    return actions.PressKey(key)
+
+
+def _area(target: Locator | None, shown: SentScreen) -> Locator | None:
+    """The list to scroll, or None if it is the only one: its description would rest on today's rows."""
+    lists = [element for element in shown.snapshot.screen.elements if element.role == "list"]
+    located = target and shown.snapshot.find(target)
+    return None if located and lists == [located.element] else target
+
+
+def _scroll(arg: str, target: Locator | None) -> Action:
+    direction, rest = _directed(arg)
+    distance = re.fullmatch(r"(\d{1,6})\s*(?:px)?", rest)
+    if rest and rest != "end" and not distance:
+        raise BadReply('scroll takes a direction, then pixels or "end"')
+    return actions.Scroll(direction, target, int(distance[1]) if distance else None, to_end=rest == "end")
+
+
+def _seek(arg: str, target: Locator | None) -> Action:
+    """A scroll until something shows. The element is the list to scroll, or else the thing sought."""
+    direction, text = _directed(arg or "down")
+    if isinstance(target, Target) and target.role != "list":
+        return actions.ScrollUntil(direction, target)
+    if not (text := text.strip("\"'“”")):
+        raise BadReply("seek takes a direction and the text to look for")
+    return actions.ScrollUntil(direction, Described(f"“{escaped(text)}”"), target)
+
+
+def _swipe(arg: str, target: Locator | None, shown: SentScreen, *, hold: bool) -> Action:
+    if arg.strip().isdecimal():
+        return actions.Swipe(None, target, shown.locator(int(arg.strip()[:9])), hold=hold)
+    if points := [shown.locator_at(point) for point in _POINTS.findall(arg)]:
+        return actions.Swipe(None, points[0] if len(points) > 1 else target, points[-1], hold=hold)
+    return actions.Swipe(_directed(arg)[0], target, hold=hold)
+
+
+def _directed(arg: str) -> tuple[Direction, str]:
+    match = _DIRECTED.fullmatch(arg)
+    if match is None:
+        raise BadReply("the arg must begin with up, down, left or right")
+    return cast(Direction, match[1].lower()), match[2].strip()

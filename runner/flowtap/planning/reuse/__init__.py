@@ -1,0 +1,60 @@
+"""Reusing other flows' recordings. The index is imported only when a step would otherwise need a model."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from flowtap.actions import Action
+from flowtap.planning.plan import History, Miss, Plan, Planner
+from flowtap.planning.snapshot import Snapshot
+from flowtap.recording.format import BranchRecording, Unrecordable
+from flowtap.recording.store import StepRecording
+from flowtap.screen import Screen
+from flowtap.variables import Variables
+
+if TYPE_CHECKING:
+    from flowtap.planning.reuse.planner import ReusePlanner
+
+
+class Reuse:
+    """Gives one flow access to the recordings of those around it. It holds nothing open."""
+
+    def __init__(self, flow: Path, project_file: Path | None = None) -> None:
+        self._flow, self._project_file = flow, project_file
+
+    def planner(self, recording: StepRecording, variables: Variables, spelled: Sequence[Action] = ()) -> Planner | None:
+        """The planner for one step, if it may reuse. `spelled` are the actions that its words spell out."""
+        return _OnDemand(partial(self._planner, recording, variables, spelled)) if _may_reuse(recording) else None
+
+    def conditions(self, recording: StepRecording, variables: Variables, screen: Screen) -> BranchRecording | None:
+        return self._planner(recording, variables, (), screen).conditions(screen) if _may_reuse(recording) else None
+
+    def _planner(
+        self, recording: StepRecording, variables: Variables, spelled: Sequence[Action], screen: Screen
+    ) -> "ReusePlanner":
+        from flowtap.planning.reuse.planner import ReusePlanner
+
+        return ReusePlanner(self._folder(), recording, variables, spelled, screen)
+
+    def _folder(self) -> Path:
+        """The folder to search: the project's, else the working directory, else the flow's. Never the home."""
+        around = self._flow.resolve().parents
+        wider = self._project_file.resolve().parent if self._project_file else Path.cwd()
+        return wider if wider in around and not Path("~").expanduser().is_relative_to(wider) else around[0]
+
+
+class _OnDemand:
+    uses_model = False
+
+    def __init__(self, begin: Callable[[Screen], "ReusePlanner"]) -> None:
+        self._begin = begin
+        self._planner: ReusePlanner | None = None
+
+    def plan(self, goal: str, snapshot: Snapshot, history: History) -> Plan | Miss | None:
+        self._planner = self._planner or self._begin(snapshot.screen)
+        return self._planner.plan(goal, snapshot, history)
+
+
+def _may_reuse(recording: StepRecording) -> bool:
+    return recording.writable and not recording.of(Unrecordable)

@@ -1,0 +1,109 @@
+"""Loading a flow or a step, with what its project adds to it."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from flowtap.actions import Launch
+from flowtap.flow.document import YamlNode, read_document
+from flowtap.flow.files import FlowFiles
+from flowtap.flow.model import Call, Do, Flow, Handler, Position, Step
+from flowtap.flow.options import merged
+from flowtap.flow.problems import near_match, quoted
+from flowtap.flow.reader import FileReader
+from flowtap.flow.schema import step_kinds
+from flowtap.project.project import Project, handlers_in
+
+
+def load_flow(path: Path | str, project: Project | None = None, *, content: bytes | None = None) -> Flow:
+    """Load a flow, from `content` if that is given. Raises InvalidFile with every problem."""
+    project = project or _bare_project()
+    reader = FileReader(read_document(Path(path), content), project.environment)
+    reader.defined |= project.setup_results
+    overridden = {name for name, node in project.overrides.items() if not node.entries}
+    flow, root = project.files.flow(reader, overridden)
+    handlers = _handlers(reader, project, root.entries.get("handlers"))
+    if not reader.problems and not any(task.steps for task in flow.tasks):
+        reader.warn(root.keys["tasks"], "the flow has no steps, so it tests nothing")
+
+    reader.defined = set(flow.rows[0] if flow.rows else ())  # no result exists yet when these are read
+    options = merged(project.options, flow.options, project.overrides)
+    for name, node in options.items():
+        if not name.lower().endswith("model"):
+            reader.note_templates(node)
+    for node in (*project.per_device.values(), *(YamlNode(each.at, each.sentence, each.sentence) for each in handlers)):
+        reader.note_templates(node)
+    for hook in (project.before_each, project.after_each):
+        reader.note_references(hook.references if hook else ())
+    return replace(
+        flow,
+        setup=(*_called(project.before_each), *flow.setup, *_launch(flow, options.get("launch"))),
+        teardown=(*flow.teardown, *_called(project.after_each)),
+        handlers=handlers,
+        references=tuple(reader.references),
+        warnings=reader.finish(),
+    )
+
+
+def blank_flow(project: Project) -> Flow:
+    """A flow with no steps of its own, which has the project's set-up and pop-up handlers."""
+    return load_flow(project.folder / "(draft)", project, content=b"tasks: [{name: draft, flow: []}]")
+
+
+def parse_steps(written: str | dict[str, Any], path: Path, project: Project | None = None) -> tuple[Step, ...]:
+    """One step, as a mapping or as YAML, that would stand in the flow at `path`. Other text is a goal for aiAct.
+
+    A Gherkin scenario gives several steps, and so does a YAML list.
+    """
+    project = project or _bare_project()
+    if isinstance(written, str) and not _starts_like_a_step(written):
+        written = {"aiAct": written.strip()}
+    text = written if isinstance(written, str) else yaml.safe_dump(written, allow_unicode=True, sort_keys=False)
+    reader = FileReader(read_document(path, text.encode(errors="replace")), project.environment)
+    root = reader.document.root
+    steps = project.files.steps(reader, YamlNode(root.at, root.listed()))
+    reader.finish()
+    return steps
+
+
+def _starts_like_a_step(text: str) -> bool:
+    """Whether the text begins with a step's key. A misspelt one counts, so that it is refused."""
+    key, colon, _ = text.lstrip("-{ \n").partition(":")
+    return bool(colon) and (key in step_kinds() or bool(re.fullmatch(r"ai[A-Z]\w*", key)))
+
+
+def _bare_project() -> Project:
+    return Project(environment=os.environ, files=FlowFiles(os.environ))
+
+
+def _handlers(reader: FileReader, project: Project, switches: YamlNode | None) -> tuple[Handler, ...]:
+    if switches is None:
+        return project.handlers
+    if switches.value is False:
+        return ()
+    active = {handler.name: handler for handler in (*project.handlers, *handlers_in(switches))}
+    known = tuple(active)
+    for name, node in switches.entries.items():
+        if name not in active:
+            reader.error(
+                switches.keys[name], f"the project file has no handler {quoted(name)}{near_match(name, known)}"
+            )
+        elif node.value is False:
+            del active[name]
+    return tuple(active.values())
+
+
+def _called(hook: Flow | None) -> tuple[Step, ...]:
+    """A project hook as a sub-flow call, so that its steps are recorded once for all flows."""
+    return tuple(Call(at=task.at, source=task.name, flow=hook) for task in hook.tasks) if hook else ()
+
+
+def _launch(flow: Flow, option: YamlNode | None) -> tuple[Step, ...]:
+    if option is None or option.is_blank:
+        return ()
+    at = option.at if option.at.file == flow.path else Position(flow.path, 1, 1)
+    return (Do(at=at, source=f"launch: {option.text}", action=Launch(option.text.strip())),)

@@ -1,0 +1,262 @@
+"""What all the flows of a run share: flowtap.yaml, the batch file, the environment and the flags."""
+
+import glob
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dotenv import dotenv_values
+
+from flowtap.device.registry import PLATFORMS
+from flowtap.driver import Driver
+from flowtap.errors import FlowError
+from flowtap.flow.document import YamlNode, read_document
+from flowtap.flow.files import FlowFiles
+from flowtap.flow.model import Flow, Handler, Problem, Task
+from flowtap.flow.options import Options, merged, option_from_text, options_in, without
+from flowtap.flow.problems import quoted
+from flowtap.flow.reader import FileReader
+from flowtap.flow.schema import schema
+
+PROJECT_FILE = "flowtap.yaml"
+
+_TOP_LEVEL_OPTIONS = ("mode", "judge", "prompts", "model", "planningModel", "insightModel", "managerModel")
+_KEY_NAMES = ("apikey", "api_key", "key")
+_OPTION_VARIABLES = {
+    **{name: f"{key}.{option}" for key, each in PLATFORMS.items() for name, option in each.environment.items()},
+    "MIDSCENE_REPLANNING_CYCLE_LIMIT": "agent.replanningCycleLimit",
+    "FLOWTAP_MODE": "mode",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    path: Path
+    patterns: tuple[str, ...]  # files, folders and globs, in order, with `setup` first; relative to `path.parent`
+    concurrent: int | None
+    continue_on_error: bool
+    retry: int
+    summary: str | None
+    dotenv_override: bool
+    options: Options
+    warnings: tuple[Problem, ...]
+
+
+def load_batch(path: Path, environment: Mapping[str, str]) -> Batch:
+    reader = FileReader(read_document(path), environment)
+    root, fits = reader.checked(reader.document.root, schema("batch.schema.json#"), "the batch file", lenient=True)
+    parts = root.entries if fits else {}
+    patterns = []
+    for node in [item for key in ("setup", "files") if key in parts for item in parts[key].listed()]:
+        if (pattern := reader.filled_now(node)) is None:
+            continue
+        patterns.append(pattern)
+        if not pattern.isprintable() or not any(glob.iglob(pattern, root_dir=path.parent, recursive=True)):  # noqa: PTH207
+            reader.error(node.at, f"no file matches {quoted(pattern)}")
+    summary = reader.filled_now(parts["summary"]) if "summary" in parts else None
+    reader.refuse_missing()
+    values = {key: node.plain() for key, node in parts.items()}
+    return Batch(
+        path=path,
+        patterns=tuple(patterns),
+        concurrent=values.get("concurrent"),
+        continue_on_error=values.get("continueOnError", False),
+        retry=values.get("retry", 0),
+        summary=summary,
+        dotenv_override=values.get("dotenvOverride", False),
+        options=options_in(root),
+        warnings=reader.finish(),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flags:
+    """The settings that come from the command line."""
+
+    model: str | None = None  # PROVIDER:NAME
+    base_url: str | None = None
+    role_models: Mapping[str, str] = field(default_factory=dict)  # planning, insight or manager: PROVIDER:NAME
+    # By their path in the project file: "android.deviceId", "android.device-id", "limits.modelCalls", "mode".
+    options: Mapping[str, str] = field(default_factory=dict)
+    dotenv_override: bool = False
+    device: str | None = None  # the first that --device names
+    driver: Callable[[], Driver] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    path: Path | None = None
+    flags: Flags = field(default_factory=Flags)
+    environment: Mapping[str, str] = field(default_factory=dict, repr=False)  # with `.env` and the file's values
+    options: Options = field(default_factory=dict)  # those that a flow's own options beat
+    overrides: Options = field(default_factory=dict)  # those that beat a flow's own
+    secrecy: Mapping[str, bool] = field(default_factory=dict)  # the variables declared secret (True) or public
+    per_device: Mapping[str, YamlNode] = field(default_factory=dict, repr=False)
+    handlers: tuple[Handler, ...] = ()
+    groups: Mapping[str, tuple[Path, ...]] = field(default_factory=dict)  # resolved paths, in order
+    before_all: Flow | None = None
+    after_all: Flow | None = None
+    before_each: Flow | None = None
+    after_each: Flow | None = None
+    setup_results: frozenset[str] = frozenset()  # the names that `before_each` defines for every flow
+    warnings: tuple[Problem, ...] = ()
+    files: FlowFiles = field(default_factory=lambda: FlowFiles({}), repr=False)
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent if self.path else Path.cwd()
+
+    @property
+    def variable_names(self) -> frozenset[str]:
+        return frozenset((*self.environment, *self.per_device))
+
+    def device_values(self, serial: str, serials: Sequence[str]) -> dict[str, str]:
+        """The variables that have one value for each device, as templates, for one of the run's devices."""
+        values = {}
+        for name, node in self.per_device.items():
+            by_serial = node.entries or dict(zip(serials, node.items, strict=False))
+            if serial not in by_serial:
+                raise FlowError(f"{node.at}: {name} has no value for the device {serial}")
+            values[name] = by_serial[serial].text
+        return values
+
+
+def load_project(
+    flags: Flags | None = None,
+    *,
+    folder: Path | None = None,
+    environment: Mapping[str, str] | None = None,
+    batch: Batch | None = None,
+) -> Project:
+    """Load the project file, if there is one in or above `folder`, which defaults to the working directory."""
+    flags = flags or Flags()
+    folder = (folder or Path.cwd()).absolute()
+    path = next((above / PROJECT_FILE for above in (folder, *folder.parents) if (above / PROJECT_FILE).is_file()), None)
+    environment = with_dotenv(
+        os.environ if environment is None else environment,
+        [path.parent, folder] if path else [folder],
+        override=flags.dotenv_override or bool(batch and batch.dotenv_override),
+    )
+    from_flags = [option_from_text(name, text, f"--{name}") for name, text in flags.options.items()]
+    if device := flags.device or flags.driver:
+        from_flags += [
+            option_from_text(f"{key}.{each.options['serial']}", str(device), "--device")
+            for key, each in PLATFORMS.items()
+        ]
+    overrides = merged(batch.options if batch else {}, *from_flags)
+
+    document = read_document(path or folder / PROJECT_FILE, None if path else b"")
+    declared = document.root.entries.get("variables", YamlNode(document.root.at, {})).entries
+    environment = {**_declared_values(declared), **environment}
+    reader, files = FileReader(document, environment), FlowFiles(environment)
+    root = _checked(reader, overrides)
+    parts = root.entries
+    hooks = {name: _hook(reader, files, root, name) for name in ("beforeAll", "afterAll", "beforeEach")}
+    setup_results = frozenset(reader.defined)
+    hooks["afterEach"] = _hook(reader, files, root, "afterEach", setup_results)
+    own = options_in(root) | {name: parts[name] for name in _TOP_LEVEL_OPTIONS if name in parts}
+    return Project(
+        path=path,
+        flags=flags,
+        environment=environment,
+        options=merged(own, options_in_environment(environment)),
+        overrides=overrides,
+        secrecy={
+            name: value for name, node in _part(declared, "secret").items() if isinstance(value := node.value, bool)
+        },
+        per_device=_part(declared, "perDevice"),
+        handlers=handlers_in(parts.get("handlers")),
+        groups=_groups(reader, parts["groups"]) if "groups" in parts else {},
+        before_all=hooks["beforeAll"],
+        after_all=hooks["afterAll"],
+        before_each=hooks["beforeEach"],
+        after_each=hooks["afterEach"],
+        setup_results=setup_results,
+        warnings=reader.finish(),
+        files=files,
+    )
+
+
+def handlers_in(declared: YamlNode | None) -> tuple[Handler, ...]:
+    sentences = (
+        {name: node for name, node in declared.entries.items() if isinstance(node.value, str)} if declared else {}
+    )
+    return tuple(Handler(at=node.at, name=name, sentence=node.text.strip()) for name, node in sentences.items())
+
+
+def _checked(reader: FileReader, overrides: Options) -> YamlNode:
+    root = without(reader.document.root, overrides)
+    if root.value is None:
+        return root
+    for section in (root, *(node for name, node in root.entries.items() if name.lower().endswith("model"))):
+        for key in [key for key in section.keys if key.lower() in _KEY_NAMES]:
+            reader.error(section.keys[key], "the project file never holds a key; put it in .env or the environment")
+            del section.entries[key], section.keys[key]
+    root, _ = reader.checked(root, schema("project.schema.json#"), "the project file")
+    reader.refuse_missing()
+    return root
+
+
+def _part(declared: Mapping[str, YamlNode], key: str) -> dict[str, YamlNode]:
+    parts = {name: node.entries[key] for name, node in declared.items() if key in node.entries}
+    return {name: node for name, node in parts.items() if node.value is not None}
+
+
+def _declared_values(declared: Mapping[str, YamlNode]) -> dict[str, str]:
+    plain = {name: node for name, node in declared.items() if not isinstance(node.value, dict)}
+    return {name: node.text for name, node in (plain | _part(declared, "value")).items()}
+
+
+def _hook(
+    reader: FileReader, files: FlowFiles, root: YamlNode, name: str, defined: frozenset[str] = frozenset()
+) -> Flow | None:
+    """One list of the project's steps, as a flow of its own."""
+    reader.references, reader.defined = {}, set(defined)
+    steps = files.steps(reader, root.entries.get(name))
+    if not steps:
+        return None
+    task = Task(at=root.keys[name], name=name, steps=steps)
+    return Flow(
+        path=reader.document.path,
+        platform=reader.platform.section,
+        tasks=(task,),
+        references=tuple(reader.references),
+    )
+
+
+def _groups(reader: FileReader, groups: YamlNode) -> dict[str, tuple[Path, ...]]:
+    owners: dict[Path, str] = {}
+    for name, members in groups.entries.items():
+        for node in members.items:
+            path = reader.document.path.parent / node.text
+            if not os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises on a name that is too long
+                reader.error(node.at, f"cannot find the file {quoted(node.text)}")
+            elif path.resolve() in owners:
+                reader.error(node.at, f"{quoted(node.text)} is already in the group {quoted(owners[path.resolve()])}")
+            else:
+                owners[path.resolve()] = name
+    return {name: tuple(path for path, owner in owners.items() if owner == name) for name in groups.entries}
+
+
+def with_dotenv(environment: Mapping[str, str], folders: Iterable[Path], *, override: bool) -> dict[str, str]:
+    """The environment with each folder's `.env` added. A later folder's wins over an earlier one's."""
+    loaded: dict[str, str] = {}
+    for path in dict.fromkeys(folder / ".env" for folder in folders):
+        try:
+            # As in Midscene, a value is never expanded, so a password may hold "${".
+            values = dotenv_values(path, encoding="utf-8-sig", interpolate=False)
+        except UnicodeDecodeError:
+            raise FlowError(f"{path}: cannot decode the file; save it as UTF-8") from None
+        except OSError as error:
+            raise FlowError(f"{path}: cannot read the file: {error.strerror}") from None
+        loaded |= {name: value for name, value in values.items() if value is not None}
+    return {**environment, **loaded} if override else {**loaded, **environment}
+
+
+def options_in_environment(environment: Mapping[str, str]) -> dict[str, YamlNode]:
+    options: dict[str, YamlNode] = {}
+    for variable, path in _OPTION_VARIABLES.items():
+        if environment.get(variable):
+            options |= option_from_text(path, environment[variable], variable)
+    return options

@@ -1,0 +1,266 @@
+"""Selectors, by which assertions and queries pick elements. Unlike targets, they match exactly."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import msgspec
+
+from flowtap.screen.element_text import quoted
+from flowtap.screen.geometry import centre, encloses
+from flowtap.screen.rows import holds_items
+from flowtap.screen.tree import TOGGLES, Bounds, Element, Node, Role, Text
+from flowtap.text.values import contains, folded, has_format, tidy
+
+Words = Annotated[str, msgspec.Meta(max_length=1000)]
+_NARROWING = ("in_list", "nth")
+# "Total: $5" and "Order A-17" hold a caption and its value; "Total savings" does not.
+_AFTER_CAPTION = re.compile(r" ?: ?(.+)| ([^ ]*\d.*)|((?:[^\w ]|(?<![ -~]))\d.*)")
+
+
+def refuse_variables(pattern: str) -> None:
+    if "${" in pattern:
+        raise ValueError("a pattern or format cannot hold a variable, whose value would act as a pattern")
+
+
+class Selector(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Which things on a screen are meant. Every field that is given must fit."""
+
+    role: Role | None = None
+    label: Words | None = None  # the whole of one piece of wording
+    text: Words | None = None  # whole words, anywhere in the wording or in what a field holds
+    id: Words | None = None
+    beside: Words | None = None  # the value that this caption stands for
+    row: Words | None = None  # in the row that has this label
+    like: Words | None = None  # the wording's format, with # for each number
+    cell: Annotated[int, msgspec.Meta(ge=1)] | None = None  # which text of its row, where there are no ids
+    in_list: bool | None = None  # inside a list or a scrolling area, or outside them
+    nth: int | None = None  # among those that fit: 1 is the first, -1 the last
+
+    def __post_init__(self) -> None:
+        if (
+            all(getattr(self, name) is None for name in self.__struct_fields__ if name not in _NARROWING)
+            or self.nth == 0
+        ):
+            raise ValueError("a selector must name something, and counts from 1")
+        refuse_variables(self.like or "")
+
+
+def describe_selector(selector: Selector) -> str:
+    name = selector.label if selector.label is not None else selector.text
+    parts = [
+        selector.nth and ("the last" if selector.nth == -1 else f"number {selector.nth} of"),
+        selector.role,
+        selector.cell and f"text {selector.cell} of a row",
+        name is not None and quoted(name),
+        selector.id and f"#{selector.id}",
+        selector.like and f"wording like {quoted(selector.like)}",
+        selector.beside and f"the value of {quoted(selector.beside)}",
+        selector.in_list is not None and ("in a list" if selector.in_list else "outside lists"),
+        selector.row and f"in the row of {quoted(selector.row)}",
+    ]
+    return " ".join(part for part in parts if part)
+
+
+@dataclass(frozen=True)
+class Match:
+    """An element, or one piece of its wording."""
+
+    element: Element
+    text: str
+    piece: Text | None = None  # None for the whole element, or for what a field holds
+
+    @property
+    def node(self) -> Node:
+        return self.piece.node if self.piece else self.element.node
+
+    def is_at(self, other: "Match") -> bool:
+        return self.piece is other.piece and (self.piece is not None or self.element is other.element)
+
+
+def select(selector: Selector, elements: Sequence[Element]) -> list[Match]:
+    if selector.row is not None:
+        mates = {mate for anchor in row_anchors(selector.row, elements) for mate in row_of(anchor, elements)}
+        elements = [element for element in elements if element in mates]
+    if selector.cell is not None:
+        found = [match for match in _cells(selector.cell, elements) if _fits(match, selector)]
+    elif selector.beside is None:
+        found = [match for element in elements for match in _within(element, selector)]
+    else:
+        found = [match for match in _values_of(selector.beside, elements) if _fits(match, selector)]
+    found = [match for match in found if selector.role in (None, match.element.role)]
+    found = [match for match in found if selector.in_list in (None, match.element.container is not None)]
+    if selector.nth is None:
+        return found
+    found = distinct(found)
+    index = selector.nth - 1 if selector.nth > 0 else selector.nth
+    return [found[index]] if -len(found) <= index < len(found) else []
+
+
+def distinct(matches: Sequence[Match]) -> list[Match]:
+    """The matches with each piece of wording once. A switch shares the label beside it."""
+    first = {id(match.piece or match): match for match in reversed(matches)}
+    return list(reversed(first.values())) if len(first) < len(matches) else list(matches)
+
+
+def whole_of(element: Element) -> Match:
+    if element.value is None and len(element.texts) == 1:
+        return pieces_of(element)[0]
+    return Match(element, element.label if element.value is None else element.value)
+
+
+def pieces_of(element: Element) -> list[Match]:
+    """The element's wording that can be a value. A field's hint and caption only name it."""
+    if element.value is not None:
+        return [Match(element, element.value)]
+    return [Match(element, piece.text, piece) for piece in element.texts]
+
+
+def row_anchors(label: str, elements: Sequence[Element]) -> list[Element]:
+    wanted = folded(label)
+    return [element for element in elements if any(folded(piece.text) == wanted for piece in element.texts)]
+
+
+def row_of(anchor: Element, elements: Sequence[Element]) -> list[Element]:
+    """The elements of its list row or, outside lists, those on its line."""
+    if anchor.row:
+        return [element for element in elements if element.row is anchor.row]
+    return [
+        element
+        for element in elements
+        if element is anchor
+        or (
+            element.container is anchor.container
+            and element.role != "list"
+            and (_level(anchor.bounds, element.bounds) or encloses(anchor.bounds, element.bounds))
+        )
+    ]
+
+
+def toggle_of(element: Element, elements: Sequence[Element]) -> Element | None:
+    """The element itself if it can be checked, else the only toggle in its row."""
+    if _is_toggle(element):
+        return element
+    toggles = [mate for mate in row_of(element, elements) if _is_toggle(mate)]
+    return toggles[0] if len(toggles) == 1 else None
+
+
+def list_of(element: Element) -> tuple[str, ...]:
+    """Names for the element's list that hold from one reading to the next."""
+    return tuple(name for node in (element.container, element.row) if node for name in (node.kind, node.id))
+
+
+def rows_like(examples: Sequence[Element], elements: Sequence[Element]) -> set[Node]:
+    """The rows of the same lists that are built as the examples' rows are."""
+
+    def shapes(some: Sequence[Element]) -> dict[Node, object]:
+        by_row = {element.row: element for element in some if element.row}
+        return {row: (list_of(e), *((node.kind, node.id) for node in row.walk())) for row, e in by_row.items()}
+
+    known = set(shapes(examples).values())
+    return {row for row, shape in shapes(elements).items() if shape in known}
+
+
+def rows_lacking(holders: Sequence[Element], elements: Sequence[Element]) -> list[Element]:
+    """An element of each other row that is built as the holders' rows are, or as they would be without a part."""
+
+    def ids(element: Element) -> set[str]:
+        return {node.id for node in element.row.walk() if node.text and node.id} if element.row else set()
+
+    alike, whole = rows_like(holders, elements), {(list_of(holder), frozenset(ids(holder))) for holder in holders}
+    held = {holder.row for holder in holders}
+    others = {element.row: element for element in elements if element.row and element.row not in held}
+    return [
+        other
+        for row, other in others.items()
+        if row in alike or any(list_of(other) == name and set() < ids(other) < known for name, known in whole)
+    ]
+
+
+def is_item(element: Element, elements: Sequence[Element]) -> bool:
+    """Whether the element is in a row of data, and not in a line of a form."""
+    around = element.container
+    if element.row is None or (around and holds_items(around)):
+        return element.row is not None
+    is_lazy = around is not None and around.scrollable and around.widget != "scroll_view"
+    return (is_lazy or element.row.clickable) and len(rows_like([element], elements)) > 1
+
+
+def cells_by_row(elements: Sequence[Element]) -> dict[Node, list[Match]]:
+    rows: dict[Node, list[Match]] = {}
+    for element in elements:
+        if element.row:
+            rows.setdefault(element.row, []).extend(pieces_of(element))
+    return {row: distinct(cells) for row, cells in rows.items()}
+
+
+def _cells(number: int, elements: Sequence[Element]) -> list[Match]:
+    return [cell for cells in cells_by_row(elements).values() for cell in cells[number - 1 : number]]
+
+
+def _is_toggle(element: Element) -> bool:
+    return element.role in TOGGLES or element.node.checkable or "checked" in element.states
+
+
+def _within(element: Element, selector: Selector) -> list[Match]:
+    if selector.label is selector.text is selector.like is None and selector.id in (None, element.id):
+        return [whole_of(element)]
+    if found := [match for match in pieces_of(element) if _fits(match, selector)]:
+        return found if selector.id or selector.like else found[:1]
+    # A phrase may run over several pieces, and a field goes by its hint or caption.
+    names = [element.label, *(piece.text for piece in element.texts if element.value is not None)]
+    return [whole_of(element)] if any(_fits(Match(element, name), selector) for name in names if name) else []
+
+
+def _fits(match: Match, selector: Selector) -> bool:
+    return (
+        selector.id in (None, match.node.id, match.element.id)
+        and (selector.label is None or folded(match.text) == folded(selector.label))
+        and (selector.text is None or contains(match.text, selector.text))
+        and (selector.like is None or has_format(match.text, selector.like))
+    )
+
+
+def _values_of(caption: str, elements: Sequence[Element]) -> list[Match]:
+    wanted = folded(caption).rstrip(": ")
+    found: list[Match] = []
+    for element in elements:
+        for piece in element.texts:
+            text = tidy(piece.text)
+            value = None
+            if text.casefold().rstrip(": ") == wanted:
+                value = whole_of(element) if element.value is not None else _neighbour(element, piece, elements)
+            elif text.casefold().startswith(wanted) and (rest := _AFTER_CAPTION.fullmatch(text, len(wanted))):
+                value = Match(element, rest[1] or rest[2] or rest[3], piece)
+            if value and not any(value.is_at(earlier) for earlier in found):
+                found.append(value)
+    return found
+
+
+def _neighbour(owner: Element, caption: Text, elements: Sequence[Element]) -> Match | None:
+    """The next wording on the caption's line, else what stands alone right below it."""
+    near = [e for e in elements if e.container is owner.container and (e.row is owner.row or not owner.row)]
+    others = [match for element in near for match in pieces_of(element) if match.piece is not caption]
+    # Some toolkits put a caption and its value into one node, as lines.
+    if lines := [piece for piece in owner.texts[owner.texts.index(caption) + 1 :] if piece.node is caption.node]:
+        return Match(owner, lines[0].text, lines[0])
+    box = caption.node.bounds
+    others = [match for match in others if match.node is not caption.node]
+    if right := [m for m in others if _level(box, m.node.bounds) and m.node.bounds[0] >= centre(box)[0]]:
+        return min(right, key=lambda match: match.node.bounds[0])
+    below = min((m for m in others if _under(box, m.node.bounds)), key=lambda m: m.node.bounds[1], default=None)
+    if below is None or below.element is owner or below.element.value is not None:
+        return below
+    # With something beside it and nothing beside ours, it is the next line's caption, and our value is missing.
+    paired = any(match is not below and _level(below.node.bounds, match.node.bounds) for match in others)
+    return None if paired or below.element.actionable else below
+
+
+def _level(a: Bounds, b: Bounds) -> bool:
+    return a[1] <= centre(b)[1] < a[3] and b[1] <= centre(a)[1] < b[3]
+
+
+def _under(top: Bounds, box: Bounds) -> bool:
+    gap = box[1] - top[3]
+    return centre(top)[1] < box[1] and gap <= top[3] - top[1] and box[0] < top[2] and top[0] < box[2]

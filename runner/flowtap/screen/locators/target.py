@@ -1,0 +1,51 @@
+"""What a recording stores of an element or a screen, to know it again later."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from flowtap.screen.element_text import worded
+from flowtap.screen.tree import Role
+
+Signal = Literal["role", "texts", "id", "neighbours", "area"]
+
+
+class Target(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag="element"):
+    role: Role
+    texts: tuple[str, ...] = ()
+    id: str = ""
+    row: tuple[str, ...] = ()  # what names the item that it belongs to
+    neighbours: tuple[str, ...] = ()  # the names just before and after it
+    area: str = ""  # "top left", or "dialog bottom"
+    exact: tuple[Signal, ...] = ()  # what alone set it apart from a look-alike, and so may not change
+
+    def __str__(self) -> str:
+        return worded(self.role, self.texts, self.id, self.row)
+
+
+class Spot(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag="spot"):
+    """A place known only in pixels. It is found again while the blocks around it look the same."""
+
+    at: tuple[float, float]  # fractions of the screen's width and height
+    look: Annotated[str, msgspec.Meta(pattern="^[0-3]-[0-9a-f]{103}$")] = ""  # see pixels.describe_spot
+
+    def __str__(self) -> str:
+        return f"the spot {self.at[0]:.0%} across and {self.at[1]:.0%} down"
+
+
+class Place(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Which screen of which app this is, whatever data it shows."""
+
+    package: str
+    title: str = ""
+    landmarks: tuple[str, ...] = ()  # controls that stay where they are
+    dialog: bool = False
+    tab: str = ""  # the selected one
+    ids: tuple[str, ...] = ()
+    content: tuple[str, ...] = ()  # some of what scrolls, when neither a title nor a tab names the screen
+
+    def __str__(self) -> str:
+        kind = "dialog" if self.dialog else "screen"
+        if self.title or self.tab:
+            return worded(kind, (self.title or self.tab,))
+        return worded(f"{kind} with", self.landmarks[:1]) if self.landmarks else f"untitled {kind}"

@@ -1,0 +1,93 @@
+"""One device's share of a suite: beforeAll, attempts at flows, and afterAll."""
+
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from flowtap.device.connection import Connection
+from flowtap.engine.step_results import failure_of, status_of
+from flowtap.errors import CouldNotTell, DeviceError, DeviceLost, FlowtapError
+from flowtap.flow.model import Flow
+from flowtap.project import output_path
+from flowtap.redaction import Secrets
+from flowtap.report.console import StepListener
+from flowtap.results import Attempt, Failure, FlowResult, Usage
+from flowtap.session import RunContext, Session
+from flowtap.suite.midscene import write_output
+
+
+class Worker:
+    def __init__(
+        self, connection: Connection, run_context: RunContext, on_bad_hook: Callable[[FlowResult], None]
+    ) -> None:
+        """`on_bad_hook` gets the result of a beforeAll or afterAll that did not pass."""
+        self.connection, self.serial = connection, connection.serial
+        self._run_context, self._on_bad_hook = run_context, on_bad_hook
+        self.trouble: DeviceError | None = None  # why the device can no longer be used
+        self.other_usage = Usage()  # of the set-up and tear-down that gave no result
+
+    def set_up(self) -> bool:
+        """Connect and run beforeAll. Returns whether the device is ready for flows."""
+        self._connect()
+        hook = self._run_context.project.before_all
+        return not self.trouble and (hook is None or self._passes(hook.tasks[0].name, hook))
+
+    def tear_down(self) -> None:
+        hook = self._run_context.project.after_all
+        if hook and not self.trouble and not self._run_context.stop.requested:
+            self._passes(hook.tasks[0].name, replace(hook, tasks=(), teardown=hook.tasks[0].steps))
+
+    def attempt(self, load: Callable[[], Flow], row: int = 0, watch: StepListener | None = None) -> Attempt:
+        """Run one attempt, and never raise. After device trouble it reconnects, or else sets `trouble`."""
+        attempt = self._guarded(load, row, watch)
+        failures = filter(None, [attempt.failure, *(step.failure for step in attempt.steps)])
+        if any(failure.blame == "device" for failure in failures) and not self._run_context.stop.requested:
+            self.connection.drop()
+            with suppress(FlowtapError):
+                self._connect()
+        # Running it again on another device must not hide what the app did wrong on this one.
+        attempt.device_lost = (attempt.device_lost or self.trouble is not None) and attempt.status == "unsure"
+        return attempt
+
+    def _connect(self) -> None:
+        try:
+            self.connection.driver(self._run_context.settings.device)
+        except DeviceError as error:
+            self.trouble = error
+
+    def _passes(self, name: str, hook: Flow) -> bool:
+        attempt = self.attempt(lambda: replace(hook, handlers=self._run_context.project.handlers))
+        name = f"{name} on {self.serial}"
+        result = FlowResult(id=name, name=name, file=str(hook.path), attempts=[attempt])
+        if attempt.status != "passed" and not (attempt.device_lost and self.trouble):
+            self._on_bad_hook(result)
+        else:
+            self.other_usage += result.usage
+        return attempt.status == "passed"
+
+    def _guarded(self, load: Callable[[], Flow], row: int, watch: StepListener | None) -> Attempt:
+        secrets, started = self._run_context.secrets(), datetime.now(UTC).isoformat(timespec="seconds")
+        try:
+            flow = load()
+            session = Session(self._run_context, self.connection, flow, row=row)
+            secrets, output = session.variables.secrets, output_path(session.project, flow, session.variables)
+            if watch:
+                session.on_progress, session.on_step = watch.on_progress, watch.on_step
+            attempt = session.run_flow()
+            if output and attempt.output:
+                attempt.notes += write_output(output, attempt.output)
+        except FlowtapError as error:
+            lost = isinstance(error, DeviceLost)
+            failure = failure_of(error, secrets)
+            return Attempt(status=status_of(error), started_at=started, failure=failure, device_lost=lost)
+        except Exception as error:
+            return Attempt(status="unsure", started_at=started, failure=own_failure(error, secrets))
+        return attempt
+
+
+def own_failure(error: Exception, secrets: Secrets) -> Failure:
+    """The failure for a bug in flowtap. Its traceback goes to the report, as the log."""
+    message = f"flowtap itself failed, which is a bug in flowtap: {type(error).__name__}: {error}"
+    return failure_of(CouldNotTell(message, log="".join(traceback.format_exception(error))), secrets)

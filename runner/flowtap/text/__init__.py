@@ -1,0 +1,1 @@
+"""Words, values and sentences: tokenizing, comparing and parsing them."""

@@ -1,0 +1,125 @@
+import pytest
+
+from flowtap.assertions.anchors import screen_assertion
+from flowtap.assertions.evidence import Observation
+from flowtap.assertions.proof import ProofInput, refusal
+from flowtap.assertions.types import (
+    Absent,
+    AllOf,
+    AnyOf,
+    Became,
+    Changed,
+    Compare,
+    Count,
+    DialogShowing,
+    ErrorShowing,
+    HasState,
+    Not,
+    Numbers,
+    Order,
+    Pattern,
+    Present,
+    ScreenIs,
+    Value,
+)
+from flowtap.screen.locators.selector import Selector
+from flowtap.variables import Variables
+from support.screens import button, checkbox, row, screen, scrolling, text
+
+TOTAL, PRICES, PAY = Selector(beside="Total"), Selector(id="price"), Selector("button", "Pay")
+AT_CART = ScreenIs("Cart", (PAY,))
+
+
+def cart(total):
+    rows = [row(text(name), text(price, id="price")) for name, price in [("Lamp", "$10"), ("Desk", "$20")]]
+    controls = checkbox("Gift", checked=True), button("Pay"), button("Help")
+    return screen(text("Cart"), scrolling(*rows, scrollable=False), row(text("Total"), text(total)), *controls)
+
+
+def refused(claim, test):
+    seen = [screen(text("Shop"), button("Sofa"), button("Help"))]
+    return refusal(test, ProofInput(claim, Observation(cart("$30"), cart("$20")), seen, Variables({"sum": "30"}).fill))
+
+
+def at_cart(test):
+    return AllOf((AT_CART, test))
+
+
+@pytest.mark.parametrize(
+    ("claim", "test"),
+    [
+        ("the cart shows", AT_CART),
+        ("the total is $30", Value(TOTAL, "$30")),
+        ("the total is ${sum}", Value(TOTAL, "${sum}")),
+        ("the total is not 0", Compare(Numbers((TOTAL,)), "!=", "0")),
+        ("the total is not $5", Not(Value(TOTAL, "$5"))),
+        ("the total is a price", Pattern(TOTAL, r"\$\d+")),
+        ("every item has a price", Pattern(PRICES, r"\$\d+", each=True)),
+        ("the total has not changed from $30", Value(TOTAL, "$30")),
+        ("the total adds up", Compare(Numbers((TOTAL,)), "=", Numbers((PRICES,), "sum"))),
+        ("all cost under 25", Compare(Numbers((PRICES,), "each"), "<", "25")),
+        ("there are two items", Count(PRICES, "=", "2")),
+        ("there are items", Count(PRICES, ">", "0")),
+        ("at most 5 items", at_cart(Count(PRICES, "<=", "5"))),
+        ("cheapest first", Order((PRICES,), "ascending")),
+        ("Lamp is above Desk", Order((Selector(label="Lamp"), Selector(label="Desk")), "position")),
+        ("it is a gift", HasState(Selector(label="Gift"), "checked")),
+        ("the total went up by 10", Changed(TOTAL, ">", "10")),
+        ("the total is now $30", Became(Value(TOTAL, "$30"))),
+        ("the sofa is gone", at_cart(Absent(Selector(text="sofa")))),
+        ('Lamp has no "Sale"', at_cart(Absent(Selector(text="Sale", row="Lamp")))),
+        ("no error or pop-up", AllOf((AT_CART, Not(ErrorShowing()), Not(DialogShowing())))),
+        ('"Pay" or "Buy" shows', AnyOf((Present(PAY),), ('"Buy" shows',))),
+    ],
+)
+def test_a_sound_test_is_proven(claim, test):
+    assert refused(claim, test) is None
+
+
+@pytest.mark.parametrize(
+    ("claim", "test", "reason"),
+    [
+        ("the total is $31", Value(TOTAL, "$31"), "does not hold here"),
+        ("the total is right", Value(TOTAL, "$30"), "today's data"),
+        ("the total is right", Pattern(TOTAL, r"\$30"), "today's data"),
+        ("the total is ${sum}", Pattern(TOTAL, r"\$\d+"), "no test uses ${sum}"),
+        ('"Pay" and "Help" show', Present(PAY), 'no test uses "Help"'),
+        ("the cart shows the Lamp", AT_CART, 'no test uses "Lamp"'),
+        ("the total is $30", Present(Selector(text="$30")), "could stand anywhere"),
+        ("there is a total", Pattern(TOTAL, ".*"), "does not fail when"),
+        ("the total is right", Compare(Numbers((TOTAL,)), "=", Numbers((TOTAL,))), "does not fail when"),
+        ("there are items", Count(PRICES, ">=", "0"), "blank screen"),
+        ("the help shows", ScreenIs(None, (Selector("button", "Help"),)), "also holds on"),
+        ('no "Sofa"', Absent(Selector(text="Sofa")), "needs a screen test"),
+        ("no warning shows", at_cart(Absent(Selector(text="warning"))), "its absence shows nothing"),
+        ("Pay appears", Became(Present(PAY)), "as before the last action"),
+        ("Pay or Buy", AnyOf((Present(PAY), Present(Selector(label="Buy")))), "cannot be proven"),
+        ("the total is right", ScreenIs("Cart", (Selector("text", "Total"),)), 'the value of "Total"'),
+        ("the items are sorted by price", Present(PRICES), "needs an order test"),
+        ("每个商品都有价格", Present(PRICES), "`all` rows"),
+        ("Gift is on", Present(Selector(label="Gift")), "needs a state test"),
+        ("one can pay, with no error", Present(PAY), "not there"),
+        ("Lamp was added", Present(Selector(label="Lamp")), "held before"),
+        ("one can pay and get help", AnyOf((Present(PAY),), ("get help",)), "no alternatives"),
+        ("Pay or a total", AnyOf((Present(PAY), Pattern(TOTAL, ".*"))), "does not fail when"),
+    ],
+)
+def test_an_unsound_test_is_refused_with_its_reason(claim, test, reason):
+    assert reason in refused(claim, test)
+
+
+def test_anchors_are_the_title_and_controls_that_other_screens_lack():
+    shown = screen(
+        text("Cart"), button("Help"), scrolling(row(text("Lamp"), text("$9"))), button("Pay"), button("Empty")
+    )
+    others = [screen(text("Shop"), button("Help"))]
+    assert screen_assertion(shown, others) == ScreenIs("Cart", (PAY, Selector("button", "Empty")))
+
+
+def test_an_anchor_holds_no_number():
+    assert screen_assertion(screen(button("Pay $12.50"))) == ScreenIs(None, (Selector("button", like="Pay $#"),))
+
+
+def test_chosen_anchors_are_not_topped_up_with_data():
+    shown = screen(text("Details"), text("Oak Lamp"), button("Pay"))
+    assert screen_assertion(shown, chosen=[shown.title, shown.elements[-1]]) == ScreenIs("Details", (PAY,))
