@@ -66,7 +66,7 @@ class Playback(Driver):
         return self._take(False, gesture)
 
     def type_text(self, text, mode, delay_ms=None) -> bool:
-        focused = self.frame.action == "type" and any(node.get("focused") == "true" for node in self.target.iter())
+        focused = self.frame.action == "type" and self._field().get("focused") == "true"
         if focused:
             self._field().set("text", text)
         self._take(focused and text == self.frame.text, f"typing {text!r}")
@@ -83,12 +83,9 @@ class Playback(Driver):
         """Whether the point is in the target, or in the control that takes the taps on a passive target."""
         if self.target is None:
             return False
-        left, top, right, bottom = box(self.target)
         taker = self._taker(point)
         stands_for_it = taker is not None and self.target in taker.iter() and taker.get("scrollable") != "true"
-        return holds(self.target, point) or (
-            stands_for_it and taker is self._taker(((left + right) // 2, (top + bottom) // 2))
-        )
+        return holds(self.target, point) or (stands_for_it and taker is self._taker(centre(self.target)))
 
     def _taker(self, point):
         takers = [
@@ -97,7 +94,9 @@ class Playback(Driver):
         return None if not takers or takers[-1].get("class", "").endswith(("ListView", "GridView")) else takers[-1]
 
     def _field(self):
-        return next(filter(is_field, self.target.iter()), self.target)
+        """The labelled node may be the field itself, a frame around it, or a hint that lies on it."""
+        fields = filter(is_field, [*self.target.iter(), *self._nodes])
+        return next((f for f in fields if holds(f, centre(self.target)) or holds(self.target, centre(f))), self.target)
 
     def _focus_target(self) -> None:
         field = self._field()
@@ -125,6 +124,11 @@ class Playback(Driver):
 
 def box(node) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"-?\d+", node.get("bounds", "[0,0][0,0]"))))
+
+
+def centre(node) -> tuple[int, int]:
+    left, top, right, bottom = box(node)
+    return (left + right) // 2, (top + bottom) // 2
 
 
 def holds(node, point) -> bool:
