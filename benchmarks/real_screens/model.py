@@ -11,7 +11,7 @@ def reply_to(request: str, playback: Playback, goal: str) -> dict:
     """One action at a time, so that flowtap shows it every screen."""
     frame, screen = playback.frame, playback.read()
     if "branches" in request.partition("\n")[0]:
-        return {"branches": [], "holds": 0}
+        return {"branches": [{"when": "otherwise", "then": goal, "again": False}], "holds": 1}
     if frame.action == "done":
         return _plan("done")
     if frame.action in ("back", "enter"):

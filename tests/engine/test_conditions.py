@@ -189,3 +189,12 @@ def test_a_search_by_scrolling_counts_as_a_turn_that_did_something(bench):
     stated = branches(('"Row 29" is not visible', 'scroll down until "Row 29" shows'), holds=1, again=True)
     passed(bench.run("- launch: lab://short-list\n- aiAction: 找到Row 29，如果找不到则滚动找到", model=script(stated)))
     assert bench.phone.find("Row 29")
+
+
+def test_a_goal_that_only_looks_conditional_is_recorded(bench):
+    goal = "see what the cart shows when it is empty"
+    passed(
+        bench.run(f"- aiAction: {goal}", model=script(branches(("otherwise", goal), holds=1), plan(("tap", "Cart"))))
+    )
+    passed(bench.restart().run(mode="replay"))
+    assert bench.phone.shop.screen == "cart"

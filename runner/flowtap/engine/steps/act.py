@@ -63,6 +63,9 @@ def _is_conditional(sentence: str) -> bool:
 
 
 def _follow(conditions: _Conditions, step: Act, context: StepContext) -> None:
+    if conditions.branches == (only := Branch(None, step.goal.strip()),):  # it only looked conditional
+        _run_goal(step, only.then, replace(context, recording=context.recording.for_branch(only)))
+        return
     most = context.settings.limits.replans + 1
     for turn in count():
         branch = conditions.choose(context)
@@ -95,6 +98,10 @@ def _run_sentence(step: Act, sentence: str, context: StepContext) -> History:
         history = run_planners(context.variables.fill(sentence), [_model(step, context)], context)
         _record(Unrecordable("its condition cannot be stated as an exact test"), context)
         return history
+    return _run_goal(step, sentence, context)
+
+
+def _run_goal(step: Act, sentence: str, context: StepContext) -> History:
     background = context.variables.fill(step.context) or context.settings.context
     return _run(step, sentence, actions_for(sentence), _model(step, context), context, background)
 
