@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 
 from benchmarks.table import Row
-from flowtap.device import Driver, connect
 from flowtap.device.android.platform import AndroidSettings
-from flowtap.driver import Press
+from flowtap.device.registry import PLATFORMS
+from flowtap.driver import Driver, Press
 from flowtap.errors import DeviceError
 from flowtap.stop import Stop
 from flowtap.virtual import Fault, VirtualDevice
+
+connect = PLATFORMS["android"].connect
 
 
 def median_ms(call: Callable[[], object], rounds: int) -> float:
