@@ -19,7 +19,7 @@ from flowtap.errors import FlowtapError
 from flowtap.flow.model import Act, Position
 from flowtap.llm import Models, count_tokens
 from flowtap.planning.model import ModelPlanner
-from flowtap.planning.model_reply import PLAN
+from flowtap.planning.model_reply import plan_schema
 from flowtap.planning.plan import History, Plan
 from flowtap.planning.snapshot import Snapshot
 from flowtap.project import Flags, load_project, settings_for
@@ -36,7 +36,7 @@ def request_tokens(models, case, screen):
     values = {"context": "", "lost": "", "notes": [], "history": [], "picture": None}
     goal = case["instruction"]
     prompt = models.client(Stop()).prompt("plan", goal=goal, view=screen.view(goal), **values)
-    return sum(map(count_tokens, (prompt.system, prompt.user, json.dumps(PLAN))))
+    return sum(map(count_tokens, (prompt.system, prompt.user, json.dumps(plan_schema(Screen([]))))))
 
 
 def picked(models, case, screen):

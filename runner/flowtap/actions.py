@@ -45,6 +45,14 @@ class DoubleTap(_Action, frozen=True, tag="double_tap"):
     target: Locator
 
 
+class RightClick(_Action, frozen=True, tag="right_click"):
+    target: Locator
+
+
+class Hover(_Action, frozen=True, tag="hover"):
+    target: Locator
+
+
 class LongPress(_Action, frozen=True, tag="long_press"):
     target: Locator
     duration_ms: int = 2000
@@ -76,7 +84,7 @@ class TypeText(_Action, frozen=True, tag="type"):
 class PressKey(_Action, frozen=True, tag="key"):
     """Press a key, such as Enter, Back or Home. A target gets the focus first."""
 
-    key: str  # a name in KEYS
+    key: str  # one of the platform's names, or several joined by "+"
     target: Locator | None = None
     times: int = 1
 
@@ -150,6 +158,8 @@ AppAction = Launch | Terminate | Install | ClearData | Grant
 Action = (
     Tap
     | DoubleTap
+    | RightClick
+    | Hover
     | LongPress
     | Find
     | Toggle
@@ -198,6 +208,10 @@ def action_text(action: Action) -> str:
             return f"tap {locator_text(action.target)}"
         case DoubleTap():
             return f"double-tap {locator_text(action.target)}"
+        case RightClick():
+            return f"right-click {locator_text(action.target)}"
+        case Hover():
+            return f"hover over {locator_text(action.target)}"
         case LongPress():
             return f"long-press {locator_text(action.target)} for {action.duration_ms} ms"
         case Find():

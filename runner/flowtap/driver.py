@@ -1,8 +1,10 @@
 """The interface between flowtap and whatever it drives. It is public: see docs/drivers.md."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
 from flowtap.actions import AppAction, TypingMode
 from flowtap.errors import DeviceError, FlowError, StepFailed
@@ -14,6 +16,7 @@ __all__ = [
     "DeviceError",
     "DeviceInfo",
     "Driver",
+    "Hover",
     "Incident",
     "Node",
     "Press",
@@ -29,6 +32,12 @@ class Press:
     point: Point
     hold_ms: int = 0  # 0 is a plain tap
     double: bool = False
+    secondary: bool = False  # the mouse's right button
+
+
+@dataclass(frozen=True)
+class Hover:
+    point: Point
 
 
 @dataclass(frozen=True)
@@ -49,7 +58,7 @@ class Spread:
     duration_ms: int
 
 
-Gesture = Press | Stroke | Spread
+Gesture = Press | Hover | Stroke | Spread
 
 
 @dataclass(frozen=True)
@@ -99,6 +108,22 @@ class Driver(ABC):
     def shell(self, command: str, timeout_s: float) -> str:
         """Run a flow's own command and return its output. A command that fails raises StepFailed."""
         raise FlowError("this driver cannot run commands: it has no shell method")
+
+    def evaluate(self, script: str) -> Any:
+        """Run a flow's own JavaScript and return its value. A script that throws raises StepFailed."""
+        raise FlowError("this driver cannot run scripts: it has no evaluate method")
+
+    def offer_files(self, files: Sequence[Path], folder: Path | None) -> bool:
+        """Give `files` to any file chooser from now on, or else list `folder` in it. Returns if the last were taken."""
+        raise FlowError("this driver cannot choose files: it has no offer_files method")
+
+    def reveal(self, node: Node) -> bool:
+        """Scroll a node of the last reading into view. Returns False if only strokes can do that."""
+        return False
+
+    def focus(self, node: Node) -> bool:
+        """Give a node of the last reading the focus. Returns False if only a tap can do that."""
+        return False
 
     def take_toast(self) -> str | None:
         """The last toast since the previous call."""

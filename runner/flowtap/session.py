@@ -22,7 +22,7 @@ from flowtap.engine.context import Review
 from flowtap.engine.step_results import blank_result, failure_of, status_of
 from flowtap.engine.step_runner import StepRunner
 from flowtap.errors import DeviceLost, FlowtapError, Interrupted
-from flowtap.flow.model import Assert, Call, Flow, Locate, Query, Shell, Step, Task
+from flowtap.flow.model import Assert, Call, Flow, Locate, Query, Script, Shell, Step, Task
 from flowtap.flow.reader import variable_names
 from flowtap.llm import Models
 from flowtap.planning.reuse import Reuse
@@ -248,7 +248,7 @@ class Session:
             self.recordings.confirm()
         if isinstance(step, Assert) and step.wait_ms is None and result.status in ("passed", "failed"):
             self._store(result.name, _midscene_verdict(step, result))
-        elif isinstance(step, Query | Locate | Shell) and result.status == "passed":
+        elif isinstance(step, Query | Locate | Shell | Script) and result.status == "passed":
             secrets = self.variables.secrets
             if result.name and type(result.data) in (str, int) and secrets.is_secret(result.name):
                 result.data = secrets.conceal(result.name, str(result.data).strip())

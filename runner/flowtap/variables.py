@@ -19,6 +19,9 @@ Fields = Mapping[type, Collection[str]]  # field names, by struct type
 # `$${` is the escape for a literal `${`.
 _PLACEHOLDER = re.compile(r"\$\$\{|\$\{\s*(?P<path>[^{}\s:][^{}:]*?)\s*(?::-(?P<default>[^{}]*))?\}")
 _SHELL_QUOTING = re.compile(r"""\\.|['"]""", re.DOTALL)
+_SCRIPT_LITERAL = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?|true|false")
+# A comment, a whole string, or in the last group one that is still open.
+_SCRIPT_QUOTING = re.compile(r"""//[^\n]*\n|/\*.*?\*/|(['"`])(?:\\.|(?!\1)[^\\])*\1|(['"`].*)""", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -130,6 +133,22 @@ class Variables:
             return quote + shlex.quote(self.secrets.reveal(self._replacement(match))) + quote
 
         return _PLACEHOLDER.sub(quoted, template)
+
+    def fill_script(self, template: str) -> str:
+        """Fill JavaScript so that each value is a number or text, in quotes or out of them. Secrets are revealed."""
+
+        def literal(match: re.Match[str]) -> str:
+            if not match["path"]:
+                return "${"
+            value = self.secrets.reveal(self._replacement(match))
+            if _SCRIPT_LITERAL.fullmatch(value):
+                return value
+            # With all punctuation escaped, the value stays inert even if a comment has misled us about the quotes.
+            text = re.sub(r"[^\w ]", lambda other: f"\\u{{{ord(other[0]):x}}}", value)
+            before = _SCRIPT_QUOTING.finditer(_PLACEHOLDER.sub("", template[: match.start()]))
+            return text if any(token[2] for token in before) else f'"{text}"'
+
+        return _PLACEHOLDER.sub(literal, template)
 
     def _replacement(self, match: re.Match[str]) -> str:
         return self.value(Placeholder(match[0], match["path"], match["default"])) if match["path"] else "${"

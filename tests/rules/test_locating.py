@@ -1,6 +1,6 @@
 import pytest
 
-from flowtap.screen.locators.by_text import is_showing, named
+from flowtap.screen.locators.by_text import matching, named
 from flowtap.text.phrases import quoted_label
 from support.screens import button, dialog, field, icon, row, screen, scrolling, switch, text
 
@@ -75,9 +75,9 @@ def test_a_value_is_only_ever_a_name():
 
 
 def test_showing_allows_several_fits_and_part_of_a_text():
-    assert is_showing(SHOP, "the Add button")
-    assert is_showing(SHOP, '"lamp"')
-    assert not is_showing(SHOP, '"Sofa"')
+    assert matching(SHOP, "the Add button")
+    assert matching(SHOP, '"lamp"')
+    assert not matching(SHOP, '"Sofa"')
 
 
 @pytest.mark.parametrize(

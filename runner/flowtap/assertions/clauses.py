@@ -15,7 +15,7 @@ from flowtap.assertions.evidence import Observation
 from flowtap.assertions.matchers import evaluate
 from flowtap.assertions.proof import ProofInput, is_absence, is_screen_assertion, wording_behind
 from flowtap.assertions.references import ElementRef, InvalidClause, SelectorBuilder
-from flowtap.llm.replies import TEXT, choice, listing, record
+from flowtap.llm.replies import TEXT, Schema, choice, listing, record
 from flowtap.screen.element_text import quoted
 from flowtap.screen.locators.selector import Selector, select
 from flowtap.screen.view import View
@@ -24,11 +24,10 @@ from flowtap.variables import Fields, escaped, map_texts, template_of
 
 Kind = Literal[
     "screen", "present", "absent", "value", "sum", "product", "state", "count", "order", "changed",
-    "dialog", "no_dialog", "no_error", "spinner", "no_spinner", "unseen", "unstated",
+    "dialog", "no_dialog", "no_error", "spinner", "no_spinner", "unseen", "unstated", "url", "page_title",
 ]  # fmt: skip
 
-CLAUSE = record(says=TEXT, test=choice(*get_args(Kind)), of=listing(TEXT), arg=TEXT, flags=TEXT)
-
+_OF_A_PAGE = ("url", "page_title")
 _OF_THE_SCREEN: dict[str, t.Assertion] = {
     "dialog": t.DialogShowing(),
     "no_dialog": t.Not(t.DialogShowing()),
@@ -39,6 +38,11 @@ _OF_THE_SCREEN: dict[str, t.Assertion] = {
 _COMPARISON = re.compile(r"\s*(!=|<=|>=|==?|<|>|~|has\b)?\s*(.*?)\s*", re.DOTALL)
 _ALTERNATIVE = re.compile(r"\b([A-Z])(\d)\b")
 _WORDING: Fields = {Selector: ("label", "text", "beside", "row"), t.ScreenIs: ("title", "tab")}
+
+
+def clause_schema(observed: Observation) -> Schema:
+    kinds = (kind for kind in get_args(Kind) if observed.url or kind not in _OF_A_PAGE)
+    return record(says=TEXT, test=choice(*kinds), of=listing(TEXT), arg=TEXT, flags=TEXT)
 
 
 class Clause(msgspec.Struct, frozen=True):
@@ -109,7 +113,7 @@ class AssertionBuilder:
 
     def _clause(self, clause: Clause) -> t.Assertion:
         pointed = [self._selectors.pointed(reference) for reference in clause.of]
-        if not pointed and clause.kind not in ("screen", "absent", "unseen", *_OF_THE_SCREEN):
+        if not pointed and clause.kind not in ("screen", "absent", "unseen", *_OF_A_PAGE, *_OF_THE_SCREEN):
             raise InvalidClause(f"a {clause.kind} test needs a reference")
         assertion = self._templated(self._simple(clause, pointed))
         if "new" not in clause.flags or isinstance(assertion, t.Changed):
@@ -122,16 +126,20 @@ class AssertionBuilder:
         selectors, arg = self._selectors, clause.arg.strip()
         scope: t.Scope = "showing" if "showing" in clause.flags else "list"
         column_scope: t.Scope = scope if any(each.every_row for each in pointed) else "showing"
+        is_about_view = scope == "showing" and bool(self._case.observed.url)
         match clause.kind:
             case "screen":
                 return self._screen(pointed)
             case "present":
-                return t.all_of(*map(self._present, pointed))
+                return t.all_of(*(self._present(each, in_view=is_about_view) for each in pointed))
+            case "url" | "page_title":
+                op, text = _comparison(arg)
+                return t.PageSays(clause.kind, self._constant(text), "contains" if op == "has" else "equals")
             case "absent":
                 # A search's own field and heading repeat what its list must lack.
                 in_list = any(each.every_row and each.match.element.container for each in pointed) or None
                 row = selectors.row_name(pointed[0].match.element) if pointed and not in_list else None
-                absent = Selector(text=self._filled(arg.strip('"')), row=row, in_list=in_list)
+                absent = Selector(text=self._filled(arg.strip('"')), row=row, in_list=in_list, in_view=is_about_view)
                 return t.Absent(absent, "showing" if row else scope)
             case "value":
                 return self._value(pointed, arg, scope)
@@ -168,12 +176,12 @@ class AssertionBuilder:
             raise InvalidClause("this screen has no wording to know it by")
         return assertion
 
-    def _present(self, pointed: ElementRef) -> t.Assertion:
+    def _present(self, pointed: ElementRef, *, in_view: bool) -> t.Assertion:
         if pointed.every_row:
             return t.Present(self._selectors.column(pointed, any_part=True))
         if self._selectors.is_data(pointed):
             raise InvalidClause(f"{quoted(pointed.match.text)} is today's data: refer to `all` of its kind")
-        return t.Present(self._selectors.thing(pointed))
+        return t.Present(msgspec.structs.replace(self._selectors.thing(pointed), in_view=in_view))
 
     def _value(self, pointed: list[ElementRef], arg: str, list_scope: t.Scope) -> t.Assertion:
         op, text = _comparison(arg)

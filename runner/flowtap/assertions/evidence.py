@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from flowtap.assertions.types import Numbers, Scope
 from flowtap.screen.element_text import name_of, quoted
 from flowtap.screen.geometry import area, holds
@@ -55,8 +57,8 @@ class Observation:
         self.listings = tuple(listings)
         self.elements = screen.elements
         self.messages = tuple(text_element(message) for message in messages)
-        self.title = screen.title
-        self.has_dialog = screen.has_dialog
+        self.title, self.url, self.page_title = screen.title, screen.url, screen.page_title
+        self.has_dialog = screen.has_dialog or _has_modeless_dialog(screen)
         self.loading = screen.busy and _has_round_spinner(screen)
         self._read = {node for listing in listings for node in listing.area.node.walk()}
         # With the rows that are out of sight.
@@ -77,7 +79,7 @@ class Observation:
         # A pager around a list holds other tabs, not more rows.
         areas = [each for each in areas if each.node.widget != "pager"]
         if around:
-            areas = own or [each for each in areas if any(holds(each.bounds, element.point) for element in around)]
+            areas = own or [each for each in areas if any(_lies_in(each, element) for element in around)]
         else:
             areas = [each for each in areas if not runs_sideways(each.node)] or areas
         unread = (each for each in areas if each.node not in self._read)
@@ -111,6 +113,17 @@ def _own_rows(listing: Listing, listings: Sequence[Listing]) -> list[Element]:
     others = (other.area.node for other in listings if other is not listing)
     inner = {(node.kind, node.id) for node in others if node in listing.area.node.walk()}
     return [e for e in listing.elements if not (e.container and (e.container.kind, e.container.id) in inner)]
+
+
+def _lies_in(scrolling: Element, element: Element) -> bool:
+    return element.node in scrolling.node.walk() if element.node.exposure else holds(scrolling.bounds, element.point)
+
+
+def _has_modeless_dialog(screen: "Screen") -> bool:
+    dialogs = (
+        node for window in screen.windows if window.exposure for node in window.walk() if node.widget == "dialog"
+    )
+    return any(part.exposure == "clear" for dialog in dialogs for part in dialog.walk())
 
 
 def _has_round_spinner(screen: "Screen") -> bool:
@@ -214,6 +227,8 @@ class EvidenceReader:
         from rapidfuzz import fuzz
 
         missing = f"no {describe_selector(selector)}"
+        if selector.in_view and select(replace(selector, in_view=False), self.elements):
+            return f"{missing} in view, though it is elsewhere on the page"
         wanted = folded(selector.label or selector.text or selector.like or selector.beside or "")
         worded = [element for element in (*self.elements, *self.observed.messages) if element.texts]
 

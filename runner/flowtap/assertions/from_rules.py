@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import cast
 
+from msgspec.structs import replace
+
 from flowtap.assertions import types as t
 from flowtap.assertions.evidence import Observation
 from flowtap.assertions.matchers import evaluate
@@ -66,12 +68,15 @@ def _stated(statement: Statement) -> RuleAssertion | None:
     thing = statement.subject
     if statement.verb == "title":
         found = _screen_is(statement.text)
+    elif statement.verb in ("url_has", "url_is"):
+        page = t.PageSays("url", statement.text, "contains" if statement.verb == "url_has" else "equals")
+        found = RuleAssertion(page, (t.AnyOf((page, t.Not(page))),))  # an app may have a field called URL
     elif thing.kind in ("dialog", "screen"):
         found = _window(thing) if statement.verb in ("present", "open") else None
     elif statement.verb == "open" or not (thing.name or thing.id):
         found = None
     elif statement.verb == "present":
-        found = _presence(thing, statement.negated)
+        found = _presence(thing, statement.negated, statement.in_view)
     elif statement.verb == "state":
         found = _state(thing, cast(Condition, statement.text))
     else:
@@ -94,15 +99,15 @@ def _window(thing: Description) -> RuleAssertion | None:
     return _about(thing, t.AllOf((t.DialogShowing(), t.Present(Selector(text=thing.name)))))
 
 
-def _presence(thing: Description, negated: bool) -> RuleAssertion:
+def _presence(thing: Description, negated: bool, in_view: bool) -> RuleAssertion:
     if thing.kind in _TOGGLES and not thing.id:
         # Its label is seldom on the toggle itself.
         return _about(thing, t.Present(Selector(role=thing.kind, row=thing.name)))
     if thing.quoted and thing.kind in (None, "text", "toast"):
-        shown = t.Present(Selector(text=thing.name))
+        shown = t.Present(Selector(text=thing.name, in_view=in_view))
         # Wording that was on the screen all along is no toast.
         return RuleAssertion(t.Became(shown) if thing.kind == "toast" and not negated else shown)
-    return _about(thing, t.Present(_selector(thing)))
+    return _about(thing, t.Present(replace(_selector(thing), in_view=in_view)), given=t.Present(_selector(thing)))
 
 
 def _state(thing: Description, state: Condition) -> RuleAssertion | None:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from flowtap.assertions import claims
-from flowtap.assertions.clauses import CLAUSE, AssertionBuilder, Clause
+from flowtap.assertions.clauses import AssertionBuilder, Clause, clause_schema
 from flowtap.assertions.evidence import Observation
 from flowtap.assertions.matchers import evaluate
 from flowtap.assertions.proof import ProofInput, refusal
@@ -31,7 +31,6 @@ _VERDICT = {
     "verdict": choice("true", "false", "unsure", "screenshot", "scroll"),
 }
 _JUDGED = record(**_VERDICT)
-_JUDGED_AND_STATED = record(**_VERDICT, clauses=listing(CLAUSE))
 _COLOUR = re.compile(r"\bcolou?r(s|ed)?\b|颜色|[红绿蓝黄灰黑白橙紫]色", re.IGNORECASE)
 _LOOKS = re.compile(r"\b(icons?|layout|logo|pictures?)\b|图标|布局", re.IGNORECASE)
 _MOST_CLAUSES = 32
@@ -76,13 +75,14 @@ class Judge:
             "judge",
             stating=stating,
             view=view,
+            page=bool(observed.url),
             changes=_changes(observed),
             context=self.variables.fill(step.context or ""),
             claim=step.claim if stating else self.variables.fill(step.claim),
             variables=values if stating else {},
         ).with_references(step.images, step.at.file.parent)
         reader = _ReplyReader(self.case(observed), values, view)
-        schema = _JUDGED_AND_STATED if stating else _JUDGED
+        schema = record(**_VERDICT, clauses=listing(clause_schema(observed))) if stating else _JUDGED
         verdict = self.models.ask(
             "insight", prompt.with_images(screenshot) if screenshot else prompt, schema, reader.read
         )
@@ -149,7 +149,7 @@ class _ReplyReader:
 def _view_of(observed: Observation) -> View:
     """The view that the model judges: never shortened, and with the messages numbered too."""
     view = (
-        whole_view(observed.with_list, (0, 0, *observed.screen.size))
+        observed.screen.with_address(whole_view(observed.with_list, (0, 0, *observed.screen.size)))
         if observed.listings
         else observed.screen.whole_view()
     )

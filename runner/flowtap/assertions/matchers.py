@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from flowtap.assertions import types as t
 from flowtap.assertions.evidence import (
@@ -155,6 +156,8 @@ def _decide(assertion: t.Simple, reader: EvidenceReader) -> _Outcome:
             return _compare(assertion, reader)
         case t.Changed():
             return _changed(assertion, reader)
+        case t.PageSays():
+            return _page(assertion, reader.observed)
         case t.DialogShowing():
             return reader.observed.has_dialog or _none(
                 reader
@@ -196,6 +199,21 @@ def _screen(assertion: t.ScreenIs, reader: EvidenceReader) -> _Outcome:
         missing += [] if found else [describe_selector(control)]
     here = f"the screen {quoted(title.label)}" if title else "a screen with no title"
     return (_none(reader), f"{here}, without {', '.join(missing)}") if missing else (True, here)
+
+
+def _page(assertion: t.PageSays, observed: Observation) -> _Outcome:
+    if not (observed.url and assertion.text.strip()):
+        raise Unclear("nothing to look for: the text is empty" if observed.url else "a screen that is no web page")
+    if assertion.part == "page_title":
+        title, wanted = observed.page_title, assertion.text
+        return affirms(title, wanted) if assertion.match == "contains" else folded(title) == folded(wanted), quoted(
+            title
+        )
+    url, wanted = unquote(observed.url), unquote(assertion.text)
+    if assertion.match == "contains":  # /orders/1 is not in /orders/17
+        return re.search(re.escape(wanted) + r"(?!\d)" * wanted[-1].isdigit(), url) is not None, quoted(url)
+    local = urlsplit(url)._replace(scheme="", netloc="")
+    return wanted.rstrip("/") in {each.rstrip("/") for each in (url, local.geturl(), local.path)}, quoted(url)
 
 
 def _value(assertion: t.Value, reader: EvidenceReader) -> _Outcome:

@@ -181,7 +181,7 @@ def _constants_of(assertion: t.Assertion) -> list[str]:
     texts = [getattr(assertion, name, None) for name in ("title", "tab", "text", "number", "right")]
     texts += [assertion.by] if isinstance(assertion, t.Changed) else []
     for selector in t.selectors(assertion):
-        texts += [selector.label, selector.text, selector.beside, selector.row, selector.like]
+        texts += [selector.label, selector.text, selector.beside, selector.row, selector.like, selector.column]
     return [text for text in texts if isinstance(text, str)]
 
 
@@ -219,6 +219,10 @@ def mutations(
             flipped = copy.copy(observed)
             flipped.has_dialog = not observed.has_dialog
             yield Mutation("when a dialog opens or closes", [flipped])
+        case t.PageSays():
+            elsewhere = copy.copy(observed)
+            elsewhere.url = elsewhere.page_title = assertion.text if negated else _GARBLED
+            yield Mutation("on another page", [elsewhere])
         case t.SpinnerShowing():
             flipped = copy.copy(observed)
             flipped.loading = not observed.loading
@@ -313,8 +317,10 @@ def _with_inserted(selector: Selector, observed: Observation, times: int = 1) ->
     wording = selector.label or selector.text or (selector.like or "#").replace("#", "7")
     new = text_element(f"{selector.beside}: {wording}" if selector.beside else wording)
     anchors = row_anchors(selector.row, observed.with_list) if selector.row else []
-    host = anchors[0] if anchors else observed.elements[0]
-    node = replace(new.node, id=selector.id or "", bounds=host.bounds)
+    # It must stand where a list that was read from end to end still has it.
+    hosts = [each for each in observed.with_list if each.role != "list" and (each.container or not selector.in_list)]
+    host = (anchors or hosts or observed.elements)[0]
+    node = replace(new.node, id=selector.id or "", column=selector.column or "", bounds=host.bounds)
     new = replace(host, role=selector.role or "text", texts=(Text(new.label, node),), node=node, value=None)
     new = replace(new, container=host.container or node) if selector.in_list else new
     return observed.swapped({host: [host, *(_twin(new) for _ in range(times))]})

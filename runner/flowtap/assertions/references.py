@@ -154,6 +154,7 @@ class SelectorBuilder:
         if element.row is None:
             return
         options = [Selector(id=match.node.id)] if match.node.id else []
+        options = [Selector(element.role, column=match.node.column), *options] if match.node.column else options
         like = [Selector(like=format_of(match.text)) if match.piece else Selector(role=element.role)]
         # A format with no number in it is only today's text.
         is_wording = match.piece and format_of(match.text) == tidy(match.text)
@@ -184,6 +185,8 @@ class SelectorBuilder:
             for label in labels
             if words(format_of(label)) and any(m.is_at(match) for m in select(Selector(beside=label), near))
         ]
+        if match.node.column:
+            yield from (Selector(role, column=match.node.column) for role in (None, element.role))
         yield from (Selector(beside=caption) for caption in captions if self._is_named(caption))
         if id := match.node.id or element.id:
             yield Selector(id=id)

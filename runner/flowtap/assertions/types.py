@@ -143,6 +143,14 @@ class Changed(_Assertion, tag="changed", frozen=True):
     by: Words | None = None
 
 
+class PageSays(_Assertion, tag="page", frozen=True):
+    """A web page's address or title. An address also equals its path."""
+
+    part: Literal["url", "page_title"]
+    text: Words
+    match: Literal["equals", "contains"] = "equals"
+
+
 class DialogShowing(_Assertion, tag="dialog", frozen=True):
     pass
 
@@ -193,6 +201,7 @@ Simple = (
     | Order
     | Compare
     | Changed
+    | PageSays
     | DialogShowing
     | SpinnerShowing
     | ErrorShowing
@@ -285,6 +294,9 @@ def _described(assertion: Assertion) -> str:
         case Changed():
             verb = {"!=": "changed", "<": "went down", ">": "went up"}[assertion.op]
             return f"{describe_selector(assertion.of)} {verb}" + (f" by {assertion.by}" if assertion.by else "")
+        case PageSays():
+            verb = "is" if assertion.match == "equals" else "contains"
+            return f"the {'URL' if assertion.part == 'url' else 'title of the page'} {verb} {quoted(assertion.text)}"
         case DialogShowing():
             return "a dialog"
         case SpinnerShowing():

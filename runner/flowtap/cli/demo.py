@@ -34,7 +34,7 @@ def command(out: Path, show: bool, bug: str | None) -> None:
     project = load_project(Flags(options={"mode": "replay", "agent.output": ""}), folder=folder, environment={})
     suite = checked_suite(project, ["."], examples)
     ready = []
-    for case in suite.cases:
+    for case in (each for each in suite.cases if not each.address.pool):  # a browser may not be installed
         if doubt := next((each for each in forecast(suite.flow(case), project) if each.need != "rules"), None):
             echo(f"{case.path.name} needs a model, and is left out: {doubt.step} ({doubt.why})")
         else:

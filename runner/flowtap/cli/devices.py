@@ -14,6 +14,7 @@ from flowtap.errors import DeviceError, FlowError
 from flowtap.settings import DeviceSettings
 
 if TYPE_CHECKING:
+    from flowtap.flow.model import Flow
     from flowtap.session import RunContext, Session
     from flowtap.virtual import VirtualDevice
 _MOST_VIRTUAL = 64
@@ -39,14 +40,14 @@ def open_devices(named: Sequence[str], settings: DeviceSettings) -> Iterator[lis
 
 
 @contextmanager
-def open_session(named: Sequence[str], run: "RunContext") -> Iterator["Session"]:
+def open_session(named: Sequence[str], run: "RunContext", flow: "Flow | None" = None) -> Iterator["Session"]:
     """A session for a command that works on one device."""
     from flowtap.session import Session
 
     with open_devices(named, run.settings.device) as addresses:
         if len(addresses) > 1:
             raise FlowError("--device: this command works on one device")
-        with Session.open(run, next(iter(addresses), None), on_wait=partial(echo, err=True)) as session:
+        with Session.open(run, next(iter(addresses), None), flow, on_wait=partial(echo, err=True)) as session:
             yield session
 
 

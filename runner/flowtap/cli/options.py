@@ -11,15 +11,15 @@ from typing import Any, get_args
 import click
 
 from flowtap.device.custom import load_factory
-from flowtap.device.registry import PLATFORMS
+from flowtap.device.registry import PLATFORMS, SECTIONS
 from flowtap.project import PROJECT_FILE, Batch, Flags, Project, load_project, with_dotenv
 from flowtap.settings import Mode, ModelRole
 
 DEFAULT_OUT = Path("flowtap-out")
 
-_SECTIONS = (*PLATFORMS, "agent", "limits", "ui_state")
-_OTHER_PLATFORMS = ("web", "ios")
-_DEVICE_FLAGS = [f"{key}.{each.options['serial']}".lower() for key, each in PLATFORMS.items()]
+_SECTIONS = (*SECTIONS, "agent", "limits", "ui_state")
+_OTHER_PLATFORMS = ("ios",)
+_DEVICE_FLAGS = [f"{key}.{each.options['serial']}".lower() for key, each in PLATFORMS.items() if not each.pool]
 _OPTIONS = (
     click.option(
         "--device",

@@ -41,12 +41,10 @@ def _tags(_context: click.Context, _option: click.Parameter, given: tuple[str, .
 @click.option("--files", is_flag=True, help="The paths that follow are relative to the batch file, if there is one.")
 @click.option("--summary", metavar="FILE", help="Also write a summary in Midscene's form.")
 @click.option("--setup", metavar="FILE", help="A flow to run before the others.")
-@click.option(
-    *("--dotenv-debug", "--headed", "--keep-window", "--share-browser-context"),
-    is_flag=True,
-    hidden=True,
-    expose_value=False,
-)
+@click.option("--headed", is_flag=True, help="Show the browser.")
+@click.option("--keep-window", is_flag=True, help="Show the browser, and leave it open at the end.")
+@click.option("--share-browser-context", "shared", is_flag=True, help="Keep cookies and storage from flow to flow.")
+@click.option("--dotenv-debug", is_flag=True, hidden=True, expose_value=False)
 def command(
     *,
     paths: tuple[str, ...],
@@ -66,6 +64,9 @@ def command(
     files: bool,
     summary: str | None,
     setup: str | None,
+    headed: bool,
+    keep_window: bool,
+    shared: bool,
 ) -> None:
     """Run flow files, folders and globs."""
     from flowtap.cli.suites import SuiteCommand, checked_suite, conclude, failed_last_time
@@ -84,7 +85,8 @@ def command(
     if not paths:
         raise click.UsageError("name a flow file, a folder or a glob, or give --config")
 
-    choices = choices.with_options({"mode": mode, "judge": "true" if judge else None})
+    switches = {"judge": judge, "web.headed": headed, "web.keepWindow": keep_window, "web.shareBrowserContext": shared}
+    choices = choices.with_options({"mode": mode, **{name: "true" for name, is_on in switches.items() if is_on}})
     project = choices.project([base / paths[0]], batch)
     suite = checked_suite(project, (setup, *paths) if setup else paths, base, batch)
     ids = failed_last_time(out) if last_failed else None

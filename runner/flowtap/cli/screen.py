@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,13 +45,18 @@ def command(*, written: str | None, tree: Path | None, whole: bool, mode: str | 
     place = _FLOW_LINE.fullmatch(written or "")
     project = choices.with_options({"mode": mode}).project([place[1]] if place else [])
     flow, step = _step_at(Path(place[1]), int(place[2]), project) if place else _step_from(written, project)
-    run = RunContext(project, referenced=[each.name for each in placeholders(written or "")], adjust=previewing)
+    referenced = [each.name for each in placeholders(written or "")]
+    run = RunContext(replace(project, platform=flow.platform), referenced=referenced, adjust=previewing)
     with ExitStack() as stack:
         if tree:
             info = DeviceInfo(serial=tree.name, locale=_recorded_language(flow, step))
             device = StillDriver(_read_tree(tree), info, PLATFORMS[flow.platform].name)
         else:
-            live = stack.enter_context(open_session(choices.devices, run)).driver
+            must_open = PLATFORMS[flow.platform].must_open
+            opened = stack.enter_context(open_session(choices.devices, run, flow if must_open else None))
+            if must_open and (failure := opened.run(flow.setup[0]).failure):
+                raise opened.error or FlowError(failure.message)
+            live = opened.driver
             device = StillDriver(live.read(), live.info(), live.platform, live)
         session = stack.enter_context(device.session(run, flow))
         screen = session.driver.read()

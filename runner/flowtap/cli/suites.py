@@ -79,7 +79,7 @@ class SuiteCommand:
     def _run_on(self, devices: Sequence[Address], record: RunResult, signals: Signals) -> OutputFolder:
         suite, project = self.suite, self.suite.project
         addresses = devices or dict.fromkeys(chain[0].address for chain in self.chains)
-        serials = [address.serial for address in addresses if address.serial]
+        serials = [address.serial for address in addresses if address.serial and not address.pool]
         for serial in serials:
             project.device_values(serial, serials)  # raises for a device that has no value
         output = OutputFolder(self.out, record)
@@ -91,7 +91,10 @@ class SuiteCommand:
             serials=serials,
             assets=output.assets,
         )
-        at_once = min(len(addresses), self.policy.at_once or len(devices) or 1)
+        at_once = min(
+            len(self.chains) if any(each.pool for each in addresses) else len(addresses),
+            self.policy.at_once or len(devices) or 1,
+        )
         with open_console(len(record.flows), at_once, live=not self.asks) as console:
             run = SuiteRun(suite, run_context, self.policy, console, self._blank, output.add)
             run.run(self.chains, devices)

@@ -28,11 +28,14 @@ class Address:
     port: int | None = None
     private: bool = False  # it lives in this process, where no other run can want it
     driver: Callable[[], Driver] | None = None  # the user's own
+    pool: str = ""  # the platform that starts it on demand; any other of that pool would do as well
 
     @classmethod
     def of(cls, settings: DeviceSettings) -> "Address":
         if settings.driver:
             return cls(str(settings.driver), private=True, driver=settings.driver)
+        if name := PLATFORMS[settings.platform].pool:
+            return cls(name, private=True, pool=settings.platform)
         return cls(settings.serial, settings.host, settings.port)
 
     def applied(self, settings: DeviceSettings) -> DeviceSettings:
@@ -40,7 +43,7 @@ class Address:
 
     def resolved(self, settings: DeviceSettings, stop: Stop) -> "Address":
         """The address with nothing left to defaults, so that two addresses of one device are equal."""
-        if self.driver:
+        if self.driver or self.pool:
             return self
         found = PLATFORMS[settings.platform].resolve(self.applied(settings), stop)
         host = _LOCAL_HOSTS[0] if found.host == "localhost" else found.host
@@ -67,11 +70,15 @@ class Connection:
         return False
 
     def driver(self, settings: DeviceSettings) -> Driver:
-        """The device's driver. It connects again only after `drop`, or when a platform's settings change."""
+        """The device's driver, ready for a flow. It connects again only after `drop`, or if the platform must."""
         settings, custom = self.address.applied(settings), self.address.driver
-        if self._open is None or (self._open[0] != settings and not custom):
+        platform, opened = PLATFORMS[settings.platform], self._open
+        if opened and (
+            custom or (type(opened[0]) is type(settings) and platform.for_next_flow(opened[1], opened[0], settings))
+        ):
+            self._open = settings, opened[1]
+        else:
             self.drop()
-            platform = PLATFORMS[settings.platform]
             self._open = settings, open_custom(custom, self._stop) if custom else platform.connect(settings, self._stop)
         return self._open[1]
 

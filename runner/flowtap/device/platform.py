@@ -20,28 +20,50 @@ class Platform(ABC, Generic[S]):
 
     name: ClassVar[str]
     section: ClassVar[str]  # its key in flow files, the project file and flags
+    aliases: ClassVar[Mapping[str, Mapping[str, str]]] = {}  # other keys for it, and the options that each implies
+    renamed: ClassVar[Mapping[str, str]] = {}  # each option of its section whose name means something else elsewhere
     settings: type[S]
     options: ClassVar[Mapping[str, str]]  # each field of its settings, and the option that sets it
     environment: ClassVar[Mapping[str, str]] = {}  # each environment variable, and the option that it sets
+    paths: ClassVar[Sequence[str]] = ()  # the options that name a file or a folder to read
+    opening: ClassVar[str] = "launch"  # the option that names what a flow opens
+    must_open: ClassVar[bool] = False  # nothing shows until then, so it is required, and comes before any set-up
+    pool: ClassVar[str] = ""  # what it starts for each flow that runs at once, if it has no devices
     keys: ClassVar[Sequence[str]] = KEYS
+    combines_keys: ClassVar[bool] = False
     button_steps: ClassVar[Mapping[str, str]] = {}  # each step that presses a system button, and its key
     refused_steps: ClassVar[Mapping[str, str]] = {}  # each step that it cannot do, and the error at load
+    refused_options: ClassVar[Mapping[str, str]] = {}  # likewise for the options of steps
 
-    @abstractmethod
+    def conflicts(self, options: Mapping[str, object]) -> dict[str, str]:
+        """Each of a flow's options that cannot be honoured, and why."""
+        return {}
+
+    def runs_alone(self, settings: S) -> bool:
+        """Whether flows with these settings must take turns on one member of the pool."""
+        return False
+
     def attached(self, settings: S) -> list[str]:
         """The serials of the devices that are ready for use."""
+        return []
 
-    @abstractmethod
     def resolve(self, settings: S, stop: Stop) -> S:
         """The settings with the serial, host and port filled in where they were left to defaults."""
+        return settings
 
     @abstractmethod
     def connect(self, settings: S, stop: Stop) -> Driver:
         """A driver for the device, ready for input. The caller closes it."""
 
-    @abstractmethod
+    def for_next_flow(self, driver: Driver, old: S, new: S) -> bool:
+        """Make an open driver ready for another flow. Returns False if that takes a new one."""
+        return old == new
+
     def doctor(self, settings: S, stop: Stop) -> "DeviceDoctor":
         """The checks that `flowtap doctor` makes."""
+        from flowtap.device.doctor import DeviceDoctor
+
+        return DeviceDoctor(settings, stop)
 
     def permission(self, name: str) -> str:
         """A permission's full name."""

@@ -9,18 +9,22 @@ from flowtap.device.android.parser import parse_xml
 from flowtap.device.android.platform import Android
 from flowtap.device.harmony.parser import parse_layout
 from flowtap.device.platform import Platform
+from flowtap.device.web.platform import Web
 from flowtap.errors import UnreadableScreen
 from flowtap.screen.tree import Node
 
 PLATFORMS: dict[str, Platform[Any]] = {
     Android.section: Android(),
+    Web.section: Web(),
 }
+# Every top-level key that names a platform.
+SECTIONS = {key: platform for platform in PLATFORMS.values() for key in (platform.section, *platform.aliases)}
 MAX_DUMP_SIZE = 32_000_000
 
 
 def platform_of(sections: Iterable[str] = ()) -> Platform[Any]:
     """The platform that a file's top-level keys name, or else the first in the registry."""
-    return next(PLATFORMS[section] for section in (*sections, *PLATFORMS) if section in PLATFORMS)
+    return next(SECTIONS[section] for section in (*sections, *PLATFORMS) if section in SECTIONS)
 
 
 def parse_dump(dump: str | bytes) -> tuple[Node, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from flowtap import actions
 from flowtap.actions import Action, AppAction, action_text
@@ -21,7 +22,7 @@ from flowtap.settings import Settings
 from flowtap.variables import Variables
 
 _MINOR_S = 1.0  # for input that may rightly change nothing
-_SLOW_KEYS = ("enter", "back", "search")
+_SLOW_KEYS = ("enter", "back", "forward", "search")
 _BRIEF_S = 0.3  # a drawn field will never report its focus
 _Located = Mapping[str, Located]
 
@@ -58,6 +59,11 @@ class Executor:
             watch.outcome(_MINOR_S)
         self._watchdog.check()
         return output
+
+    def script(self, source: str) -> Any:
+        self._observer.begin_action(self._observer.look())
+        with self._sender.sending() as device:
+            return device.evaluate(source)
 
     def _dispatch(self, action: Action, screen: Screen, located: _Located, recorded: Move | None) -> Outcome:
         target = located.get("target")
@@ -98,6 +104,8 @@ class Executor:
                     device.touch(gesture_for(action, screen, located, self._sender.pixels))
         if isinstance(action, actions.Tap) and target and target.element and "focused" in target.element.states:
             return replace(watch.outcome(0), no_effect=False)
+        if action == actions.PressKey("reload"):
+            return replace(watch.outcome(0), report="reloaded", no_effect=False)
         slow = action.key in _SLOW_KEYS if isinstance(action, actions.PressKey) else "target" in located
         patient = expected or isinstance(action, actions.Toggle) or (slow and not recorded)
         if not patient:
@@ -119,8 +127,13 @@ class Executor:
 
     def _focus(self, screen: Screen, target: Located) -> None:
         """Tap the target and wait for a field to take the focus. It may be a bar that opens the real field."""
-        if target.element and "focused" in target.element.states:
+        element = target.element
+        if element and "focused" in element.states:
             return
+        if element and element.node.ref and (element.node.options or element.role == "slider"):
+            with self._sender.sending() as device:  # a tap would open the list, or move the slider
+                if device.focus(element.node):
+                    return
         was = screen.focused_field
         self._sender.touch(Press(target.point))
         patience_s = _BRIEF_S if screen.is_drawn else self._limits.find_ms / 1000
@@ -150,7 +163,7 @@ class Executor:
         if not isinstance(action, actions.Launch):
             return Outcome("done")
         self._watchdog.watch(package)
-        in_front = package == screen.package and "://" not in action.app
+        in_front = bool(screen.url) or (package == screen.package and "://" not in action.app)
         outcome = watch.outcome(0 if in_front else self._limits.effect_ms / 1000)
         return Outcome(outcome.report if outcome.effect else "it is open")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from flowtap import actions
 from flowtap.actions import Action, Direction
-from flowtap.driver import Driver, Gesture, Press, Spread, Stroke
+from flowtap.driver import Driver, Gesture, Hover, Press, Spread, Stroke
 from flowtap.engine.observer import Observer
 from flowtap.engine.watchdog import Watchdog
 from flowtap.planning.snapshot import Located
@@ -67,8 +67,11 @@ def gesture_for(
             return Spread(point, *gaps, action.duration_ms)
         case actions.LongPress():
             return Press(point, hold_ms=action.duration_ms)
+        case actions.Hover():
+            return Hover(point)
         case _:
-            return Press(point, double=isinstance(action, actions.DoubleTap))
+            is_double, is_secondary = isinstance(action, actions.DoubleTap), isinstance(action, actions.RightClick)
+            return Press(point, double=is_double, secondary=is_secondary)
 
 
 def scroll_area(screen: Screen, direction: Direction, within: Element | Point | None = None) -> Bounds:
@@ -114,7 +117,9 @@ def _axis(direction: Direction) -> int:
 
 
 def _lists(screen: Screen, direction: Direction) -> list[Bounds]:
-    nodes = {element.node for element in screen.elements} | {e.container for e in screen.elements if e.container}
+    nodes = {element.node for element in screen.elements if not element.offscreen} | {
+        e.container for e in screen.elements if e.container
+    }
     return sorted(node.bounds for node in nodes if node.scrollable and runs_sideways(node) == (_axis(direction) == 0))
 
 

@@ -11,14 +11,18 @@ from flowtap.queries.page import Stitcher
 from flowtap.screen import Screen
 from flowtap.screen.geometry import area, centre, intersection
 from flowtap.screen.rows import Row, name_of_node
-from flowtap.screen.tree import Element
+from flowtap.screen.tree import Element, Node
+from flowtap.text.words import CLOCK
 
 _DIRECTIONS: tuple[tuple[Direction, Direction], ...] = (("left", "right"), ("up", "down"))
+_LAZY_S = 0.3  # for more rows to start loading, once the end shows
 _NEAR_ENOUGH = 0.04  # of the list's length; a shorter stroke would be a tap
 
 
-def read_list(context: StepContext, list_area: Element) -> Listing:
+def read_list(context: StepContext, screen: Screen, list_area: Element) -> Listing:
     """Read every row once, in order, and scroll back. Raises CouldNotTell rather than give a part."""
+    if list_area.node.ref and _is_all_there(context, list_area.node, rows := _content(screen, list_area.node)):
+        return Listing(list_area, rows)
     walk = _Walk(context, list_area)
     walk.to_end(forward=False)
     walk.to_end(forward=True)
@@ -35,6 +39,30 @@ def read_on_show(context: StepContext, list_area: Element, cut: Sequence[Row]) -
         walk.move(forward, walk.length // 4 + abs(walk.stitcher.offset))
     walk.back_to_start()
     return walk.stitcher.listing(list_area, first_page=True)
+
+
+def _content(screen: Screen, area: Node) -> tuple[Element, ...]:
+    same = next((node for window in screen.windows for node in window.walk() if node.ref == area.ref), area)
+    inside = set(same.walk())
+    return tuple(element for element in screen.elements if element.node in inside and element.role != "list")
+
+
+def _is_all_there(context: StepContext, area: Node, known: Sequence[Element]) -> bool:
+    """Whether a page that also reports its hidden rows has reported them all. Some add rows only as they scroll."""
+    observer, reveal = context.observer, context.executor.scroller.reveal
+    by_height, start = sorted(known, key=lambda each: each.point[1]), observer.look().fingerprint
+    is_whole = bool(known)
+    for end in (*by_height[-1:], *by_height[:1]):
+        reveal(end)
+        for screen in observer.watch(_LAZY_S * end.offscreen):
+            is_whole = is_whole and not screen.busy and _wording(_content(screen, area)) == _wording(known)
+    if (in_view := [each for each in by_height if not each.offscreen]) and observer.look().fingerprint != start:
+        reveal(in_view[len(in_view) // 2])
+    return is_whole
+
+
+def _wording(elements: Sequence[Element]) -> list[str]:
+    return [CLOCK.sub("", element.label) for element in elements if element.texts]
 
 
 class _Walk:

@@ -9,7 +9,7 @@ from flowtap.actions import Action, Launch, PressKey, Scroll, ScrollUntil, TypeT
 from flowtap.engine.context import StepContext
 from flowtap.errors import FlowtapError, StepFailed
 from flowtap.planning.plan import History, Miss, Outcome, PerformedAction, Plan, Planner
-from flowtap.planning.snapshot import Snapshot
+from flowtap.planning.snapshot import Located, Snapshot
 from flowtap.results import Round
 from flowtap.screen import Screen
 
@@ -92,6 +92,7 @@ def _execute_plan(plan: Plan, planned_on: Snapshot, history: History, context: S
         if located is None:
             history.remark = f"not done, since the screen had changed: {action_text(action)}"
             break
+        screen, located = _brought_into_view(action, screen, located, context)
         outcome = repetition(action, plan, screen, history)
         outcome = outcome or context.executor.execute(action, screen, located, plan.recorded)
         refuse_dead_repair(action, outcome, history)
@@ -102,6 +103,22 @@ def _execute_plan(plan: Plan, planned_on: Snapshot, history: History, context: S
     told.outcome = "; ".join(filter(None, [*(outcome.report for outcome in outcomes), history.remark]))
     context.progress()
     return not history.remark and not any(outcome.error or outcome.no_effect for outcome in outcomes)
+
+
+def _brought_into_view(
+    action: Action, screen: Screen, located: dict[str, Located], context: StepContext
+) -> tuple[Screen, dict[str, Located]]:
+    target = located.get("target")
+    if not (target and target.element and target.element.node.exposure in ("offscreen", "blocked")):
+        return screen, located
+    element = context.executor.scroller.reveal(target.element)
+    if element is None or element.node.exposure != "clear":
+        raise StepFailed(f"cannot {action_text(action)}: it is covered")
+    screen = context.observer.look()
+    return screen, {
+        **(Snapshot(screen, context.observer.screenshot).resolve(action) or located),
+        "target": Located(element.point, element),
+    }
 
 
 def _explained(misses: Sequence[Miss]) -> FlowtapError:

@@ -10,7 +10,7 @@ from flowtap.engine.waits import EffectWatch
 from flowtap.errors import CouldNotTell, StepFailed
 from flowtap.planning.plan import Outcome
 from flowtap.screen import Screen
-from flowtap.screen.locators.by_text import is_showing
+from flowtap.screen.locators.by_text import matching
 from flowtap.screen.locators.target import Target
 from flowtap.screen.tree import Bounds, Element, Point
 from flowtap.settings import Limits
@@ -29,6 +29,16 @@ class Scroller:
         box = scroll_area(screen, direction, within)
         most = reach(box, direction)
         return self._stroke(box, direction, min(distance or most, most))
+
+    def reveal(self, element: Element) -> Element | None:
+        """Have the platform scroll to an element. Returns it as it then is, or None if that cannot be done."""
+        if not element.node.ref:
+            return None
+        with self._sender.sending() as device:
+            if not device.reveal(element.node):
+                return None
+        same = (each for each in self._observer.look().elements if each.node.ref == element.node.ref)
+        return next((each for each in same if (each.role, each.label) == (element.role, element.label)), None)
 
     def scroll(self, action: actions.Scroll, box: Bounds) -> Outcome:
         most = reach(box, action.direction)
@@ -50,19 +60,21 @@ class Scroller:
         deadline = time.monotonic() + limit_s
         # A recorded row may have moved to the other side of where the search begins.
         directions = [action.direction, *([] if isinstance(action.shows, Described) else [OPPOSITE[action.direction]])]
-        while not self._shows(screen := self._observer.look(), action.shows):
+        while True:
+            found = self._matching(screen := self._observer.look(), action.shows)
+            if any(not each.offscreen for each in found) or (found and self.reveal(found[0])):
+                return Outcome("it shows")
             if time.monotonic() > deadline:
                 return _not_found(action, screen, f"within the time limit of {limit_s:g} s")
             if not self._stroke(box, directions[0], reach(box, directions[0])):
                 directions.pop(0)
                 if not directions:
                     return _not_found(action, screen, "before the end of the list")
-        return Outcome("it shows")
 
-    def _shows(self, screen: Screen, wanted: Target | Described) -> bool:
+    def _matching(self, screen: Screen, wanted: Target | Described) -> list[Element]:
         if isinstance(wanted, Described):
-            return is_showing(screen, wanted.text, fill=self._variables.fill)
-        return screen.find(wanted) is not None
+            return matching(screen, wanted.text, fill=self._variables.fill)
+        return list(filter(None, [screen.find(wanted)]))
 
     def _stroke(self, box: Bounds, direction: Direction, distance: int) -> bool:
         screen = self._observer.look()

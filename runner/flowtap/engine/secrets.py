@@ -13,12 +13,12 @@ from flowtap.redaction import Secrets
 from flowtap.screen import Screen
 from flowtap.screen.ocr import SurfaceReader
 from flowtap.screen.tree import Bounds, Node
-from flowtap.variables import Variables
+from flowtap.variables import Variables, map_texts
 
 _WORDS = ("goal", "claim", "demand", "description", "context")
 # These carry no secret, or end up in a `Failure`, which is redacted when it is made.
 _UNREDACTED = (
-    *("info", "press", "hide_keyboard", "take_incidents", "diagnose"),
+    *("info", "press", "hide_keyboard", "take_incidents", "diagnose", "reveal", "focus", "offer_files"),
     *("reads_when_idle", "is_system_app", "may_change_screen"),
 )
 
@@ -78,6 +78,9 @@ class RedactingDriver(Driver):
 
     def shell(self, command: str, timeout_s: float) -> str:
         return self._secrets.redact(self._device.shell(command, timeout_s))
+
+    def evaluate(self, script: str) -> Any:
+        return map_texts(self._device.evaluate(script), self._secrets.redact)
 
     def take_toast(self) -> str | None:
         toast = self._device.take_toast()

@@ -7,7 +7,7 @@ from flowtap.engine.context import StepContext
 from flowtap.engine.secrets import RedactingDriver
 from flowtap.engine.watchdog import Watchdog
 from flowtap.errors import DeviceError, FlowError, FlowtapError, Interrupted, NeedsModel, StepFailed, UnreadableScreen
-from flowtap.flow.model import Act, Assert, Call, Do, Locate, Note, Query, Shell, Sleep, Step
+from flowtap.flow.model import Act, Assert, Call, Do, Locate, Note, Query, Script, Shell, Sleep, Step
 from flowtap.recording.format import Unrecordable
 from flowtap.redaction import Secrets
 from flowtap.results import Failure, PlannerName, Status, StepResult
@@ -72,6 +72,8 @@ def _heading(step: Step) -> tuple[str, str]:
             return "sleep", f"{step.ms} ms" if isinstance(step.ms, str) else f"{step.ms:g} ms"
         case Shell():
             return "shell", step.command
+        case Script():
+            return "script", " ".join(step.code.split())
         case Note():
             return "note", step.title
         case Call():

@@ -13,13 +13,13 @@ from flowtap.engine.observer import Observer
 from flowtap.engine.screenshots import StepScreenshots
 from flowtap.engine.secrets import RedactingDriver, concealed
 from flowtap.engine.step_results import add_diagnosis, blank_result, cause_of, planner_of, report_failure
-from flowtap.engine.steps.act import run_act, run_do, run_locate
+from flowtap.engine.steps.act import offering_files, run_act, run_do, run_locate
 from flowtap.engine.steps.assertion import run_assertion
 from flowtap.engine.steps.query import run_query
 from flowtap.engine.steps.sleep import run_sleep
 from flowtap.engine.watchdog import Watchdog
 from flowtap.errors import DeviceLost, FlowtapError, Interrupted
-from flowtap.flow.model import Act, Assert, Call, Do, Handler, Locate, Note, Query, Shell, Sleep, Step
+from flowtap.flow.model import Act, Assert, Call, Do, Handler, Locate, Note, Query, Script, Shell, Sleep, Step
 from flowtap.llm import ModelClient
 from flowtap.planning.reuse import Reuse
 from flowtap.recording.store import RecordingStore, StepRecording
@@ -103,9 +103,11 @@ class StepRunner:
         self.device.usable = variables.secrets.named_in("\n".join(told))
         match step:
             case Act():
-                run_act(step, context)
+                with offering_files(step, self.device, variables):
+                    run_act(step, context)
             case Do():
-                run_do(step, context)
+                with offering_files(step, self.device, variables):
+                    run_do(step, context)
             case Locate():
                 run_locate(step, context)
             case Assert():
@@ -117,6 +119,8 @@ class StepRunner:
                 run_sleep(step, following, ahead or StepRecording(), context)
             case Shell():
                 context.result.data = self._executor.shell(variables.fill_shell(step.command), step.timeout_ms / 1000)
+            case Script():
+                context.result.data = self._executor.script(variables.fill_script(step.code))
             case Note():
                 context.result.notes += filter(None, [variables.fill(step.content)])
                 self.observer.look()

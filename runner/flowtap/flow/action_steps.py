@@ -1,5 +1,6 @@
 """Parsing the steps that spell out one action, such as aiTap."""
 
+import string
 from collections.abc import Callable
 
 from flowtap import actions
@@ -9,7 +10,12 @@ from flowtap.flow.document import YamlNode
 from flowtap.flow.problems import near_match, quoted
 from flowtap.variables import escaped
 
-_KEY_ALIASES = {"esc": "escape", **{f"arrow{side}": side for side in ("up", "down", "left", "right")}}
+_KEY_ALIASES = {
+    **{"esc": "escape", "ctrl": "control", "cmd": "meta", "command": "meta"},
+    **{f"arrow{side}": side for side in ("up", "down", "left", "right")},
+    **{f"key{letter}": letter for letter in string.ascii_lowercase},
+    **{f"digit{digit}": digit for digit in string.digits},
+}
 _DIRECTIONS: dict[str, Direction] = {"up": "up", "down": "down", "left": "left", "right": "right"}
 _ENDS: dict[str, Direction] = {**_DIRECTIONS, "top": "up", "bottom": "down"}
 _MODES: dict[str, TypingMode] = {"replace": "replace", "typeOnly": "append", "clear": "clear"}
@@ -55,11 +61,13 @@ def _key_name(given: Arguments, node: YamlNode) -> str:
     if written is None:
         return "enter"  # never pressed: the flow is refused for its missing variable
     keys = {name.replace("_", ""): name for name in given.reader.platform.keys} | _KEY_ALIASES
-    name = keys.get(written.lower().replace("_", "").replace(" ", ""))
-    if name is None:
-        hint = "; combinations are not supported" if "+" in written else near_match(written, map(str.title, keys))
+    parts = written.split("+") if given.reader.platform.combines_keys else [written]
+    names = [keys.get(part.lower().replace("_", "").replace(" ", "")) for part in parts]
+    if None in names or not set(names) <= set(given.reader.platform.keys):
+        unknown = parts[names.index(None)] if None in names else written
+        hint = "; combinations are not supported" if "+" in unknown else near_match(unknown, map(str.title, keys))
         given.refuse(f"does not know the key {quoted(node.text)}{hint}", node)
-    return name
+    return "+".join(map(str, names))
 
 
 def _scroll(given: Arguments) -> Action:
@@ -130,6 +138,8 @@ def _required_locator(given: Arguments, name: str) -> Described:
 _BUILDERS: dict[str, Callable[[Arguments], Action]] = {
     "aiTap": lambda given: actions.Tap(given.required_target()),
     "aiDoubleClick": lambda given: actions.DoubleTap(given.required_target()),
+    "aiRightClick": lambda given: actions.RightClick(given.required_target()),
+    "aiHover": lambda given: actions.Hover(given.required_target()),
     "aiLongPress": lambda given: actions.LongPress(given.required_target(), given.whole("duration", 2000)),
     "aiInput": _input,
     "aiClearInput": lambda given: actions.TypeText("", given.target(), "clear"),
@@ -141,6 +151,7 @@ _BUILDERS: dict[str, Callable[[Arguments], Action]] = {
     "PullGesture": _pull,
     "CursorMove": lambda given: actions.PressKey(given.required("direction"), times=given.whole("times", 1)),
     "launch": lambda given: actions.Launch(given.words("an app or a URL", "uri")),
+    "Navigate": lambda given: actions.Launch(given.words("a URL", "url")),
     "terminate": lambda given: actions.Terminate(_app(given)),
     "install": _install,
     "clearData": lambda given: actions.ClearData(_app(given)),

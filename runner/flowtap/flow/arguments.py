@@ -23,6 +23,8 @@ class Worded(Placed):
     images: tuple[tuple[str, str], ...]
     cacheable: bool
     send_screenshot: bool
+    files: tuple[str, ...]
+    files_folder: str | None
 
 
 class Arguments:
@@ -98,8 +100,14 @@ class Arguments:
 
     def worded(self) -> Worded:
         images = self.options["images"].items if "images" in self.options else []
+        files = self.options["fileChooserAccept"].listed() if self.has("fileChooserAccept") else []
+        for name, reason in self.reader.platform.refused_options.items():
+            if name in self.options:
+                self.refuse(f"cannot have {name} here, since that {reason}", self.options[name])
         return {
             **self.placed(),
+            "files": tuple(file.text for file in files),
+            "files_folder": self.text("fileChooserAllowedDir"),
             "context": self.text("context"),
             "images": tuple((image.entries["name"].text, image.entries["url"].text) for image in images),
             "cacheable": self.get("cacheable", True),

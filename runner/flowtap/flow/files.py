@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from flowtap.device.registry import PLATFORMS, platform_of
+from flowtap.device.registry import PLATFORMS, SECTIONS, platform_of
 from flowtap.flow.arguments import Arguments, Unusable
 from flowtap.flow.document import YamlNode, read_document
 from flowtap.flow.model import Call, Flow, Problem, Step, Task
@@ -18,7 +18,6 @@ from flowtap.flow.steps import read_steps
 MAX_CALL_DEPTH = 20
 MAX_STEPS = 50_000  # with every sub-flow written out
 _MIDSCENE_PLATFORMS = {
-    **dict.fromkeys(("web", "page", "browser", "target"), "the web"),
     "ios": "iOS",
     "harmony": "HarmonyOS",
     "computer": "a desktop",
@@ -37,7 +36,7 @@ class FlowFiles:
 
     def __init__(self, values: Mapping[str, str]) -> None:
         self.values = values
-        self._subflows: dict[Path, _Subflow | InvalidFile] = {}
+        self._subflows: dict[tuple[Path, str], _Subflow | InvalidFile] = {}
         self._open: list[Path] = []
 
     def flow(self, reader: FileReader, overridden: Collection[str] = ()) -> tuple[Flow, YamlNode]:
@@ -115,26 +114,27 @@ class FlowFiles:
             given.refuse("makes a cycle: " + " -> ".join(file.name for file in cycle))
         if len(self._open) > MAX_CALL_DEPTH:
             given.refuse(f"is nested deeper than the limit of {MAX_CALL_DEPTH} sub-flows")
-        if real not in self._subflows:
+        key = real, given.reader.platform.section  # it runs on its caller's platform
+        if key not in self._subflows:
             if not os.path.isfile(real):  # noqa: PTH113 - Path.is_file raises on a name that is too long
                 given.refuse(f"cannot find the file {quoted(written)}", given.value)
             try:
-                self._subflows[real] = self._read_subflow(path)
+                self._subflows[key] = self._read_subflow(path, key[1])
             except InvalidFile as invalid:
-                self._subflows[real] = invalid
-        subflow = self._subflows[real]
+                self._subflows[key] = invalid
+        subflow = self._subflows[key]
         if isinstance(subflow, InvalidFile):
             given.reader.problems += subflow.problems
             raise Unusable
         return subflow
 
-    def _read_subflow(self, path: Path) -> _Subflow:
-        reader = FileReader(read_document(path), self.values)
+    def _read_subflow(self, path: Path, platform: str) -> _Subflow:
+        reader = FileReader(read_document(path), self.values, platform)
         flow, root = self.flow(reader)
         for key in root.entries.keys() & {"setup", "teardown", "rows"}:
             reader.error(root.keys[key], f"a flow that is called with runFlow cannot have {key}")
-        if launch := flow.options.get("launch"):
-            reader.warn(launch.at, "the launch option has no effect through runFlow; make it a launch step")
+        if opening := flow.options.get(name := reader.platform.opening):
+            reader.warn(opening.at, f"the {name} option has no effect through runFlow; make it a step")
         flow = replace(flow, references=tuple(reader.references), warnings=reader.finish())
         return _Subflow(flow, reader.step_count)
 
@@ -171,6 +171,8 @@ def _why_no_flow(root: YamlNode) -> Problem | None:
             return Problem(
                 at, f"{quoted(key)} makes this a flow for {_MIDSCENE_PLATFORMS[key]}; flowtap runs {runs} flows only"
             )
+    if len(named := [key for key in root.keys if key in SECTIONS]) > 1:
+        return Problem(root.keys[named[1]], f"a flow is for one platform, and this has {quoted(named[0])} as well")
     if "tasks" in root.keys:
         return None
     for key, node in root.entries.items():

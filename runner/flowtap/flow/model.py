@@ -59,6 +59,8 @@ class _Worded(_Step):
     images: tuple[tuple[str, str], ...] = ()  # name, and a path or URL
     cacheable: bool = True
     send_screenshot: bool = True
+    files: tuple[str, ...] = ()  # for a file chooser that it opens
+    files_folder: str | None = None  # from which a planner may choose one instead
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +111,12 @@ class Shell(_Step):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Script(_Step):
+    code: str
+    name: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Note(_Step):
     title: str
     content: str = ""
@@ -122,7 +130,7 @@ class Call(_Step):
     inputs: Mapping[str, str] = field(default_factory=dict)  # with the sub-flow's defaults filled in
 
 
-Step = Act | Do | Assert | Query | Locate | Sleep | Shell | Note | Call
+Step = Act | Do | Assert | Query | Locate | Sleep | Shell | Script | Note | Call
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,7 +153,7 @@ class Handler:
 @dataclass(frozen=True, kw_only=True)
 class Flow:
     path: Path
-    platform: str  # its key in the registry
+    platform: str  # its key in the registry; empty for a project's hook that suits every platform
     tasks: tuple[Task, ...]
     setup: tuple[Step, ...] = ()  # the `launch` option is the last of these
     teardown: tuple[Step, ...] = ()

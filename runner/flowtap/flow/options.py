@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from flowtap.device.registry import PLATFORMS
+from flowtap.device.registry import SECTIONS
 from flowtap.errors import FlowError
 from flowtap.flow.document import Document, YamlNode
 from flowtap.flow.model import Position
@@ -18,7 +18,7 @@ from flowtap.variables import escaped
 
 Options = Mapping[str, YamlNode]
 
-_SECTIONS = ("config", *PLATFORMS, "agent", "ui_state", "limits")  # a later one wins
+_SECTIONS = ("config", *SECTIONS, "agent", "ui_state", "limits")  # a later one wins
 _OUTSIDE_FILES = Position(Path("command line"), 1, 1)
 
 
@@ -28,7 +28,12 @@ def options_in(root: YamlNode) -> dict[str, YamlNode]:
     for section in _SECTIONS:
         if section in root.entries:
             known = _known_in(section)
-            options |= {name: node for name, node in root.entries[section].entries.items() if known.get(name)}
+            given = {name: node for name, node in root.entries[section].entries.items() if known.get(name)}
+            if platform := SECTIONS.get(section):
+                implied = platform.aliases.get(section, {})
+                options |= {name: YamlNode(root.keys[section], value, value) for name, value in implied.items()}
+                given = {platform.renamed.get(name, name): node for name, node in given.items()}
+            options |= given
     newest = options.pop("aiContexts").entries.get("aiAct") if "aiContexts" in options else None
     oldest = options.pop("aiActionContext", None)
     if context := newest or options.get("aiActContext") or oldest:

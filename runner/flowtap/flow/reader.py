@@ -17,9 +17,10 @@ _FOREIGN_PLACEHOLDER = re.compile(r"(?<!\$)\$\{\w+:\w+\}")
 
 
 class FileReader:
-    def __init__(self, document: Document, values: Mapping[str, str]) -> None:
+    def __init__(self, document: Document, values: Mapping[str, str], platform: str = "") -> None:
+        """Its steps are read for `platform`, or else for the one that the file names."""
         self.document = document
-        self.platform = platform_of(document.root.entries)
+        self.platform = platform_of([platform, *document.root.entries])
         self.problems = list(document.problems)
         self.references: dict[Reference, None] = {}
         self.defined: set[str] = set()  # the inputs, the columns, and the results of the steps read so far

@@ -9,7 +9,7 @@ from typing import Literal
 from flowtap.flow.action_steps import action_of
 from flowtap.flow.arguments import Arguments, Unusable
 from flowtap.flow.document import YamlNode, typed
-from flowtap.flow.model import Act, Assert, Call, Do, Locate, Note, Query, Shell, Sleep, Step
+from flowtap.flow.model import Act, Assert, Call, Do, Locate, Note, Query, Script, Shell, Sleep, Step
 from flowtap.flow.problems import near_match, quoted
 from flowtap.flow.reader import FileReader
 from flowtap.flow.schema import step_kinds, step_schema
@@ -56,7 +56,9 @@ def _read_step(reader: FileReader, written: YamlNode, call: Callable[[Arguments]
         return [call(given)]
     action = action_of(kind, given)
     step = Do(**given.worded(), action=action) if action else _BUILDERS[kind](given)
-    if isinstance(step, Assert | Query | Locate | Shell) and step.name and kind != "aiWaitFor":  # a wait has no result
+    if (
+        isinstance(step, Assert | Query | Locate | Shell | Script) and step.name and kind != "aiWaitFor"
+    ):  # a wait has no result
         reader.defined.add(step.name)
     return [step]
 
@@ -161,6 +163,7 @@ _BUILDERS: dict[str, Callable[[Arguments], Step]] = {
     ),
     "sleep": _sleep,
     "runAdbShell": _shell,
+    "javascript": lambda given: Script(**given.placed(), code=given.words("a script"), name=given.text("name")),
     "recordToReport": _note,
 }
 

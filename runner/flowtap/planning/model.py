@@ -13,7 +13,7 @@ from flowtap.flow.model import Act, Do, Locate
 from flowtap.formatting import clipped
 from flowtap.llm import BadReply, ImagesRefused, ModelClient, count_tokens
 from flowtap.llm.replies import INTEGER, TEXT, Schema, choice, record
-from flowtap.planning.model_reply import PLAN, SentScreen, actions_in
+from flowtap.planning.model_reply import SentScreen, actions_in, plan_schema
 from flowtap.planning.plan import History, Miss, PerformedAction, Plan
 from flowtap.planning.snapshot import Snapshot
 from flowtap.settings import Settings
@@ -48,7 +48,9 @@ class _ScreenPrompter:
         shown = self._shown(goal, snapshot)
         budget = self._settings.limits.history_tokens // (4 if self._context_is_small else 1)
         size = shown.picture and shown.picture.size
-        prompt = self._models.prompt(name, goal=goal, view=shown.view, picture=size, **values(budget))
+        prompt = self._models.prompt(
+            name, goal=goal, view=shown.view, picture=size, page=bool(snapshot.screen.url), **values(budget)
+        )
         if shown.picture:
             prompt = prompt.with_images(shown.picture.data)
         prompt = prompt.with_references(self._step.images, self._step.at.file.parent)
@@ -166,7 +168,9 @@ class ModelPlanner(_ModelPlanner):
             return {"context": self._context, "lost": self._lost(history), "notes": list(self._notes), "history": done}
 
         self._count_question()
-        reply, actions, shown = self._prompter.ask("plan", PLAN, goal, snapshot, _accept_plan, values)
+        reply, actions, shown = self._prompter.ask(
+            "plan", plan_schema(snapshot.screen), goal, snapshot, _accept_plan, values
+        )
         if note := reply["note"].strip():
             self._notes[note] = None
         match reply["status"]:

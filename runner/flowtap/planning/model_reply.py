@@ -1,14 +1,16 @@
 """A model's reply into actions. The vocabulary is closed, and nothing in it reaches a shell."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
 
 from flowtap import actions
 from flowtap.actions import KEYS, Action, Described, Direction, Locator
 from flowtap.llm import BadReply
-from flowtap.llm.replies import INTEGER, TEXT, choice, listing, record
+from flowtap.llm.replies import INTEGER, TEXT, Schema, choice, listing, record
 from flowtap.planning.snapshot import Snapshot
+from flowtap.screen import Screen
 from flowtap.screen.locators.target import Target
 from flowtap.screen.view import View
 from flowtap.variables import escaped
@@ -17,17 +19,23 @@ if TYPE_CHECKING:
     from flowtap.screen.pixels import MarkedImage
 
 _VERBS = "tap long_press double_tap on off type append key scroll seek swipe drag pinch open wait"
-PLAN = record(
-    thought=TEXT,
-    actions=listing(record(do=choice(*_VERBS.split()), on=INTEGER, arg=TEXT)),
-    note=TEXT,
-    status=choice("continue", "done", "impossible", "need_all", "need_screenshot"),
-)
+_PAGE_VERBS = "hover right_click"
+_PAGE_KEYS = ("forward", "reload")
 _MOST_ACTIONS = 12
 _LONGEST_WAIT_MS = 30_000
 _DIRECTED = re.compile(r"\s*(up|down|left|right)\b\s*(.*)", re.IGNORECASE | re.DOTALL)
 _POINT = re.compile(r"\s*\(?\s*(\d{1,5})\s*,\s*(\d{1,5})\s*\)?\s*")
 _POINTS = re.compile(r"\d+\s*,\s*\d+")
+
+
+def plan_schema(screen: Screen) -> Schema:
+    verbs = [*_VERBS.split(), *(_PAGE_VERBS.split() if screen.url else ())]
+    return record(
+        thought=TEXT,
+        actions=listing(record(do=choice(*verbs), on=INTEGER, arg=TEXT)),
+        note=TEXT,
+        status=choice("continue", "done", "impossible", "need_all", "need_screenshot"),
+    )
 
 
 @dataclass(frozen=True)
@@ -81,6 +89,10 @@ def _action(verb: str, number: int, arg: str, shown: SentScreen) -> Action:
             return actions.LongPress(target or shown.locator_at(arg))
         case "double_tap":
             return actions.DoubleTap(target or shown.locator_at(arg))
+        case "right_click":
+            return actions.RightClick(target or shown.locator_at(arg))
+        case "hover":
+            return actions.Hover(target or shown.locator_at(arg))
         case "on" | "off":
             element = shown.view.element(number)
             if target is None or element is None or element.role not in ("switch", "checkbox", "radio"):
@@ -91,7 +103,7 @@ def _action(verb: str, number: int, arg: str, shown: SentScreen) -> Action:
         case "append":
             return actions.TypeText(arg, target, "append")
         case "key":
-            return _key(arg)
+            return _key(arg, (*KEYS, *_PAGE_KEYS) if shown.snapshot.screen.url else KEYS)
         case "scroll":
             return _scroll(arg, _area(target, shown))
         case "seek":
@@ -107,12 +119,12 @@ def _action(verb: str, number: int, arg: str, shown: SentScreen) -> Action:
     raise BadReply(f"{verb} cannot take the arg {arg!r}")
 
 
-def _key(arg: str) -> Action:
+def _key(arg: str, keys: Sequence[str]) -> Action:
     key = arg.strip().lower().replace(" ", "_")
     if key == "hide_keyboard":
         return actions.HideKeyboard()
-    if key not in KEYS:
-        raise BadReply(f"the keys are hide_keyboard, {', '.join(name for name in KEYS if len(name) > 1)}")
+    if key not in keys:
+        raise BadReply(f"the keys are hide_keyboard, {', '.join(name for name in keys if len(name) > 1)}")
     return actions.PressKey(key)
 
 

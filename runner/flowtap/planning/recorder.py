@@ -18,7 +18,7 @@ T = TypeVar("T")
 # The fields that hold wording from a screen or a goal. Ids, roles and packages never come from a variable.
 _WORDING: Fields = {
     Target: ("texts", "row", "neighbours"),
-    Place: ("title", "landmarks", "tab", "content"),
+    Place: ("title", "landmarks", "tab", "content", "route"),
     TypeText: ("text",),
     Launch: ("app",),
     Described: ("text",),

@@ -61,6 +61,10 @@ def _action(command: ParsedCommand) -> Action:
             return actions.Tap(target)
         case "double_tap" if target:
             return actions.DoubleTap(target)
+        case "right_click" if target:
+            return actions.RightClick(target)
+        case "hover" if target:
+            return actions.Hover(target)
         case "long_press" if target:
             return actions.LongPress(target)
         case "toggle" if target:

@@ -39,7 +39,11 @@ class Snapshot:
     def locator_for(self, element: Element) -> Target | Spot:
         """A locator that finds this element again. One of identical twins is known only by its pixels."""
         target = self.screen.describe(element, self._values)
-        return target if self.screen.find(target) is element else self.spot_at(element.point, element)
+        if element.offscreen:  # it has no pixels to be known by
+            self._known[target] = Located(element.point, element)
+        return (
+            target if element.offscreen or self.screen.find(target) is element else self.spot_at(element.point, element)
+        )
 
     def spot_at(self, point: Point, element: Element | None = None) -> Spot:
         from flowtap.screen.pixels import describe_spot
@@ -51,7 +55,7 @@ class Snapshot:
     def find(self, locator: Locator) -> Located | None:
         if isinstance(locator, Target | Ranked):
             element = self.screen.find(locator) if isinstance(locator, Target) else at_rank(locator, self.screen)
-            return Located(element.point, element) if element else None
+            return Located(element.point, element) if element else self._known.get(locator)
         if isinstance(locator, Spot) and locator not in self._known:
             from flowtap.screen.pixels import find_spot
 

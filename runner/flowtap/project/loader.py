@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,12 @@ from typing import Any
 import yaml
 
 from flowtap.actions import Launch
-from flowtap.flow.document import YamlNode, read_document
+from flowtap.device.registry import PLATFORMS, SECTIONS, platform_of
+from flowtap.flow.document import Document, YamlNode, read_document
 from flowtap.flow.files import FlowFiles
 from flowtap.flow.model import Call, Do, Flow, Handler, Position, Step
-from flowtap.flow.options import merged
-from flowtap.flow.problems import near_match, quoted
+from flowtap.flow.options import Options, merged
+from flowtap.flow.problems import InvalidFile, near_match, quoted
 from flowtap.flow.reader import FileReader
 from flowtap.flow.schema import step_kinds
 from flowtap.project.project import Project, handlers_in
@@ -21,8 +23,20 @@ from flowtap.project.project import Project, handlers_in
 
 def load_flow(path: Path | str, project: Project | None = None, *, content: bytes | None = None) -> Flow:
     """Load a flow, from `content` if that is given. Raises InvalidFile with every problem."""
-    project = project or _bare_project()
-    reader = FileReader(read_document(Path(path), content), project.environment)
+    project, document = project or _bare_project(), read_document(Path(path), content)
+    sections = document.root.entries
+    try:
+        return _load(document, project, platform_of([*sections, project.platform]).section)
+    except InvalidFile:
+        # A sub-flow runs on its caller's platform, so by itself it is sound if any platform can do it.
+        for platform in PLATFORMS if "inputs" in sections and SECTIONS.keys().isdisjoint(sections) else ():
+            with suppress(InvalidFile):
+                return _load(document, project, platform)
+        raise
+
+
+def _load(document: Document, project: Project, platform: str) -> Flow:
+    reader = FileReader(document, project.environment, platform)
     reader.defined |= project.setup_results
     overridden = {name for name, node in project.overrides.items() if not node.entries}
     flow, root = project.files.flow(reader, overridden)
@@ -37,16 +51,30 @@ def load_flow(path: Path | str, project: Project | None = None, *, content: byte
             reader.note_templates(node)
     for node in (*project.per_device.values(), *(YamlNode(each.at, each.sentence, each.sentence) for each in handlers)):
         reader.note_templates(node)
-    for hook in (project.before_each, project.after_each):
+    before, after = (_suited(hook, reader, project) for hook in (project.before_each, project.after_each))
+    for hook in (project.before_all, project.after_all):
+        _suited(hook, reader, project)
+    for hook in (before, after):
         reader.note_references(hook.references if hook else ())
+    _check_options(reader, options, is_subflow=flow.inputs is not None)
+    setup, opening = (*_called(before), *flow.setup), _opening(flow, options)
     return replace(
         flow,
-        setup=(*_called(project.before_each), *flow.setup, *_launch(flow, options.get("launch"))),
-        teardown=(*flow.teardown, *_called(project.after_each)),
+        setup=(*opening, *setup) if reader.platform.must_open else (*setup, *opening),
+        teardown=(*flow.teardown, *_called(after)),
         handlers=handlers,
         references=tuple(reader.references),
         warnings=reader.finish(),
     )
+
+
+def hook_flow(hook: Flow, project: Project, platform: str) -> Flow | None:
+    """A beforeAll or afterAll as a flow for one platform. None if it is for another."""
+    if hook.platform not in ("", platform):
+        return None
+    flow = replace(hook, platform=platform, handlers=project.handlers)
+    opening = _opening(flow, merged(project.options, project.overrides))
+    return replace(flow, setup=opening) if PLATFORMS[platform].must_open else flow
 
 
 def blank_flow(project: Project) -> Flow:
@@ -63,7 +91,7 @@ def parse_steps(written: str | dict[str, Any], path: Path, project: Project | No
     if isinstance(written, str) and not _starts_like_a_step(written):
         written = {"aiAct": written.strip()}
     text = written if isinstance(written, str) else yaml.safe_dump(written, allow_unicode=True, sort_keys=False)
-    reader = FileReader(read_document(path, text.encode(errors="replace")), project.environment)
+    reader = FileReader(read_document(path, text.encode(errors="replace")), project.environment, project.platform)
     root = reader.document.root
     steps = project.files.steps(reader, YamlNode(root.at, root.listed()))
     reader.finish()
@@ -102,8 +130,32 @@ def _called(hook: Flow | None) -> tuple[Step, ...]:
     return tuple(Call(at=task.at, source=task.name, flow=hook) for task in hook.tasks) if hook else ()
 
 
-def _launch(flow: Flow, option: YamlNode | None) -> tuple[Step, ...]:
+def _suited(hook: Flow | None, reader: FileReader, project: Project) -> Flow | None:
+    """The hook, if the flow's platform can do it. Only a project for both platforms leaves it out unasked."""
+    section = reader.platform.section
+    if hook is None or hook.platform in ("", section):
+        return hook
+    if not project.platforms >= {section, hook.platform}:
+        task = hook.tasks[0]
+        message = f'{task.name} has steps for "{hook.platform}" only, and there are flows for "{section}"'
+        reader.error(task.at, f"{message}; to leave it out of those, give this file both sections")
+    return None
+
+
+def _check_options(reader: FileReader, options: Options, *, is_subflow: bool) -> None:
+    platform, root = reader.platform, reader.document.root
+    conflicts = platform.conflicts({name: node.value for name, node in options.items()})
+    for name, reason in conflicts.items():
+        reader.error(options[name].at, reason)
+    is_missing = platform.opening not in options or options[platform.opening].is_blank
+    if platform.must_open and is_missing and not (is_subflow or conflicts):
+        at = next((at for key, at in root.keys.items() if key in SECTIONS), root.at)
+        reader.error(at, f"a {platform.name} flow needs {quoted(platform.opening)}")
+
+
+def _opening(flow: Flow, options: Options) -> tuple[Step, ...]:
+    option = options.get(name := PLATFORMS[flow.platform].opening)
     if option is None or option.is_blank:
         return ()
     at = option.at if option.at.file == flow.path else Position(flow.path, 1, 1)
-    return (Do(at=at, source=f"launch: {option.text}", action=Launch(option.text.strip())),)
+    return (Do(at=at, source=f"{name}: {option.text}", action=Launch(option.text.strip())),)

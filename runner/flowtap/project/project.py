@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dotenv import dotenv_values
 
-from flowtap.device.registry import PLATFORMS
+from flowtap.device.registry import PLATFORMS, SECTIONS, platform_of
 from flowtap.driver import Driver
 from flowtap.errors import FlowError
 from flowtap.flow.document import YamlNode, read_document
@@ -22,6 +22,7 @@ from flowtap.flow.schema import schema
 PROJECT_FILE = "flowtap.yaml"
 
 _TOP_LEVEL_OPTIONS = ("mode", "judge", "prompts", "model", "planningModel", "insightModel", "managerModel")
+_BROWSER_OPTIONS = ("headed", "keepWindow", "shareBrowserContext")  # at the top level of a batch file
 _KEY_NAMES = ("apikey", "api_key", "key")
 _OPTION_VARIABLES = {
     **{name: f"{key}.{option}" for key, each in PLATFORMS.items() for name, option in each.environment.items()},
@@ -40,6 +41,7 @@ class Batch:
     summary: str | None
     dotenv_override: bool
     options: Options
+    sections: tuple[str, ...]
     warnings: tuple[Problem, ...]
 
 
@@ -65,7 +67,8 @@ def load_batch(path: Path, environment: Mapping[str, str]) -> Batch:
         retry=values.get("retry", 0),
         summary=summary,
         dotenv_override=values.get("dotenvOverride", False),
-        options=options_in(root),
+        options=options_in(root) | {name: parts[name] for name in _BROWSER_OPTIONS if name in parts},
+        sections=tuple(parts),
         warnings=reader.finish(),
     )
 
@@ -87,6 +90,8 @@ class Flags:
 @dataclass(frozen=True, kw_only=True)
 class Project:
     path: Path | None = None
+    platform: str = platform_of().section  # of the flows that name none
+    platforms: frozenset[str] = frozenset()  # those that the project file has sections for
     flags: Flags = field(default_factory=Flags)
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)  # with `.env` and the file's values
     options: Options = field(default_factory=dict)  # those that a flow's own options beat
@@ -143,6 +148,7 @@ def load_project(
         from_flags += [
             option_from_text(f"{key}.{each.options['serial']}", str(device), "--device")
             for key, each in PLATFORMS.items()
+            if not each.pool
         ]
     overrides = merged(batch.options if batch else {}, *from_flags)
 
@@ -152,12 +158,16 @@ def load_project(
     reader, files = FileReader(document, environment), FlowFiles(environment)
     root = _checked(reader, overrides)
     parts = root.entries
-    hooks = {name: _hook(reader, files, root, name) for name in ("beforeAll", "afterAll", "beforeEach")}
-    setup_results = frozenset(reader.defined)
-    hooks["afterEach"] = _hook(reader, files, root, "afterEach", setup_results)
     own = options_in(root) | {name: parts[name] for name in _TOP_LEVEL_OPTIONS if name in parts}
+    flagged = [name.partition(".")[0] for name in flags.options]
+    platform = _default_platform([flagged, batch.sections if batch else (), parts], merged(own, overrides))
+    hooks = {name: _hook(reader, files, root, name, platform) for name in ("beforeAll", "afterAll", "beforeEach")}
+    setup_results = frozenset(reader.defined)
+    hooks["afterEach"] = _hook(reader, files, root, "afterEach", platform, setup_results)
     return Project(
         path=path,
+        platform=platform,
+        platforms=frozenset(SECTIONS[key].section for key in document.root.entries if key in SECTIONS),
         flags=flags,
         environment=environment,
         options=merged(own, options_in_environment(environment)),
@@ -208,20 +218,41 @@ def _declared_values(declared: Mapping[str, YamlNode]) -> dict[str, str]:
     return {name: node.text for name, node in (plain | _part(declared, "value")).items()}
 
 
+def _default_platform(layers: Iterable[Iterable[str]], options: Options) -> str:
+    """The platform that the strongest layer of settings has a section for, and all that it needs."""
+    for sections in layers:
+        named = {SECTIONS[key] for key in sections if key in SECTIONS}
+        for platform in PLATFORMS.values():
+            if platform in named and (platform.opening in options or not platform.must_open):
+                return platform.section
+    return platform_of().section
+
+
 def _hook(
-    reader: FileReader, files: FlowFiles, root: YamlNode, name: str, defined: frozenset[str] = frozenset()
+    reader: FileReader,
+    files: FlowFiles,
+    root: YamlNode,
+    name: str,
+    platform: str,
+    defined: frozenset[str] = frozenset(),
 ) -> Flow | None:
-    """One list of the project's steps, as a flow of its own."""
-    reader.references, reader.defined = {}, set(defined)
-    steps = files.steps(reader, root.entries.get(name))
-    if not steps:
+    """One list of the project's steps, as a flow of its own, for whichever platforms can do them."""
+    readings = {key: FileReader(reader.document, files.values, key) for key in dict.fromkeys([platform, *PLATFORMS])}
+    steps = {}
+    for key, each in readings.items():
+        each.defined, each.problems = set(defined), []
+        steps[key] = files.steps(each, root.entries.get(name))
+    suited = [key for key, each in readings.items() if all(problem.warning for problem in each.problems)]
+    chosen = next(iter(suited), platform)
+    reader.problems += readings[chosen].problems
+    reader.defined = readings[chosen].defined
+    if not steps[chosen]:
         return None
-    task = Task(at=root.keys[name], name=name, steps=steps)
     return Flow(
         path=reader.document.path,
-        platform=reader.platform.section,
-        tasks=(task,),
-        references=tuple(reader.references),
+        platform="" if len(suited) == len(PLATFORMS) else chosen,
+        tasks=(Task(at=root.keys[name], name=name, steps=steps[chosen]),),
+        references=tuple(readings[chosen].references),
     )
 
 

@@ -4,11 +4,13 @@ Strongest first: flags, the batch file, the flow's own options, the environment,
 """
 
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
+from flowtap.device.platform import Platform
 from flowtap.device.registry import platform_of
 from flowtap.errors import FlowError
 from flowtap.flow.document import YamlNode, typed
@@ -20,7 +22,7 @@ from flowtap.llm.presets import PRESETS
 from flowtap.project.project import Project
 from flowtap.screen.view import ViewOptions
 from flowtap.settings import Limits, ModelRole, ModelSettings, Settings
-from flowtap.variables import Variables
+from flowtap.variables import Variables, map_texts
 
 # Each table gives a field of the settings and the option that sets it.
 _GENERAL = {
@@ -55,7 +57,7 @@ _NO_TIMEOUT_S = 86_400
 def settings_for(project: Project, flow: Flow | None = None, variables: Variables | None = None) -> Settings:
     """A flow's settings. `variables` fill the options' templates, and default to the project's environment."""
     options = _Resolved(project, flow, variables)
-    platform = platform_of([flow.platform] if flow else ())
+    platform = platform_of([flow.platform if flow else "", project.platform])
     limits = options.fields(_LIMITS)
     if flow_ms := options.value("flowMs"):
         limits["flow_s"] = flow_ms / 1000
@@ -65,7 +67,7 @@ def settings_for(project: Project, flow: Flow | None = None, variables: Variable
         model=model_for(project),
         role_models={role: model for role in get_args(ModelRole) if (model := model_for(project, role))},
         prompts=_prompts_folder(project, options.value("prompts")),
-        device=platform.settings(**options.fields(platform.options), driver=project.flags.driver),
+        device=platform.settings(**options.of_device(platform), driver=project.flags.driver),
         limits=Limits(**limits),
         ui_state=ViewOptions(**options.fields({name: name for name in view_names})),
     )
@@ -94,11 +96,23 @@ class _Resolved:
     def fields(self, table: Mapping[str, str]) -> dict[str, Any]:
         return {field: value for field, name in table.items() if (value := self.value(name)) is not None}
 
+    def of_device(self, platform: Platform[Any]) -> dict[str, Any]:
+        """The fields of a platform's settings. They go to its driver alone, so their secrets are filled in."""
+        fields = map_texts(self.fields(platform.options), self._variables.secrets.reveal)
+        for field, name in platform.options.items():
+            if field in fields and name in platform.paths:
+                # Midscene counts from the working directory. Beside the file, it works from anywhere.
+                places = (Path(fields[field]), self._options[name].at.file.parent / fields[field])
+                fields[field] = next(filter(os.path.exists, places), places[0]).absolute()
+        return fields
+
     def value(self, name: str) -> Any:
         if (node := self._options.get(name)) is None:
             return None
-        if node.entries:
+        if isinstance(node.value, dict):
             return {key: self._filled(child) for key, child in node.entries.items()}
+        if isinstance(node.value, list):
+            return tuple(map(self._filled, node.items))
         return (self._filled(node) or None) if is_text(name) else node.value
 
     def _filled(self, node: YamlNode) -> str:

@@ -139,7 +139,7 @@ class Stitcher:
 
 def _rows_in(screen: Screen, list_area: Element) -> list[Row]:
     inside = set(list_area.node.walk())
-    return rows_of(element for element in screen.elements if element.node in inside and element.role != "list")
+    return rows_of(e for e in screen.elements if e.node in inside and e.role != "list" and not e.offscreen)
 
 
 def _coincide(one: Bounds, other: Bounds) -> bool:

@@ -9,7 +9,7 @@ from flowtap.assertions.types import Assertion
 from flowtap.queries.extractor import Extractor
 from flowtap.screen.locators.target import Place
 
-LOCK_VERSION = 1
+LOCK_VERSION = 2
 
 # What an action was seen to change: which screen shows, something on it, or only its pixels.
 Effect = Literal["screen", "content", "pixels"]

@@ -49,6 +49,7 @@ def words_before_target(action: Action) -> str:
         case actions.Toggle():
             return f"turn {'on' if action.on else 'off'} "
     verbs = {actions.Tap: "tap", actions.DoubleTap: "double-tap", actions.LongPress: "long-press", actions.Find: "find"}
+    verbs |= {actions.RightClick: "right-click", actions.Hover: "hover over"}
     return f"{verbs[type(action)]} "
 
 

@@ -59,7 +59,7 @@ def read_lock(path: Path) -> Lock:
         version = data.get("version") if isinstance(data, dict) else None
         if isinstance(version, int) and version > LOCK_VERSION:
             raise FlowError(f"{path}: this lock file has format {version}, from a newer flowtap. Upgrade flowtap.")
-        return msgspec.convert(data, Lock)
+        return _migrated(msgspec.convert(data, Lock))
     except yaml.MarkedYAMLError as error:
         place = f":{error.problem_mark.line + 1}:{error.problem_mark.column + 1}" if error.problem_mark else ""
         raise FlowError(f"{path}{place}: this lock file is damaged: {error.problem}. {_ADVICE}") from None
@@ -87,6 +87,11 @@ def dump_lock(lock: Lock) -> str:
     data = msgspec.to_builtins(lock)
     text = yaml.dump(data, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None, width=9999)
     return _HEADER + text
+
+
+def _migrated(lock: Lock) -> Lock:
+    """A lock of any version as the present one. Version 2 only adds to version 1, so nothing is lost."""
+    return Lock(LOCK_VERSION, lock.steps)
 
 
 @lru_cache(maxsize=8)  # a file is read to check it, to run it and to save it, and a sub-flow's for every caller

@@ -45,10 +45,12 @@ def content_of(stack: WindowStack) -> Content:
         groups = group(nodes)
         drafts = _without_backgrounds(_drafts(nodes, area(stack.display)))
         elements += with_captions([_element(draft, *groups[draft.shown]) for draft in drafts])
-        taken_over = taken_over or has_overlay
+        taken_over, spinning = taken_over or has_overlay, spinning or window.loading
         # A bar with a value, or in a list's row, reports progress as data: nothing is loading.
         spinning = spinning or any(
-            s.point and s.node.widget == "progress" and not s.node.text and not all(groups[s]) for s in nodes
+            s.point and s.node.widget == "progress" and not s.node.text and not all(groups[s])
+            for s in nodes
+            if s.node.exposure != "offscreen"
         )
     return Content(tuple(elements), taken_over, spinning)
 
@@ -66,7 +68,7 @@ def _drafts(nodes: Sequence[VisibleNode], display_area: int) -> list[_Draft]:
         node = shown.node
         owner = owners[shown] = owners[shown.parent]
         depth = depths[shown] = depths[shown.parent]
-        if shown.point is None:
+        if shown.point is None or (node.purpose == "label" and not takes_touches(node)):  # its control says it
             continue
         texts = _texts_of(node)
         role = _role_of(shown, shown in tabs, display_area)
@@ -110,15 +112,16 @@ def _role_of(shown: VisibleNode, is_tab: bool, display_area: int) -> Role | None
 
 def _is_page(shown: VisibleNode, display_area: int) -> bool:
     is_large = area(shown.box) > _PAGE * display_area or shown.node.purpose == "alert_panel"
-    return shown.words > _MOST_LABELS or (is_large and (shown.controls > 0 or shown.words > 3))
+    is_link = shown.node.exposure and not shown.controls and not is_large  # the platform vouches for it
+    return (shown.words > _MOST_LABELS and not is_link) or (is_large and (shown.controls > 0 or shown.words > 3))
 
 
 def _texts_of(node: Node) -> list[Text]:
     if node.editable or node.widget == "slider":
-        given = [node.hint, node.description]
+        given = [node.label, node.hint, node.description]
     else:
         # Flutter joins a control's labels with newlines.
-        given = [node.text or node.hint, *node.description.split("\n")]
+        given = [node.label, node.text or node.hint, *node.description.split("\n")]
     return [Text(text, node) for text in map(cleaned, filter(None, given)) if text]
 
 
@@ -169,7 +172,7 @@ def _element(draft: _Draft, row: Node | None, container: Node | None) -> Element
     }
     value = None
     if role == "field":
-        value = "" if node.text == node.hint else node.text
+        value = "" if node.text == node.hint and not node.exposure else node.text
     elif role == "slider":
         value = node.text or None
     return Element(
@@ -193,7 +196,7 @@ def control_role(shown: VisibleNode, is_tab: bool) -> Role | None:
         return "field"
     if node.widget == "slider":
         return "slider"
-    if is_tab:
+    if is_tab or node.widget == "tab":
         return "tab"
     if node.purpose == "menu_entry" and not node.clickable:  # there, "checked" only marks the current page
         return None
@@ -237,6 +240,8 @@ def with_captions(elements: Sequence[Element]) -> list[Element]:
     """Add each control's caption to its texts. The caption stays an element too."""
     tied = list(elements)
     for index, element in enumerate(elements):
+        if element.node.label:
+            continue
         if element.role == "field":
             captions = (_field_caption(element, other) for other in reversed(elements[max(0, index - _REACH) : index]))
             caption = next(filter(None, captions), None)

@@ -1,6 +1,8 @@
 """A screen's title, and which screen of an app is showing, judged by what stays when its data changes."""
 
+import re
 from collections.abc import Iterable, Sequence
+from urllib.parse import unquote, urlsplit
 
 from flowtap.screen.locators.target import Place
 from flowtap.screen.locators.traits import names_in
@@ -20,17 +22,35 @@ _NEARLY_ALL = 0.8
 
 
 def in_header(element: Element, frame: Bounds) -> bool:
+    if element.node.exposure:  # its place changes as the page scrolls
+        return element.node.purpose == "navigation"
     return element.bounds[1] - frame[1] < _HEADER * (frame[3] - frame[1])
 
 
-def title_of(elements: Sequence[Element], frame: Bounds, is_dialog: bool) -> Element | None:
+def route_of(url: str) -> str:
+    """The part of a URL that says which page it is: its path, and a fragment that a router uses as one."""
+    parts = urlsplit(url)
+    fragment = "#" + parts.fragment.partition("?")[0] if parts.fragment.startswith(("/", "!")) else ""
+    path = unquote(parts.path + fragment).removesuffix("#/") if parts.scheme.startswith("http") else ""
+    return re.sub(r"[^/#]*\d[^/#]*", "*", path)
+
+
+def title_of(elements: Sequence[Element], frame: Bounds, is_dialog: bool, page_title: str = "") -> Element | None:
+    stated = [e for e in elements if e.node.heading and e.role == "text" and not (e.container and e.row)]
+    if stated and stated[0].node.exposure:
+        # A site's name is often a heading too, but the page's own leads the browser's title.
+        return min(stated, key=lambda e: (in_header(e, frame), not page_title.startswith(e.label), e.node.heading))
     headings = [
         element
         for element in elements
         if element.role == "text"
-        and (is_dialog or (in_header(element, frame) and len(element.label) <= _LONGEST_TITLE))
+        and (
+            is_dialog
+            or (element.bounds[1] - frame[1] < _HEADER * (frame[3] - frame[1]) and len(element.label) <= _LONGEST_TITLE)
+        )
         and not (element.container and holds_items(element.container))
         and is_name(element.label)
+        and element.node.purpose not in ("alert", "status", "navigation")
     ]
     if not headings:
         return None
@@ -45,9 +65,15 @@ def title_of(elements: Sequence[Element], frame: Bounds, is_dialog: bool) -> Ele
 
 class Layout:
     def __init__(
-        self, package: str, elements: Sequence[Element], title: Element | None, frame: Bounds, is_dialog: bool
+        self,
+        package: str,
+        route: str,
+        elements: Sequence[Element],
+        title: Element | None,
+        frame: Bounds,
+        is_dialog: bool,
     ) -> None:
-        self._package, self._is_dialog = package, is_dialog
+        self._package, self._route, self._is_dialog = package, route, is_dialog
         self._heading = title.label if title else ""
         self._title = self._heading if title and _stays(title) else ""
         selected = [e for e in elements if e.role == "tab" and "selected" in e.states and _stays_or_slides(e)]
@@ -76,7 +102,7 @@ class Layout:
         # From the top, the middle and the bottom, so that one of them still shows after a scroll.
         spread = [self._scrolled[(len(self._scrolled) - 1) * half // 2] for half in range(3)] if self._scrolled else []
         content = () if self._title or self._tab else tuple(dict.fromkeys(spread))
-        return Place(self._package, self._title, landmarks, self._is_dialog, self._tab, ids, content)
+        return Place(self._package, self._title, landmarks, self._is_dialog, self._tab, ids, content, self._route)
 
     def fits(self, place: Place) -> bool:
         if (place.package, place.dialog) != (self._package, self._is_dialog) or not _alike(place.tab, self._tab):
@@ -84,10 +110,13 @@ class Layout:
         here = self.place()
         if here == place:
             return True
+        if place.route != self._route:  # which may name an item, as /products/lamp does
+            return place.route.rpartition("/")[0] == self._route.rpartition("/")[0] and self._is_retitled(place, here)
         if place.content and not any(_among(place.content, self._names)):
             return False
         # A page that fits one display scrolls on a smaller one, and its heading with it.
-        if not (place.content or any(_alike(place.title, title) for title in (self._title, self._heading))):
+        is_about_an_item = "*" in place.route and bool(place.landmarks or place.ids)
+        if not (place.content or is_about_an_item or any(_alike(place.title, t) for t in (self._title, self._heading))):
             return self._is_retitled(place, here)
         marks = (
             _among(place.landmarks, self._controls if place.title else self._names),

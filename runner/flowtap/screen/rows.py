@@ -31,6 +31,8 @@ def runs_sideways(node: Node) -> bool:
     """Whether a list scrolls sideways, judged by its widget or else by the layout of its rows."""
     if node.horizontal or node.widget == "pager":
         return True
+    if node.ref:  # a platform that names its nodes says so too
+        return False
     rows = [child.bounds for child in node.children if area(child.bounds)]
     return len(rows) > 1 and max(row[1] for row in rows) < min(row[3] for row in rows)
 
@@ -53,7 +55,8 @@ def group(nodes: Sequence[VisibleNode]) -> dict[VisibleNode, tuple[Node | None, 
     for parent in nodes:
         row, container = groups[parent]
         is_list = is_container(parent.node)
-        if is_list:
+        # Where all the content is known, scrolling says nothing about what is data.
+        if is_list and (holds_items(parent.node) or not nodes[0].node.exposure):
             container = parent.node
         if not parent.children or (row and not (is_list and _is_repetitive(parent))):
             groups.update(dict.fromkeys(parent.children, (row, container)))
@@ -63,7 +66,7 @@ def group(nodes: Sequence[VisibleNode]) -> dict[VisibleNode, tuple[Node | None, 
             is_small = child.words <= _MOST_WORDS_IN_A_CARD and 2 * area(child.box) <= window
             repeats = shapes[_shape(child)] > 1
             if holds_items(parent.node) or (is_list and parent.node.widget == "lazy_list"):
-                is_row = is_small or repeats
+                is_row = is_small or repeats or child.node.purpose == "row"
             else:
                 is_row = is_small and _has_parts(child) and (_is_card(child, repeats) or _is_line(child))
             groups[child] = (child.node if is_row else None, container)
@@ -143,6 +146,8 @@ class Row:
             yield Cell(f"{role} {name_of_node(node)} value", element.value or "", node)
 
     def _name(self, node: Node, text: str) -> str:
+        if node.column:
+            return f"#{node.column}"
         # With no id, a badge and a subtitle differ only by their depth, and by being words or a figure.
         place = "" if node.id else f"/{self._depths.get(node, 0)}{'' if is_name(text) else ' figure'}"
         return name_of_node(node) + place + ADVERT * (text.casefold() in _ADVERT_MARKS)

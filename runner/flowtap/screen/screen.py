@@ -6,12 +6,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from flowtap.screen import view
+from flowtap.screen.element_text import quoted
 from flowtap.screen.elements import Content, content_of
 from flowtap.screen.geometry import area, centre, holds
 from flowtap.screen.locators import generate, match
 from flowtap.screen.locators.target import Place, Target
 from flowtap.screen.locators.traits import Traits
-from flowtap.screen.places import Layout, title_of
+from flowtap.screen.places import Layout, route_of, title_of
 from flowtap.screen.tree import Bounds, Element, Node, to_xml
 from flowtap.screen.view import View, ViewOptions
 from flowtap.screen.visibility import stack_of
@@ -29,6 +30,7 @@ class Screen:
         self.size = self._stack.display[2:]
         self.keyboard = self._stack.keyboard
         self.package = self._stack.usable[0].package if self._stack.usable else ""
+        self.url, self.page_title = next(((each.url, each.title) for each in self._stack.usable), ("", ""))
         self._frame = self._stack.usable[0].bounds if self._stack.usable else self._stack.display
 
     @classmethod
@@ -54,7 +56,7 @@ class Screen:
 
     @cached_property
     def title(self) -> Element | None:
-        return title_of(self.elements, self._frame, self.has_dialog)
+        return title_of(self.elements, self._frame, self.has_dialog, self.page_title)
 
     @cached_property
     def opaque(self) -> tuple[Bounds, ...]:
@@ -63,9 +65,9 @@ class Screen:
 
     @property
     def _unread(self) -> list[Node]:
-        if not self.elements and not self.busy:
+        if not self.elements and not self.busy and not self.url:
             return list(self._stack.usable[:1])
-        surfaces = (element.node for element in self.elements if element.role == "surface")
+        surfaces = (element.node for element in self.elements if element.role == "surface" and not element.offscreen)
         return [node for node in surfaces if all(child.widget != "ocr_text" for child in node.children)]
 
     @property
@@ -94,19 +96,25 @@ class Screen:
     @cached_property
     def fingerprint(self) -> str:
         """A hash that is equal for two readings that differ only by a clock, a cursor or a spinner."""
-        seen = [self.package, self.keyboard is not None, *map(_lasting_look, self.elements)]
+        seen = [self.package + route_of(self.url), self.keyboard is not None, *map(_lasting_look, self.elements)]
         return hashlib.sha256(ascii(seen).encode()).hexdigest()[:16]
 
     def view(self, goal: str | None = None, options: ViewOptions = _DEFAULT_OPTIONS) -> View:
         """What a model is shown. Over budget, it keeps what matters most to the goal."""
-        return view.view(self.elements, self._stack.display, goal, options)
+        return self.with_address(view.view(self.elements, self._stack.display, goal, options))
 
     def whole_view(self) -> View:
-        return view.whole_view(self.elements, self._stack.display)
+        return self.with_address(view.whole_view(self.elements, self._stack.display))
+
+    def with_address(self, shown: View) -> View:
+        """A view of this screen with a first line that says which web page it is, if it is one."""
+        line = f"page {quoted(self.page_title, 100)} at {quoted(self.url, 200)}\n"
+        return replace(shown, text=line + shown.text) if self.url else shown
 
     def element_at(self, x: int, y: int) -> Element | None:
         """The control at this point, or else the passive text there."""
         there = [e for e in self.elements if holds(e.bounds, (x, y)) and e.role not in ("list", "surface")]
+        there = [element for element in there if not element.offscreen]
         return min(reversed(there), key=lambda e: (not e.actionable, area(e.bounds)), default=None)
 
     def locate(self, instruction: str) -> Element | None:
@@ -132,7 +140,7 @@ class Screen:
 
     @cached_property
     def _layout(self) -> Layout:
-        return Layout(self.package, self.elements, self.title, self._frame, self.has_dialog)
+        return Layout(self.package, route_of(self.url), self.elements, self.title, self._frame, self.has_dialog)
 
     def place(self) -> Place:
         """Which screen this is, whatever data it shows and however it is scrolled."""

@@ -13,14 +13,17 @@ State = Literal["checked", "selected", "focused", "disabled", "password"]
 
 # What a node is, on any platform. Buttons, fields and texts need none, since their flags and wording say it.
 Widget = Literal[
-    "", "switch", "checkbox", "radio", "slider", "dropdown", "image", "progress", "clock", "card",
+    "", "switch", "checkbox", "radio", "slider", "dropdown", "tab", "image", "progress", "clock", "card",
     "list", "grid", "lazy_list", "scroll_view", "pager", "drawer_layout", "dialog",
     "web_view", "surface", "custom_view", "ocr_text",
 ]  # fmt: skip
 # What a node is for, where the platform's own interface gives it a fixed job.
 Purpose = Literal[
-    "", "system_bar", "keyboard", "alert_panel", "title", "menu_entry", "confirm", "error_wait", "error_close"
+    "", "system_bar", "keyboard", "alert_panel", "title", "menu_entry", "confirm", "error_wait", "error_close",
+    "navigation", "row", "label", "alert", "status",
 ]  # fmt: skip
+# The platform's own hit test, where it has one. A blocked node can be seen, but something else takes its touches.
+Exposure = Literal["", "clear", "offscreen", "blocked", "covered"]
 TOGGLES = ("switch", "checkbox", "radio")
 
 _ICON_REACH = 4
@@ -56,6 +59,16 @@ class Node:
     purpose: Purpose = ""
     horizontal: bool = False  # it scrolls sideways
     rows_clickable: bool = False  # it takes the taps on its rows, which are then not marked clickable
+    label: str = ""  # the caption that the platform ties to this control
+    heading: int = 0  # its level, from 1
+    column: str = ""  # the header above its table cell
+    options: tuple[str, ...] = ()  # of a drop-down
+    exposure: Exposure = ""  # if a window has one, its nodes' bounds are whole, and may lie outside it
+    point: Point | None = None  # where the hit test reached it
+    ref: str = ""  # the driver's own name for it, which holds from one reading to the next
+    url: str = ""  # this and the following are a window's
+    title: str = ""
+    loading: bool = False
 
     def walk(self) -> Iterator["Node"]:
         pending = [self]
@@ -112,6 +125,11 @@ class Element:
         return next((node.id for node in islice(self.node.walk(), _ICON_REACH) if node.id), "")
 
     @property
+    def offscreen(self) -> bool:
+        """Whether it has to be scrolled to. Only some platforms report such elements."""
+        return self.node.exposure == "offscreen"
+
+    @property
     def label(self) -> str:
         return " ".join(piece.text for piece in self.texts)
 
@@ -156,6 +174,14 @@ def _xml_attributes(node: Node) -> str:
         "purpose": node.purpose,
         "horizontal": node.horizontal,
         "rows-clickable": node.rows_clickable,
+        "label": node.label,
+        "heading": node.heading,
+        "column": node.column,
+        "options": "\n".join(node.options),
+        "exposure": node.exposure,
+        "url": node.url,
+        "pane-title": node.title,
+        "loading": node.loading,
         "bounds": "[{},{}][{},{}]".format(*node.bounds),
     }
     texts = {name: "true" if value is True else str(value) for name, value in given.items() if value}

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
 from flowtap.screen.element_text import hashed, quoted
 from flowtap.screen.geometry import rough_position
-from flowtap.screen.rows import cut_rows
+from flowtap.screen.rows import cut_rows, rows_of
 from flowtap.screen.tree import TOGGLES, Bounds, Element, Node
 from flowtap.text.similarity import verbs_in
 from flowtap.text.words import id_words, is_name, words_of
@@ -21,6 +21,7 @@ _NOTE_TOKENS = 30
 _NAMES_IN_NOTE = 3
 _STEM = 5
 _FEW = 3
+_MOST_OPTIONS = 12
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,9 @@ class _Lines:
         self._labels = Counter((e.role, e.label) for e in elements)
         self._looks = Counter((e.role, e.label, e.id) for e in elements)
         self._looks_in_row = Counter((e.role, e.label, e.id, e.row) for e in elements)
+        # A row's cells name their columns unless an earlier row with the same columns has done so.
+        tables = reversed(rows_of(element for element in elements if element.node.column))
+        self._labelled_rows = set({tuple(e.node.column for e in row.elements): row.node for row in tables}.values())
         self._captions = {piece for e in elements if e.role not in TOGGLES for piece in e.texts}
         self._cut = {row.node for row in cut_rows(elements)}
         self._row_sizes = Counter[Node | None](e.row for e in elements if e.row)
@@ -112,6 +116,7 @@ class _Lines:
         if role in TOGGLES:
             parts.append("on" if "checked" in element.states else "off")
         parts += sorted(element.states - {"checked"} if role in TOGGLES else element.states)
+        parts += self._stated(element, limit)
         if role == "list" and element.node.scrollable:
             parts.append("scrolls")
         if element.row in self._cut:
@@ -121,6 +126,21 @@ class _Lines:
         elif element.actionable and self._needs_position(element):
             parts.append("@" + rough_position(element.bounds, self._frame))
         return " ".join(parts)
+
+    def _stated(self, element: Element, limit: int | None) -> Iterator[str]:
+        """What only some platforms say of an element."""
+        node = element.node
+        if node.heading:
+            yield "heading"
+        if node.purpose in ("alert", "status"):
+            yield node.purpose
+        if node.options:
+            shown = node.options[: _MOST_OPTIONS if limit else None]
+            yield "options " + "|".join(quoted(option, limit) for option in shown) + "|…" * (shown != node.options)
+        if node.column and element.row in self._labelled_rows:
+            yield f"under {quoted(node.column, limit)}"
+        if element.offscreen:
+            yield "offscreen"
 
     def _needs_position(self, element: Element) -> bool:
         look = element.role, element.label, element.id
@@ -178,6 +198,7 @@ def _most_useful(lines: dict[Element, str], goal: str, budget: float, most: int)
         is_one_of_few = not element.container or peers[element.role, element.container] <= _FEW
         is_way_on = element.role in ("field", "list", "surface") or (element.actionable and is_one_of_few)
         score = relevance[element] + of_row.get(element.row, 0) / 2 + 0.3 * is_way_on
+        score -= 0.1 * element.offscreen
         return score, element.actionable, 2 * siblings[element.container] < len(lines)
 
     kept: set[Element] = set()

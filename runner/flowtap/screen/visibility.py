@@ -54,7 +54,7 @@ def stack_of(windows: Sequence[Node]) -> WindowStack:
     for index in range(1, len(apps)):
         if _blocks_input(apps[index], apps[base], display):
             base = index
-    is_dialog = bool(apps) and _floats(apps[base].bounds, display)
+    is_dialog = bool(apps) and (_floats(apps[base].bounds, display) or apps[base].widget == "dialog")
     return WindowStack(display, tuple(apps[base:]), tuple(bars), keyboard, is_dialog)
 
 
@@ -107,12 +107,19 @@ def expose(window: Node, obstacles: Sequence[Bounds]) -> tuple[list[VisibleNode]
     nodes = _on_display(window)
     for shown in reversed(nodes):
         node = shown.node
-        shown.words += bool(node.text or node.description)
+        shown.words += bool(node.text or node.description or node.label) and node.purpose != "label"
         if shown.parent:
             shown.parent.descendants += shown.descendants + 1
             shown.parent.words += shown.words
             shown.parent.controls += shown.controls + takes_touches(node)
-    return nodes, _place_points(nodes[0], obstacles)
+    if not window.exposure:
+        return nodes, _place_points(nodes[0], obstacles)
+    covered = {shown for shown in nodes if shown.node.exposure == "covered"}
+    for shown in reversed(nodes):  # a group is covered when all its parts are
+        if not shown.node.exposure and shown.children and covered.issuperset(shown.children):
+            covered.add(shown)
+        shown.point = None if shown in covered else shown.node.point or centre(shown.box)
+    return nodes, False
 
 
 def _on_display(window: Node) -> list[VisibleNode]:
@@ -120,7 +127,7 @@ def _on_display(window: Node) -> list[VisibleNode]:
     pending: list[tuple[Node, VisibleNode | None]] = [(window, None)]
     while pending:
         node, parent = pending.pop()
-        box = intersection(node.bounds, window.bounds)
+        box = node.bounds if window.exposure else intersection(node.bounds, window.bounds)
         # Children are judged on their own: a wrapper with no area can hold real content.
         if node.visible and area(box):
             shown = VisibleNode(node, parent, box)

@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from flowtap.device.connection import Address
+from flowtap.device.registry import PLATFORMS
 from flowtap.errors import FlowError
 from flowtap.flow.model import Flow
 from flowtap.flow.reader import variable_names
@@ -41,6 +42,7 @@ class Suite:
         self.project = project
         self.cases: list[Case] = []
         self.referenced: set[str] = set()  # the variables that any flow uses
+        self.runs_alone = False  # the flows that need no device share their state
         self._settings: Settings | None = None
         self._groups = {path: name for name, paths in project.groups.items() for path in paths}
         self._times_named: Counter[str] = Counter()
@@ -59,7 +61,7 @@ class Suite:
 
     @property
     def settings(self) -> Settings:
-        """The first flow's settings. Their mode and models hold for the whole run."""
+        """The first flow's settings, a device flow's if there is one. Their mode and models hold for the whole run."""
         return self._settings or settings_for(self.project)
 
     def flow(self, case: Case) -> Flow:
@@ -81,7 +83,10 @@ class Suite:
         for row in range(1, len(flow.rows) + 1) or [0]:
             variables = self._variables(flow, row)
             settings = settings_for(self.project, flow, variables)
-            self._settings = self._settings or settings
+            platform = PLATFORMS[flow.platform]
+            if self._settings is None or (PLATFORMS[self._settings.device.platform].pool and not platform.pool):
+                self._settings = settings
+            self.runs_alone |= platform.runs_alone(settings.device)
             suffix = (f" [row {row}]" if row else "") + again
             address, output = Address.of(settings.device), output_path(self.project, flow, variables)
             yield Case(file + suffix, flow.path.stem + suffix, flow.path, row, flow.tags, group, address, output)

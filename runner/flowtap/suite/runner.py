@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import msgspec
@@ -31,7 +31,9 @@ class Job:
     results: dict[str, FlowResult] = field(default_factory=dict)  # by id, kept over a lost device
 
     def suits(self, address: Address) -> bool:
-        return self.address in (None, address)
+        if self.address and self.address.pool:
+            return self.address.pool == address.pool
+        return self.address in (None, address) and not address.pool
 
 
 class Jobs:
@@ -85,7 +87,9 @@ class Jobs:
     def abandon(self, address: Address) -> None:
         """Give up the jobs that only this device could do."""
         with self._changed:
-            others = deque(job for job in self._pending if job.address != address)
+            others = deque(
+                job for job in self._pending if job.address != address or (address.pool and self._at_once > 1)
+            )
             self._abandoned += len(self._pending) - len(others)
             self._pending = others
             self._changed.notify_all()
@@ -120,13 +124,19 @@ class SuiteRun:
 
     def run(self, chains: Sequence[Chain], devices: Sequence[Address] = ()) -> None:
         """Run the chains. With no `devices`, each runs on the one that it names, by default one at a time."""
-        resolved = self._resolved(devices or [chain[0].address for chain in chains])
+        named = [chain[0].address for chain in chains]
+        at_once, pooled = self._policy.at_once or len(devices) or 1, [address for address in named if address.pool]
+        devices = devices if len(pooled) < len(named) else ()
+        resolved = self._resolved([*devices, *pooled] if devices else named)
         addresses = sorted(set(resolved.values()), key=str)
-        if devices:
-            jobs = [Job(chain, None) for chain in chains]
-        else:
-            jobs = [Job(chain, resolved[chain[0].address]) for chain in chains if chain[0].address in resolved]
-        self._jobs = Jobs(jobs, self._policy.at_once or len(devices) or 1, self._stop)
+        more = () if self._suite.runs_alone else enumerate(pooled[1:at_once], 2)
+        addresses += [replace(address, serial=f"{address.serial} {number}") for number, address in more]
+        jobs = [
+            Job(chain, None if devices and not address.pool else resolved[address])
+            for chain, address in zip(chains, named, strict=True)
+            if devices or address in resolved
+        ]
+        self._jobs = Jobs(jobs, at_once, self._stop)
         workers = [Worker(Connection(address, self._stop), self._run_context, self._end) for address in addresses]
         for worker in [] if devices else workers:
             # This run needs them all. Claimed in one order, they cannot leave two runs waiting for each other.

@@ -10,7 +10,7 @@ from flowtap.device.connection import Connection
 from flowtap.engine.step_results import failure_of, status_of
 from flowtap.errors import CouldNotTell, DeviceError, DeviceLost, FlowtapError
 from flowtap.flow.model import Flow
-from flowtap.project import output_path
+from flowtap.project import hook_flow, output_path
 from flowtap.redaction import Secrets
 from flowtap.report.console import StepListener
 from flowtap.results import Attempt, Failure, FlowResult, Usage
@@ -31,11 +31,11 @@ class Worker:
     def set_up(self) -> bool:
         """Connect and run beforeAll. Returns whether the device is ready for flows."""
         self._connect()
-        hook = self._run_context.project.before_all
+        hook = self._own(self._run_context.project.before_all)
         return not self.trouble and (hook is None or self._passes(hook.tasks[0].name, hook))
 
     def tear_down(self) -> None:
-        hook = self._run_context.project.after_all
+        hook = self._own(self._run_context.project.after_all)
         if hook and not self.trouble and not self._run_context.stop.requested:
             self._passes(hook.tasks[0].name, replace(hook, tasks=(), teardown=hook.tasks[0].steps))
 
@@ -51,14 +51,20 @@ class Worker:
         attempt.device_lost = (attempt.device_lost or self.trouble is not None) and attempt.status == "unsure"
         return attempt
 
+    def _own(self, hook: Flow | None) -> Flow | None:
+        platform = self.connection.address.pool or self._run_context.settings.device.platform
+        return hook and hook_flow(hook, self._run_context.project, platform)
+
     def _connect(self) -> None:
+        if self.connection.address.pool:  # each flow's own options say how to start it
+            return
         try:
             self.connection.driver(self._run_context.settings.device)
         except DeviceError as error:
             self.trouble = error
 
     def _passes(self, name: str, hook: Flow) -> bool:
-        attempt = self.attempt(lambda: replace(hook, handlers=self._run_context.project.handlers))
+        attempt = self.attempt(lambda: hook)
         name = f"{name} on {self.serial}"
         result = FlowResult(id=name, name=name, file=str(hook.path), attempts=[attempt])
         if attempt.status != "passed" and not (attempt.device_lost and self.trouble):

@@ -18,6 +18,8 @@ OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
 }
 
+_FIELD_SEPARATORS = frozenset(" \u00a0\u202f-()/.,:+$€£¥")
+_GROUPED_DIGITS = re.compile(r"\(?\d[\d ()-]*")
 _CURRENCY = "$€£¥₹₩₽₺₫元"
 # A dash is a sign only where it does not join two things, as it does in "A-12" and "3-5".
 _SIGN = r"(?<![0-9A-Za-z])[-−]"
@@ -158,3 +160,20 @@ def _parsed(match: re.Match[str]) -> Decimal | None:
     elif not re.fullmatch(r"\d+(\.\d+)?", digits):
         return None  # a date or a version
     return Decimal(("-" if match["sign"] or match["inner"] else "") + digits)
+
+
+def is_formatted(seen: str, text: str) -> bool:
+    """Whether `seen` is the text with separators added, as in a card field, and no digit, sign or point lost."""
+    if not any(character.isdigit() for character in text):
+        return False
+    if _GROUPED_DIGITS.fullmatch(text):
+        text = "".join(filter(str.isdigit, text))
+    if seen.startswith("-") != text.startswith("-"):
+        return False
+    matched = 0
+    for character in seen:
+        if text[matched : matched + 1] == character:
+            matched += 1
+        elif character not in _FIELD_SEPARATORS:
+            return False
+    return matched == len(text)

@@ -4,10 +4,9 @@ import re
 
 from flowtap.screen import Screen
 from flowtap.screen.tree import Node
+from flowtap.text.values import is_formatted
 
 _MASKED = re.compile(r"[•●·∙*]*.", re.DOTALL)  # the last character shows for a moment
-_SEPARATORS = frozenset(" \u00a0\u202f-()/.,:+$€£¥")
-_GROUPED_DIGITS = re.compile(r"\(?\d[\d ()-]*")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]")
 _BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
 
@@ -64,21 +63,4 @@ def holds(field: Node, text: str) -> bool:
         return len(seen) in (len(text), len(text.encode("utf-16-le")) // 2) and bool(_MASKED.fullmatch(seen))
     dumped = _CONTROL.sub(".", text)
     spellings = (text, dumped, _BEYOND_16_BITS.sub("..", dumped), text.replace("\n", " "), text.upper(), text.lower())
-    return any(seen == spelling or _is_formatted(seen, spelling) for spelling in spellings)
-
-
-def _is_formatted(seen: str, text: str) -> bool:
-    """Whether `seen` is the text with separators added, as in a card field, and no digit, sign or point lost."""
-    if not any(character.isdigit() for character in text):
-        return False
-    if _GROUPED_DIGITS.fullmatch(text):
-        text = "".join(filter(str.isdigit, text))
-    if seen.startswith("-") != text.startswith("-"):
-        return False
-    matched = 0
-    for character in seen:
-        if text[matched : matched + 1] == character:
-            matched += 1
-        elif character not in _SEPARATORS:
-            return False
-    return matched == len(text)
+    return any(seen == spelling or is_formatted(seen, spelling) for spelling in spellings)

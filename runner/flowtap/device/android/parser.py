@@ -7,7 +7,7 @@ from typing import NoReturn, cast
 from xml.parsers import expat
 
 from flowtap.screen.geometry import parse_bounds
-from flowtap.screen.tree import Node, Purpose, Widget
+from flowtap.screen.tree import Exposure, Node, Purpose, Widget
 from flowtap.screen.visibility import mark_window
 
 _EDITABLE = ("EditText", "AutoCompleteTextView", "TextInput", "TextArea", "SearchField", "RichEditor")
@@ -34,10 +34,13 @@ _PURPOSES: dict[str, Purpose] = {
     "design_bottom_sheet": "alert_panel",
     "action_bar_title": "title",
     "design_menu_item_text": "menu_entry",
+    "snackbar_text": "status",
+    "textinput_error": "alert",
     "button1": "confirm",
     "aerr_wait": "error_wait",
     "aerr_close": "error_close",
 }
+_LIVE_REGIONS = {"1": "status", "2": "alert"}
 _KEYBOARD_PACKAGE = re.compile(r"inputmethod|keyboard|honeyboard|swiftkey|\.ime\b|\.input\b|github\.uiautomator")
 
 
@@ -77,7 +80,7 @@ def parse_xml(dump: str | bytes) -> tuple[Node, ...]:
 
 def with_roles(window: Node) -> Node:
     """Fill in each node's widget and purpose, where the dump did not give them. The last step of parsing."""
-    for node in window.walk():
+    for node in () if window.exposure else window.walk():  # a saved web page has its roles already
         kind = node.kind
         node.widget = node.widget or _widget(kind, node.checkable, node.scrollable)
         node.purpose = node.purpose or _PURPOSES.get(node.id, "")
@@ -129,7 +132,15 @@ def _node(attributes: Mapping[str, str], children: Sequence[Node]) -> Node:
         drawing_order=int(get("drawing-order") or 0),
         children=tuple(children),
         widget=cast(Widget, get("widget", "")),
-        purpose=cast(Purpose, get("purpose", "")),
+        purpose=cast(Purpose, get("purpose") or _LIVE_REGIONS.get(get("live-region", ""), "")),
         horizontal=get("horizontal") == "true",
         rows_clickable=get("rows-clickable") == "true",
+        label=get("label", ""),
+        heading=int(heading) if (heading := get("heading", "")).isdecimal() else 2 * (heading == "true"),
+        column=get("column", ""),
+        options=tuple(get("options", "").splitlines()),
+        exposure=cast(Exposure, get("exposure", "")),
+        url=get("url", ""),
+        title=get("pane-title", ""),
+        loading=get("loading") == "true",
     )

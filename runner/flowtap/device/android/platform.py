@@ -55,11 +55,15 @@ class Android(Platform[AndroidSettings]):
     }
     refused_steps: ClassVar = {
         "javascript": "javascript steps need a web page, and cannot run on Android",
-        "aiHover": "aiHover needs a mouse, and cannot run on Android",
-        "aiRightClick": 'aiRightClick needs a mouse; on Android use "aiLongPress"',
+        **{step: f"{step} needs a mouse, and cannot run on Android" for step in ("aiHover", "Hover")},
+        **{step: f'{step} needs a mouse; on Android use "aiLongPress"' for step in ("aiRightClick", "RightClick")},
+        **{step: f"{step} needs a browser, and cannot run on Android" for step in ("Reload", "GoForward")},
+        "Navigate": 'Navigate needs a browser; on Android use "launch"',
+        "GoBack": 'GoBack needs a browser; on Android use "AndroidBackButton"',
         "back": 'unknown step "back"; did you mean "AndroidBackButton"?',
         "home": 'unknown step "home"; did you mean "AndroidHomeButton"?',
     }
+    refused_options: ClassVar = dict.fromkeys(("fileChooserAccept", "fileChooserAllowedDir"), "needs a browser")
 
     def attached(self, settings: AndroidSettings) -> list[str]:
         from flowtap.device.android.adb import AdbServer

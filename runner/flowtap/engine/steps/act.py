@@ -1,12 +1,17 @@
 """Steps that act: choosing their planners, following their conditions, and recording what they did."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
+from pathlib import Path
 
 from flowtap.actions import Action, Described, Find, Wait, action_text, locators_of
+from flowtap.driver import Driver
 from flowtap.engine.context import StepContext
 from flowtap.engine.loop import run_planners
-from flowtap.errors import StepFailed
+from flowtap.errors import FlowError, StepFailed
 from flowtap.flow.model import Act, Do, Locate
 from flowtap.planning.conditions import NOTHING, model_branches, rule_branches, taken
 from flowtap.planning.model import ModelLocator, ModelPlanner
@@ -19,6 +24,7 @@ from flowtap.results import PlannerName, Repair, Round
 from flowtap.screen import Screen
 from flowtap.screen.locators.target import Target
 from flowtap.text.phrases import looks_conditional
+from flowtap.variables import Variables
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,26 @@ def run_locate(step: Locate, context: StepContext) -> None:
     left, top, right, bottom = found.element.bounds if found.element else (*found.point, *found.point)
     rect = {"left": left, "top": top, "width": right - left, "height": bottom - top}
     context.result.data = {"rect": rect, "center": [(left + right) // 2, (top + bottom) // 2]}
+
+
+@contextmanager
+def offering_files(step: Act | Do, driver: Driver, variables: Variables) -> Iterator[None]:
+    """Answer any file chooser that the step opens. A step that names files must open one."""
+    if not (step.files or step.files_folder):
+        yield
+        return
+    files = [Path(name).absolute() for name in variables.fill(step.files)]
+    folder = Path(variables.fill(step.files_folder)).absolute() if step.files_folder else None
+    for path in filter(None, [*files, folder]):
+        if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
+            raise FlowError(f"cannot find {path}, which the step offers to a file chooser")
+    driver.offer_files(files, folder)
+    try:
+        yield
+    finally:
+        were_taken = driver.offer_files((), None)
+    if files and not were_taken:
+        raise StepFailed("no file chooser opened, so the files were not given to the page")
 
 
 def _is_conditional(sentence: str) -> bool:

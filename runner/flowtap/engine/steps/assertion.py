@@ -206,7 +206,7 @@ class _ListCache:
         if observed.screen.fingerprint != self._fingerprint:
             self._fingerprint, self._read = observed.screen.fingerprint, {}
         if area.bounds not in self._read:
-            self._read[area.bounds] = read_list(self._context, area)
+            self._read[area.bounds] = read_list(self._context, observed.screen, area)
         listings = (*observed.listings, replace(self._read[area.bounds], area=area))
         return Observation(observed.screen, observed.before, [message.label for message in observed.messages], listings)
 

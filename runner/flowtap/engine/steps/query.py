@@ -159,7 +159,7 @@ class _QueryStep:
         """The page with the list around this node read from end to end, if there is more of it to read."""
         list_area = area_to_walk(page.screen, around)
         if list_area and not (page.listing and page.listing.area is list_area):
-            page = self._walked = Page(page.screen, read_list(self._context, list_area))
+            page = self._walked = Page(page.screen, read_list(self._context, page.screen, list_area))
         return page
 
     def _on_show(self, page: Page, around: Node | None) -> Page:

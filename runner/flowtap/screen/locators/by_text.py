@@ -49,12 +49,12 @@ def named(screen: "Screen", description: str, *, editable: bool = False, fill: F
     return None if is_caption or any(says("selector", mate.label) for mate in mates) else found
 
 
-def is_showing(screen: "Screen", description: str, *, fill: Fill = str) -> bool:
-    """Whether anything fits the description. A bare quotation may be part of a longer text."""
+def matching(screen: "Screen", description: str, *, fill: Fill = str) -> list[Element]:
+    """All that fits the description. A bare quotation may be part of a longer text."""
     first = interpretations(description)[0]
     if first.quoted and first.kind in (None, "text") and not first.is_placed:
-        return bool(select(Selector(text=fill(first.name)), screen.elements))
-    return bool(_candidates(screen, description, False, fill))
+        return [match.element for match in select(Selector(text=fill(first.name)), screen.elements)]
+    return _candidates(screen, description, False, fill)
 
 
 def _offering(screen: "Screen", instruction: str) -> Element | None:

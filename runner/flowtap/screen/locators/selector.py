@@ -14,7 +14,8 @@ from flowtap.screen.tree import TOGGLES, Bounds, Element, Node, Role, Text
 from flowtap.text.values import contains, folded, has_format, tidy
 
 Words = Annotated[str, msgspec.Meta(max_length=1000)]
-_NARROWING = ("in_list", "nth")
+_NARROWING = ("in_list", "nth", "in_view")
+_IN_VIEW = ("", "clear")
 # "Total: $5" and "Order A-17" hold a caption and its value; "Total savings" does not.
 _AFTER_CAPTION = re.compile(r" ?: ?(.+)| ([^ ]*\d.*)|((?:[^\w ]|(?<![ -~]))\d.*)")
 
@@ -37,6 +38,8 @@ class Selector(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     cell: Annotated[int, msgspec.Meta(ge=1)] | None = None  # which text of its row, where there are no ids
     in_list: bool | None = None  # inside a list or a scrolling area, or outside them
     nth: int | None = None  # among those that fit: 1 is the first, -1 the last
+    column: Words | None = None  # under this header of a table
+    in_view: bool = False  # and not only somewhere on the page
 
     def __post_init__(self) -> None:
         if (
@@ -58,6 +61,7 @@ def describe_selector(selector: Selector) -> str:
         selector.like and f"wording like {quoted(selector.like)}",
         selector.beside and f"the value of {quoted(selector.beside)}",
         selector.in_list is not None and ("in a list" if selector.in_list else "outside lists"),
+        selector.column and f"under {quoted(selector.column)}",
         selector.row and f"in the row of {quoted(selector.row)}",
     ]
     return " ".join(part for part in parts if part)
@@ -91,6 +95,9 @@ def select(selector: Selector, elements: Sequence[Element]) -> list[Match]:
         found = [match for match in _values_of(selector.beside, elements) if _fits(match, selector)]
     found = [match for match in found if selector.role in (None, match.element.role)]
     found = [match for match in found if selector.in_list in (None, match.element.container is not None)]
+    found = [match for match in found if not (selector.in_view and match.element.node.exposure not in _IN_VIEW)]
+    if selector.column is not None:
+        found = [match for match in found if folded(match.node.column) == folded(selector.column)]
     if selector.nth is None:
         return found
     found = distinct(found)

@@ -43,6 +43,7 @@ class Place(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     tab: str = ""  # the selected one
     ids: tuple[str, ...] = ()
     content: tuple[str, ...] = ()  # some of what scrolls, when neither a title nor a tab names the screen
+    route: str = ""  # a web page's path, with * for each part that numbers something
 
     def __str__(self) -> str:
         kind = "dialog" if self.dialog else "screen"

@@ -38,7 +38,7 @@ class Traits:
 
     def names(self, element: Element) -> list[str]:
         names = names_in(element.texts)
-        if element.role == "field" and not element.node.hint:
+        if element.role == "field" and not element.node.hint and not element.node.exposure:
             # Older Android reports an empty field's hint as its content, and nowhere else.
             if element.value and "password" not in element.states:
                 names.append(element.value)

@@ -1,6 +1,7 @@
 """Chinese wording. `grammar` explains the notation."""
 
 WORDS = {
+    "in_view": "可见|看[得不]?[到见]",
     "lead_in": "请|先|首先|最后|只要|只|必须|(打开|启动)之?后[，,]?",
     "tap": "(找到并)?(点击|单击|轻触|点按|点选|选择|按下|点(?=\\s?<quotation>|一下))(一下|一次)?",
     "type": "输入(?![框栏])|填写|填入|键入",
@@ -98,6 +99,8 @@ FORMS = {
         ("key", "(按下?|敲)?(?=回车)<KEY>"),
         ("wait", "等待? <AMOUNT> <UNIT>"),
         ("double_tap", "双击 <TARGET>"),
+        ("right_click", "右键(点击|单击)? <TARGET>"),
+        ("hover", "(鼠标)?悬停(在|到)? <TARGET>上?"),
         ("long_press", "长按 <TARGET>"),
         ("toggle", "<SETTING> (?=.*开关$)<TARGET>"),
         ("toggle", "[把将] (?=.*开关)<TARGET> <SETTING>"),

@@ -21,11 +21,12 @@ from flowtap.text.phrases.grammar import (
 
 @dataclass(frozen=True)
 class Statement:
-    verb: str  # present, open, title, state, empty, contains, reads, equals
+    verb: str  # present, open, title, url_has, url_is, state, empty, contains, reads, equals
     subject: Description
     wording: str = ""  # of the subject, with quotations still set aside
     text: str = ""  # a value's template, or a state
     negated: bool = False
+    in_view: bool = False  # it speaks of what can be seen now, and not of the whole page
 
 
 @dataclass(frozen=True)
@@ -62,11 +63,15 @@ def _clause(sentence: Sentence, clause: str) -> Claim | None:
     for verb, slots in readings("claim", clause):
         text = slots.get("text", "")
         if verb in ("present", "absent"):
-            if claim := presence_of(sentence, slots["subject"], negated=verb == "absent"):
+            if claim := presence_of(
+                sentence, slots["subject"], negated=verb == "absent", in_view=mentions("in_view", clause)
+            ):
                 return claim
         elif text and not (says("verbatim", text) or (verb == "reads" and says("one_word", text))):
             continue
-        elif subject := Description() if verb == "title" else _subject(sentence, slots["subject"]):
+        elif (
+            subject := Description() if verb in ("title", "url_has", "url_is") else _subject(sentence, slots["subject"])
+        ):
             value = slots.get("state") or sentence.literal(text)
             negated = verb == "not_state"
             verb = "state" if negated else verb
@@ -74,12 +79,12 @@ def _clause(sentence: Sentence, clause: str) -> Claim | None:
     return None
 
 
-def presence_of(sentence: Sentence, subjects: str, *, negated: bool) -> Claim | None:
+def presence_of(sentence: Sentence, subjects: str, *, negated: bool, in_view: bool = False) -> Claim | None:
     def statement(wording: str) -> Statement | None:
         subject = _subject(sentence, wording)
         if subject is None or not (subject.quoted or subject.kind or subject.id or says("proper_name", wording)):
             return None  # "the products are shown" is about products, not about a heading that says so
-        return Statement("present", subject, wording, negated=negated)
+        return Statement("present", subject, wording, negated=negated, in_view=in_view)
 
     for conjunction in ("and", "or"):
         if listed := series(conjunction, subjects, statement):

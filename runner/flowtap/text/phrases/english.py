@@ -11,6 +11,7 @@ WORDS = {
     "is": "is( now| still)?|are|should( now| still)? be|must be|has been|becomes",
     "is_not": "(is|are) (not|no longer)|(is|are)n['’]t|(should|must) (not|no longer) be|shouldn['’]t be",
     "visible": "visible|shown|showing|displayed|present|there|<on_page>",
+    "in_view": "(in)?visible|seen?|on ?screen|on the screen",
     "appears": "<is> <visible>|appears?|shows?( up)?|pops up|exists?|has appeared|should (appear|exist)|can be seen",
     "is_absent": "<is_not> <visible>|<is> (gone|absent|hidden|invisible|missing)|disappears?|has (disappeared|gone)"
     "|(does not|doesn['’]t|do not|should not) (appear|show|exist)",
@@ -131,6 +132,9 @@ FORMS = {
         ("key", "<tap> (the )?<KEY> key"),
         ("wait", "(wait|sleep|pause) (for )?<AMOUNT>\\s?<UNIT>"),
         ("double_tap", "double(-| )(tap|click) (on )?<TARGET>"),
+        ("right_click", "right(-| )click (on )?<TARGET>"),
+        ("hover", "(hover|mouse) (over|on) <TARGET>"),
+        ("hover", "hover <TARGET>"),
         ("long_press", "(long(-| )(press|tap|click)|<tap> and hold|hold down) (on )?<TARGET>"),
         ("toggle", "(turn|switch|toggle) <SETTING> <TARGET>"),
         ("toggle", "(turn|switch|toggle) <TARGET> <SETTING>"),
@@ -186,6 +190,8 @@ FORMS = {
     ),
     "claim": (
         ("title", "the (<page> )?title (<is>|reads|says|equals) (?P<text><quotation>)"),
+        ("url_has", "the (current |<page> )?url (should )?(contains?|includes?) (?P<text><quotation>)"),
+        ("url_is", "the (current |<page> )?url (<is>|equals) (?P<text><quotation>)"),
         ("absent", "<SUBJECT> <is_absent>( <on_page>)?"),
         ("absent", "(there (is|are|should be) no|there isn['’]t) <SUBJECT>( <visible>)?( <on_page>)?"),
         ("absent", "no <SUBJECT> <appears>( <on_page>)?"),

@@ -1,0 +1,1 @@
+"""The web, in Chromium through Playwright."""

@@ -1,0 +1,39 @@
+"""Recorded assertions on tables and long pages."""
+
+from support.flows import number_of, passed, script
+
+
+def table(*rows, columns=("Name", "Paid", "Owes")):
+    lines = ["<tr><th>" + "<th>".join(columns), *("<tr><td>" + "<td>".join(map(str, row)) for row in rows)]
+    return f"<h1>Sums</h1><table>{''.join(lines)}</table><button>Add</button>"
+
+
+def stated(claim, test, of, arg):
+    def reply(request):
+        references = [reference.format(number_of(request, words)) for reference, words in of]
+        clause = {"says": claim, "test": test, "of": references, "arg": arg, "flags": ""}
+        return {"why": "it is", "evidence": [], "verdict": "true", "clauses": [clause]}
+
+    return script(reply)
+
+
+def test_a_cell_is_known_by_its_row_and_its_column(web):
+    claim = "Ben has paid 20"
+    model = stated(claim, "value", [("{}", '"20"')], "= 20")
+    passed(web.run(table(("Ann", 90, 10), ("Ben", 20, 80)), f"- aiAssert: {claim}", model=model))
+    passed(web.run(table(("Ben", 80, 20), ("Ann", 10, 90), columns=("Name", "Owes", "Paid")), mode="replay"))
+    for broken in (table(("Ann", 20, 10), ("Ben", 90, 80)), table(("Ann", 10, 90), ("Ben", 80, 20))):
+        assert web.run(broken, mode="replay").status == "failed"
+
+
+def test_an_absence_covers_rows_below_the_fold_and_those_that_load_on_scrolling(web):
+    claim, rows = "the list lacks Zed", [(f"Member {n}", n, n) for n in range(60)]
+    more = """<script>new IntersectionObserver(([end], watcher) => end.isIntersecting && fetch("/").then(() => {
+        document.querySelector("table").insertRow().innerHTML = "<td>Zed<td>1<td>2"; watcher.disconnect();
+    })).observe(document.querySelector("button"))</script>"""
+    passed(
+        web.run(table(*rows), f"- aiAssert: {claim}", model=stated(claim, "absent", [("all {}", "Member 0")], "Zed"))
+    )
+    passed(web.run(mode="replay"))
+    for broken in (table(*rows, ("Zed", 1, 2)), table(*rows) + more):
+        assert web.run(broken, mode="replay").status == "failed"
