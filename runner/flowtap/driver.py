@@ -104,6 +104,10 @@ class Driver(ABC):
         """The last toast since the previous call."""
         return None
 
+    def shows_unread_toast(self) -> bool:
+        """Whether a toast is showing that `take_toast` cannot report. It may hold a secret."""
+        return False
+
     def take_incidents(self) -> list[Incident]:
         """Crashes and hangs of any app since the previous call."""
         return []

@@ -20,6 +20,7 @@ from flowtap.device.android.text_input import TextEntry, TextInput
 from flowtap.device.deadlines import budget
 from flowtap.driver import Driver, Gesture, Incident
 from flowtap.errors import FlowError, FlowtapError, StepFailed
+from flowtap.formatting import clipped
 from flowtap.results import DeviceInfo
 from flowtap.screen import Screen
 
@@ -93,8 +94,8 @@ class AndroidDriver(Driver):
         output = self._adb.run_verbatim(command, f"running the flow's command for {timeout_s:g} s", timeout_s)
         self._inputs.note_sent()
         if output.code or output.stderr:
-            reason = output.stderr.strip() or output.stdout.strip()
-            raise StepFailed(f"the shell command failed with exit code {output.code}: {reason[:400]}", log=output.text)
+            reason = clipped(output.stderr.strip() or output.stdout.strip(), 400)
+            raise StepFailed(f"the shell command failed with exit code {output.code}: {reason}", log=output.text)
         return output.stdout
 
     def take_toast(self) -> str | None:
@@ -104,6 +105,9 @@ class AndroidDriver(Driver):
                 if toast := jar.call("getLastToast", timeout_s=_COURTESY_S):
                     jar.call("clearLastToast", timeout_s=_COURTESY_S)
         return toast or None
+
+    def shows_unread_toast(self) -> bool:
+        return not self._readers.jar and " Toast}" in self._adb.query(["dumpsys", "window", "windows"]).stdout
 
     def take_incidents(self) -> list[Incident]:
         return self._logs.take_incidents(self._readers.latest)

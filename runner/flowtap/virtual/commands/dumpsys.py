@@ -44,6 +44,8 @@ def _window(android: Android, args: list[str]) -> list[str]:
             f"  Window #{number} Window{{5d1e0a4 u0 {window.title}}}:",
             f"      fl={'SECURE ' if window.secure else ''}LAYOUT_IN_SCREEN HARDWARE_ACCELERATED",
         ]
+    if phone.visible_toast:
+        sections["windows"].append(f"  Window #{len(phone.windows())} Window{{8c2f4b1 u0 Toast}}:")
     if not args:
         return [line for lines in sections.values() for line in lines]
     return sections.get(args[0], [f"Bad window command, or no windows match: {args[0]}"])

@@ -68,6 +68,7 @@ class Phone:
     keyboard_shown = _Reading[bool]("_system.keyboard_shown")
     foreground = _Reading[str]("_system.foreground.package")
     toasts = _Reading[list[Toast]]("_system.toasts")
+    visible_toast = _Reading[str]("_system.visible_toast")
     incidents = _Reading[list[Incident]]("_system.incidents")
     taps = _Reading[list[tuple[int, int]]]("_touchscreen.taps")
 
