@@ -58,6 +58,9 @@ class ModelClient:
         self._models, self._stop, self._platform, self._send_screenshots = models, stop, platform, send_screenshots
         self.usage = Usage()
         self.seconds = 0.0
+        # The engine keeps secrets out of a prompt's values, and puts back into a reply what it withheld.
+        self.outgoing: Callable[[dict[str, Any]], dict[str, Any]] = lambda values: values
+        self.incoming: Callable[[Any], Any] = lambda reply: reply
 
     def name(self, role: ModelRole) -> str | None:
         endpoint = self._models.endpoint(role)
@@ -72,7 +75,7 @@ class ModelClient:
         return endpoint is not None and endpoint.takes_images and self._send_screenshots
 
     def prompt(self, name: str, /, **values: Any) -> Prompt:
-        return self._models.templates.render(name, {"platform": self._platform, **values})
+        return self._models.templates.render(name, {"platform": self._platform, **self.outgoing(values)})
 
     def ask(self, role: ModelRole, prompt: Prompt, schema: Schema, accept: Callable[[Any], T]) -> T:
         """Ask until a reply fits the schema and `accept` raises no `BadReply`. Returns what `accept` does."""
@@ -90,7 +93,7 @@ class ModelClient:
                 self.seconds += time.monotonic() - started
             self.usage += Usage(calls=1, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
             try:
-                return accept(parsed(reply, schema))
+                return accept(self.incoming(parsed(reply, schema)))
             except BadReply as error:
                 reason = str(error)
                 if isinstance(error, Misshapen):

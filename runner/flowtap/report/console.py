@@ -146,8 +146,8 @@ class Console:
 
     @contextmanager
     def attempt(self, flow: FlowResult, serial: str) -> Iterator[StepListener]:
-        held: list[Line] = []
-        say = held.extend if self._devices > 1 else self._print
+        held: list[Iterable[Line]] = []  # worded when printed, since a later step may make a value secret
+        say = held.append if self._devices > 1 else self._print
 
         def on_progress(step: StepResult) -> None:
             plan = "; ".join(step.rounds[-1].plan) if step.rounds else ""
@@ -160,7 +160,7 @@ class Console:
             yield StepListener(on_progress, lambda step: say(step_lines(step)))
         finally:
             self._display.show(serial, None)
-            self._print(held)
+            self._print(line for lines in held for line in lines)
 
     def flow_ended(self, flow: FlowResult) -> None:
         with self._printing:

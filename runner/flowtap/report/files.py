@@ -48,6 +48,9 @@ class Assets:
         self._folder = folder
         self._writing = threading.Lock()  # also keeps to one decoded screenshot in memory at a time
 
+    def path(self, name: str) -> Path:
+        return self._folder / name
+
     def picture(self, image: bytes) -> str:
         from PIL import Image, WebPImagePlugin  # named, or Pillow imports all its formats to find it
 

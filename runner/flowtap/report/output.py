@@ -26,6 +26,7 @@ class OutputFolder:
     def __init__(self, folder: Path, run: RunResult) -> None:
         clear(folder)
         self.assets = Assets(folder)
+        self.redact: Callable[[FlowResult], FlowResult] = lambda flow: flow
         self._folder, self._run = folder, run
         self._adding = threading.Lock()
         planned = [_with_short_paths(flow) for flow in run.flows]
@@ -41,11 +42,21 @@ class OutputFolder:
             self._journal = FileIO(folder / JOURNAL, "x+")
 
     def add(self, flow: FlowResult) -> None:
-        flow = _with_short_paths(flow)
-        brief, encoded = brief_of(flow), encode_flow(flow)
         with self._adding:
+            flow = self.redact(_with_short_paths(flow))
+            brief, encoded = brief_of(flow), encode_flow(flow)
             self._briefs[flow.id] = brief
             self._flows[flow.id] = self._append(encoded) or encoded
+
+    def redact_again(self) -> None:
+        """Redact the flows that have been added, and write the journal anew so that it keeps nothing of the old."""
+        with self._adding:
+            flows = (self.redact(msgspec.json.decode(flow, type=FlowResult)) for flow in self._encoded())
+            added = [(brief_of(flow), encode_flow(flow)) for flow in flows if flow.attempts]
+            if self._journal:
+                self._journal_end = self._journal.truncate(0)
+            for brief, encoded in added:
+                self._briefs[brief.id], self._flows[brief.id] = brief, self._append(encoded) or encoded
 
     def finish(self) -> Summary:
         with self._adding:
