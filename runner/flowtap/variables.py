@@ -3,14 +3,17 @@
 import json
 import re
 import shlex
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from functools import cache
+from typing import Any, TypeVar, cast, get_args
 
 import msgspec
 
 from flowtap.errors import FlowError
 from flowtap.redaction import Secrets
+from flowtap.screen.locators.target import Place, Target
 
 T = TypeVar("T")
 Change = Callable[[str], str]
@@ -19,6 +22,9 @@ Fields = Mapping[type, Collection[str]]  # field names, by struct type
 # `$${` is the escape for a literal `${`.
 _PLACEHOLDER = re.compile(r"\$\$\{|\$\{\s*(?P<path>[^{}\s:][^{}:]*?)\s*(?::-(?P<default>[^{}]*))?\}")
 _SHELL_QUOTING = re.compile(r"""\\.|['"]""", re.DOTALL)
+_SCREEN_WORDING: Fields = {Target: ("texts", "row", "neighbours"), Place: ("title", "landmarks", "tab", "content")}
+_SHORTEST_PART = 4  # of a password; a shorter value is in it by chance
+UNKNOWN = "…"  # the default with which a recording names a secret that may have no value yet
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,48 @@ def map_texts(value: T, change: Change, fields: Mapping[type, Collection[str]] =
     return cast(T, walk(value, change))
 
 
+def map_literals(template: str, change: Change) -> str:
+    """The template with the text between its placeholders changed. `change` is given text, and gives a template."""
+    pieces, start = [], 0
+    for match in _PLACEHOLDER.finditer(template):
+        if match["path"]:
+            pieces += [change(template[start : match.start()].replace("$${", "${")), match[0]]
+            start = match.end()
+    return "".join([*pieces, change(template[start:].replace("$${", "${"))])
+
+
+def map_prose(value: T, change: Callable[[str, Any], Any], skipped: Collection[str]) -> T:
+    """Change the values in all fields that can hold free text, by field name. Structs change in place unless frozen."""
+
+    def walk(part: Any, name: str, is_prose: bool) -> Any:
+        if isinstance(part, msgspec.Struct):
+            kinds = _prose_fields(type(part))
+            old = {key: getattr(part, key) for key in kinds if key not in skipped}
+            new = {key: each for key, was in old.items() if (each := walk(was, key, kinds[key])) != was}
+            if part.__struct_config__.frozen:
+                return msgspec.structs.replace(part, **new)
+            for key, each in new.items():
+                setattr(part, key, each)
+            return part
+        if isinstance(part, tuple | list):
+            return type(part)(walk(item, name, is_prose) for item in part)
+        if isinstance(part, dict):
+            return {key: walk(item, name, is_prose) for key, item in part.items()}
+        return change(name, part) if is_prose else part
+
+    return cast(T, walk(value, "data", True))
+
+
+@cache
+def _prose_fields(struct: type[msgspec.Struct]) -> dict[str, bool]:
+    """Whether each field can hold free text, as a choice among fixed words cannot."""
+
+    def is_prose(annotation: Any) -> bool:
+        return annotation in (str, Any) or any(map(is_prose, get_args(annotation)))
+
+    return {each.name: is_prose(each.type) for each in msgspec.structs.fields(struct)}
+
+
 def texts_in(value: object) -> list[str]:
     found: list[str] = []
 
@@ -91,6 +139,8 @@ class Variables:
     inputs: dict[str, Any] = field(default_factory=dict)  # a table's row, or what a sub-flow was called with
     results: dict[str, Any] = field(default_factory=dict)
     secrets: Secrets = field(default_factory=Secrets)
+    rows: Sequence[Mapping[str, Any]] = ()  # of the flow's table
+    in_step: Collection[str] = ()  # the values that the running step names, and that are not secret
 
     def store(self, name: str, value: Any) -> None:
         self.inputs.pop(name, None)
@@ -99,6 +149,8 @@ class Variables:
     def value(self, placeholder: Placeholder) -> str:
         """A placeholder's value. For a secret, that is a placeholder again, which is filled only when typed."""
         found = self._look_up(placeholder.path)
+        if found in (None, "") and placeholder.default == UNKNOWN:
+            return UNKNOWN
         if found in (None, "") and placeholder.default is not None:
             found = placeholder.default
         if found is None:
@@ -110,15 +162,31 @@ class Variables:
 
     def fill(self, templates: T) -> T:
         """Fill a string, or every string inside a struct. Values are never scanned again."""
-        return map_texts(templates, lambda text: _PLACEHOLDER.sub(self._replacement, text))
+
+        def filled(text: str) -> str:
+            return _PLACEHOLDER.sub(self._replacement, text)
+
+        # Recorded wording is compared with a redacted screen.
+        return map_texts(templates, filled, _SCREEN_WORDING, lambda text: self.secrets.redact(filled(text)))
+
+    def typed_as_password(self, text: str) -> None:
+        """Make a secret of each variable that this text came from."""
+        secrets, rest = self.secrets, self.secrets.reveal(text)
+        whole = [value for value in secrets.in_the_open if value.strip() == rest.strip()]
+        parts = [value for value in self.in_step if len(value) >= _SHORTEST_PART and rest not in secrets.shared.names]
+        for value in whole or sorted(parts, key=len, reverse=True):
+            if (whole or value in rest) and (name := secrets.in_the_open.get(value)):
+                secrets.promote(name, value)
+                rest = rest.replace(value, " ")
+                # The column is one variable, also in the rows that never get this far.
+                for cell in (row[name] for row in self.rows if isinstance(row.get(name), str)):
+                    with suppress(FlowError):
+                        if (other := secrets.reveal(self.fill(cell))).strip():
+                            secrets.shared.add(name, other, late=True)
 
     def concealed(self, template: str) -> str:
         """A template whose own words hide secrets as a screen does, so that the two can still be compared."""
-        pieces, start = [], 0
-        for match in _PLACEHOLDER.finditer(template):
-            pieces += [escaped(self.secrets.redact(template[start : match.start()])), match[0]]
-            start = match.end()
-        return "".join([*pieces, escaped(self.secrets.redact(template[start:]))])
+        return map_literals(template, lambda text: escaped(self.secrets.redact(text)))
 
     def fill_shell(self, template: str) -> str:
         """Fill a shell command so that each value is plain text, whatever quotes it stands in. Secrets are revealed."""

@@ -1,14 +1,23 @@
 """The screenshots and trees that a step leaves for the report. They are taken in the background."""
 
+import io
+import pickle
 import threading
-from collections.abc import Callable, Hashable, Mapping, Sequence
+import zlib
+from collections.abc import Hashable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
 
 from flowtap.engine.context import StepContext
+from flowtap.engine.late_secrets import WrittenFiles
+from flowtap.engine.secret_screens import Piece, ScreenRedactor, pieces_of, split_over
+from flowtap.engine.secrets import RedactingDriver, toast_area
 from flowtap.errors import FlowtapError
 from flowtap.flow.model import Note, Shell, Sleep, Step
 from flowtap.planning.snapshot import Located
-from flowtap.report.files import Assets
+from flowtap.redaction import Secrets
+from flowtap.report.files import Assets, write_whole
 from flowtap.results import Picture, StepResult
 from flowtap.screen import Screen
 from flowtap.screen.tree import Bounds
@@ -19,8 +28,15 @@ _HEAD_START_S = 0.01  # for the request to arrive first: a device grabs the fram
 
 
 class StepScreenshots:
-    def __init__(self, screenshot: Callable[[], bytes], assets: Assets | None, settings: Settings) -> None:
-        self._screenshot, self._assets = screenshot, assets
+    def __init__(
+        self,
+        device: RedactingDriver,
+        assets: Assets | None,
+        settings: Settings,
+        secrets: Secrets,
+        written: WrittenFiles,
+    ) -> None:
+        self._device, self._assets, self._secrets, self._written = device, assets, secrets, written
         self._keep = settings.keep_screenshots if assets else "none"
         self._pool = ThreadPoolExecutor(4, "screenshots")
         self._captured = threading.Event()
@@ -51,7 +67,9 @@ class StepScreenshots:
             self._captured.wait(_FAILURE_PICTURE_S)
             self._last = None
         try:
-            result.failure.tree = self._assets.tree(screen.to_xml())
+            version = self._secrets.shared.version
+            result.failure.tree = self._assets.tree(self._device.redactor.redacted(screen).to_xml())
+            self._written.add(partial(_redact_tree, self._assets.path(result.failure.tree), self._secrets), version)
         except OSError as trouble:
             result.notes.append(f"the screen's tree was not kept: {trouble}")
 
@@ -64,7 +82,7 @@ class StepScreenshots:
         result, moment = context.result, (context.observer.actions, screen.fingerprint)
         if self._last is None or self._last[0] != moment:
             self._captured = threading.Event()
-            self._last = moment, self._pool.submit(self._take, self._captured)
+            self._last = moment, self._pool.submit(self._take, self._captured, screen)
 
         def add(taken: Future[str]) -> None:
             try:
@@ -74,10 +92,42 @@ class StepScreenshots:
 
         self._last[1].add_done_callback(add)
 
-    def _take(self, captured: threading.Event) -> str:
+    def _take(self, captured: threading.Event, screen: Screen) -> str:
         assert self._assets
+        version = self._secrets.shared.version
         try:
-            image = self._screenshot()
+            image, toasts = self._device.capture()
         finally:
             captured.set()
-        return self._assets.picture(image)
+        name = self._assets.picture(image)
+        # Any of its texts may yet turn out to be a secret. A long run keeps many, so they are packed.
+        shown = [*pieces_of(screen).values(), *(Piece(toast, toast_area(screen)) for toast in toasts)]
+        packed = zlib.compress(pickle.dumps(shown), 1)
+        self._written.add(
+            partial(_redact_picture, self._assets.path(name), screen.size, packed, self._secrets), version
+        )
+        return name
+
+
+def _redact_tree(path: Path, secrets: Secrets) -> None:
+    screen = Screen.parse(path.read_bytes())
+    if (redacted := ScreenRedactor(secrets).redacted(screen)) is not screen:
+        write_whole(path, [redacted.to_xml().encode(errors="replace")])
+
+
+def _redact_picture(path: Path, size: tuple[int, int], packed: bytes, secrets: Secrets) -> None:
+    pieces: list[Piece] = pickle.loads(zlib.decompress(packed))
+    in_boxes = split_over(pieces, secrets)
+    boxes = [piece.bounds for index, piece in enumerate(pieces) if index in in_boxes or secrets.echoes(piece.text)]
+    if not boxes:
+        return
+    from PIL import Image
+
+    with Image.open(io.BytesIO(path.read_bytes())) as picture:
+        scale, blanked = picture.width / size[0], io.BytesIO()
+        for box in boxes:
+            left, top, right, bottom = (round(edge * scale) for edge in box)
+            if left < right and top < bottom:
+                picture.paste("grey", (left - 1, top - 1, right + 1, bottom + 1))
+        picture.save(blanked, picture.format, lossless=True, method=0)
+    write_whole(path, [blanked.getvalue()])

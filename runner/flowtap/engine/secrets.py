@@ -1,36 +1,52 @@
 """Keeping secrets at the device: all that a driver returns is redacted, and placeholders are filled when typed."""
 
 import threading
+import time
+from collections import deque
 from collections.abc import Collection
-from dataclasses import replace
-from typing import Any
+from contextlib import nullcontext, suppress
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
-from flowtap.actions import AppAction, Described, Launch, TypingMode, locators_of, with_locators
+from flowtap.actions import AppAction, TypingMode
 from flowtap.driver import Driver, Gesture
+from flowtap.engine.secret_screens import ScreenRedactor, field_key
 from flowtap.errors import FlowtapError
-from flowtap.flow.model import Do, Step
-from flowtap.redaction import Secrets
 from flowtap.screen import Screen
 from flowtap.screen.ocr import SurfaceReader
 from flowtap.screen.tree import Bounds, Node
-from flowtap.variables import Variables
+from flowtap.text.echoes import bare
+from flowtap.variables import Variables, map_texts
 
-_WORDS = ("goal", "claim", "demand", "description", "context")
 # These carry no secret, or end up in a `Failure`, which is redacted when it is made.
 _UNREDACTED = (
     *("info", "press", "hide_keyboard", "take_incidents", "diagnose"),
     *("reads_when_idle", "is_system_app", "may_change_screen"),
 )
+_TOAST_S = 4.5  # the longest that one shows, with its fading
+_SHORTEST_REMNANT = 4
+# By device, since a toast can outlast its flow.
+_recent_toasts: WeakKeyDictionary[Driver, deque[tuple[float, str]]] = WeakKeyDictionary()
+
+
+class Capture(NamedTuple):
+    image: bytes
+    toasts: list[str]  # that may be showing in it
 
 
 class RedactingDriver(Driver):
     """Wraps a driver, and never shows a secret."""
 
-    def __init__(self, device: Driver, secrets: Secrets) -> None:
-        self._device, self._secrets = device, secrets
+    def __init__(self, device: Driver, variables: Variables) -> None:
+        self._device, self._variables, self._secrets = device, variables, variables.secrets
         self._read = SurfaceReader(device).read
-        self._typing = threading.Lock()
-        self._half_typed = False
+        self.redactor = ScreenRedactor(self._secrets)
+        self._typing, self._polling = threading.Lock(), threading.Lock()
+        self._last: Screen | None = None
+        self._password_fields: set[object] = set()  # they stay so when an app shows their content
+        self._toast: str | None = None
+        self._toasts = _recent_toasts.setdefault(device, deque(maxlen=8))
+        self._typed_on_surface = False
         # Only what the step names can be typed, so no screen can talk a model into giving up another secret.
         self.usable: Collection[str] = ()
         self.platform, self.touch_slop_dp = device.platform, device.touch_slop_dp
@@ -40,38 +56,49 @@ class RedactingDriver(Driver):
         self._device.touch(gesture)
 
     def read(self) -> Screen:
-        screen = self._read()
-        return screen.edited(self._redacted) if self._secrets else screen
+        screen = self._last = self._read()
+        passwords = (element.node for element in screen.elements if element.node.password)
+        self._password_fields.update(field_key(node) for node in passwords if node.id or node.hint)
+        return self.redactor.redacted(screen)
 
     def screenshot(self) -> bytes:
-        if not self._secrets:
-            return self._device.screenshot()
-        from flowtap.screen.pixels import blanked
+        return self._blanked(surfaces=False) if self._secrets else self._device.screenshot()
 
-        # A secret may move or appear while the picture is taken, so it is looked for on both sides.
-        with self._typing:
-            before = self._secret_boxes()
+    def capture(self) -> Capture:
+        """A screenshot to keep. Unlike a model, a report can do without a surface that may show a secret."""
+        if self._secrets:
+            image = self._blanked(surfaces=self._typed_on_surface)
+        elif self._secrets.in_the_open:
+            with self._typing:  # so that it shows no value that the last reading lacks
+                image = self._device.screenshot()
+            self._poll_toast()
+        else:
             image = self._device.screenshot()
-            boxes = before + self._secret_boxes()
-        return blanked(image, boxes) if boxes else image
+        return Capture(image, self._toasts_showing())
 
     def type_text(self, text: str, mode: TypingMode, delay_ms: int | None = None) -> bool:
-        revealed = self._secrets.reveal(text, self.usable)
-        if revealed == text:
-            return self._device.type_text(text, mode, delay_ms)
+        text, before = self._secrets.reveal(text, self.usable), self._last
+        focused = before.focused_field.node if before and before.focused_field else None
+        if focused and (focused.password or field_key(focused) in self._password_fields):
+            self._variables.typed_as_password(text)
+        if not (self._secrets.echoes(text) or (focused is None and self._secrets.in_the_open)):
+            with self._typing if self._variables.in_step else nullcontext():
+                return self._device.type_text(text, mode, delay_ms)
         with self._typing:
             try:
-                return self._device.type_text(revealed, mode, delay_ms)
+                checked = self._device.type_text(text, mode, delay_ms)
             except FlowtapError as error:
-                # The field and the error now hold part of the secret, which no search for the whole would find.
-                self._half_typed = True
-                raise type(error)(f"could not type {text}: the field did not take it", blame=error.blame) from None
+                self.redactor.masks_all_fields |= not self._follow(text, before, focused)
+                if (hidden := self._secrets.redact(text)) == text:
+                    raise
+                # The error holds part of the secret, which no search for the whole would find.
+                raise type(error)(f"could not type {hidden}: the field did not take it", blame=error.blame) from None
+            self._follow(text, before, focused)
+        return checked
 
     def manage(self, action: AppAction) -> str:
-        if isinstance(action, Launch):
-            action = Launch(self._secrets.reveal(action.app, self.usable))
         try:
-            return self._device.manage(action)
+            return self._device.manage(map_texts(action, lambda text: self._secrets.reveal(text, self.usable)))
         except FlowtapError as error:
             error.args = (self._secrets.redact(str(error)),)  # a planner may be told why
             raise
@@ -80,32 +107,75 @@ class RedactingDriver(Driver):
         return self._secrets.redact(self._device.shell(command, timeout_s))
 
     def take_toast(self) -> str | None:
-        toast = self._device.take_toast()
+        self._poll_toast()
+        with self._polling:
+            toast, self._toast = self._toast, None
         return toast and self._secrets.redact(toast)
 
-    def _redacted(self, node: Node) -> Node:
-        redact = self._secrets.redact
-        text, description, hint = redact(node.text), redact(node.description), redact(node.hint)
-        if node.text != node.hint and (node.password or (node.editable and self._half_typed)):
-            text = "•" * len(node.text)  # Android shows the last character typed for a moment
-        if (text, description, hint) == (node.text, node.description, node.hint):
-            return node
-        return replace(node, text=text, description=description, hint=hint)
+    def _poll_toast(self) -> None:
+        with self._polling:
+            if toast := self._device.take_toast():
+                self._toast = toast
+                self._toasts.append((time.monotonic(), toast))
 
-    def _secret_boxes(self) -> list[Bounds]:
-        nodes = (node for window in self._read().windows for node in window.walk())
-        return [node.bounds for node in nodes if node.password or self._redacted(node) is not node]
+    def _toasts_showing(self) -> list[str]:
+        return [toast for at, toast in tuple(self._toasts) if time.monotonic() - at < _TOAST_S]
+
+    def _follow(self, text: str, before: Screen | None, focused: Node | None) -> bool:
+        """See where typed text has gone, and hide it there if it is secret. False if the screen cannot be read."""
+        with suppress(FlowtapError):
+            after, old = self._read(), {(field_key(node), node.text) for node in _fields(before)}
+            keys = {key for key, _ in old}
+            changed = [n for n in _fields(after) if field_key(n) in keys and (field_key(n), n.text) not in old]
+            if focused is None and any(node.password for node in changed):
+                self._variables.typed_as_password(text)
+            for value in {echo.value for echo in self._secrets.echoes(text)}:
+                self._typed_on_surface |= focused is None and bool(after.opaque)
+                for node in changed:
+                    is_target = focused is None or field_key(node) == field_key(focused)
+                    self._note_content(node, value, is_target)
+            return True
+        return False
+
+    def _note_content(self, field: Node, value: str, is_target: bool) -> None:
+        content, letters = bare(field.text), iter(bare(value))
+        is_remnant = bool(content) and all(letter in letters for letter in content)
+        if field.text != field.hint and (is_target or is_remnant):
+            self.redactor.note_typed(field, value)
+            if is_remnant and len(content) >= _SHORTEST_REMNANT and not self._secrets.echoes(field.text):
+                self._secrets.shared.add_spelling(value, field.text)  # the app will echo what it kept
+
+    def _blanked(self, *, surfaces: bool) -> bytes:
+        from flowtap.screen.pixels import blanked
+
+        # A secret may move or appear while the picture is taken, so it is looked for on both sides.
+        with self._typing:
+            before = self._secret_boxes(surfaces)
+            image = self._device.screenshot()
+            boxes = before + self._secret_boxes(surfaces)
+        return blanked(image, boxes) if boxes else image
+
+    def _secret_boxes(self, surfaces: bool) -> list[Bounds]:
+        screen = self._read()
+        # An id or an address is not drawn.
+        changed = {old for old, new in self.redactor.changes(screen).items() if _drawn(old) != _drawn(new)}
+        boxes = [node.bounds for window in screen.windows for node in window.walk() if node.password or node in changed]
+        self._poll_toast()
+        if any(map(self._secrets.echoes, self._toasts_showing())) or self._device.shows_unread_toast():
+            boxes.append(toast_area(screen))
+        return [*boxes, *(screen.opaque if surfaces else ())]
 
 
-def concealed(step: Step, variables: Variables) -> Step:
-    """The step with its words redacted as screens are. Else, with a PIN of 12, "12 items" would seem absent."""
-    if not variables.secrets:
-        return step
-    if isinstance(step, Do):
-        words = {
-            name: locator.text for name, locator in locators_of(step.action).items() if isinstance(locator, Described)
-        }
-        targets = {name: Described(variables.concealed(text)) for name, text in words.items()}
-        return replace(step, action=with_locators(step.action, targets))
-    fields: dict[str, Any] = {name: variables.concealed(text) for name in _WORDS if (text := getattr(step, name, None))}
-    return replace(step, **fields)
+def toast_area(screen: Screen) -> Bounds:
+    """Where a toast may be, since no tree says: low on the display, or just above the keyboard."""
+    width, height = screen.size
+    bottom = screen.keyboard[1] if screen.keyboard else height
+    return 0, max(0, bottom - max(height // 4, min(width, height) // 2)), width, height
+
+
+def _drawn(node: Node) -> tuple[str, ...]:
+    return node.text, node.description, node.hint
+
+
+def _fields(screen: Screen | None) -> list[Node]:
+    return [node for window in (screen.windows if screen else ()) for node in window.walk() if node.editable]

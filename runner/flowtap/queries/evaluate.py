@@ -20,11 +20,13 @@ from flowtap.queries.extractor import (
     value_in,
 )
 from flowtap.queries.page import Page
+from flowtap.redaction import Secrets
 from flowtap.screen.element_text import quoted
 from flowtap.screen.locators.selector import Selector, describe_selector, select
 from flowtap.screen.rows import Row, is_known_by_id, is_part_of, name_of_node
 from flowtap.screen.tree import TOGGLES, Node
 from flowtap.text.values import OPERATORS, folded, number_of
+from flowtap.variables import map_texts
 
 _Item = dict[str, Any]
 
@@ -33,6 +35,21 @@ def read(extractor: Extractor, page: Page) -> Any:
     if page.wording in extractor.empty and not (page.screen.busy or page.screen.opaque):
         return {"count": 0, "any": False}.get(extractor.empty_gives, [])
     return _read(require_screen(extractor, page), page, extractor.whole_list)
+
+
+def read_redacted(extractor: Extractor, page: Page, secrets: Secrets) -> Any:
+    """Read the answer that the page would give with nothing hidden, and hide any secret in that."""
+    if not secrets.hidden:
+        return read(extractor, page)
+
+    def reveal(text: str) -> str:
+        # Apart from the others, a part of a secret would not be recognised again.
+        return secrets.replace(text, lambda slot, hidden: slot if hidden.is_part else hidden.shown)
+
+    try:
+        return map_texts(read(map_texts(extractor, reveal), page.revealed(reveal)), secrets.redact)
+    except QueryMiss as miss:
+        raise QueryMiss(secrets.redact(str(miss))) from None
 
 
 def require_screen(extractor: Extractor, page: Page) -> Source:

@@ -1,6 +1,7 @@
 """Deriving an extractor that gives the same answer as a model did. QueryMiss says why there is none."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -33,6 +34,7 @@ from flowtap.text.values import contains, format_of, words
 from flowtap.text.words import id_words, is_name
 
 _CAPTION_REACH = 2  # elements before a value, in reading order
+_CODE = re.compile(r"[A-Za-z]#|#[A-Za-z]{3}")  # in a format: letters and digits run together
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Answer:
     rules: tuple[RowFilter, ...] = ()
     cited: tuple[Element, ...] = ()
     whole_list: bool = False
+    is_secret: Callable[[str], bool] = lambda text: False  # whether a text of the screen shows one
 
     @property
     def gives(self) -> Gives:
@@ -132,7 +135,7 @@ class _Learner:
     def screen_assertion(self, source: Source, others: Sequence[Screen]) -> ScreenIs:
         """An assertion that identifies the screen without the answer's data, which is free to change."""
         page = self._page
-        data = set(self._values)
+        data = {*self._values, *(p.node for e in page.elements for p in e.texts if self._answer.is_secret(p.text))}
         for table in tables_in(source):
             container = container_of(table, page)
             rows = (row.node for row in page.lists[container] if row.shape not in table.skipped)
@@ -210,8 +213,13 @@ class _Learner:
         near = self._page.elements[max(0, index - _CAPTION_REACH) : index + 1]
         mates = [other for other in self._page.elements if element.row and other.row is element.row]
         captions = self._labels(near[::-1], match)
-        like = format_of(match.text) if any(map(str.isdigit, match.text)) else None
-        for row in (label for label in self._labels(mates, match) if contains(self._demand, label)):
+        # A format keeps every letter, and tells where the digits are.
+        has_format = any(map(str.isdigit, match.text)) and not self._answer.is_secret(match.text)
+        like = format_of(match.text) if has_format else None
+        rows = [label for label in self._labels(mates, match) if contains(self._demand, label)]
+        # The next code will have other letters, and this one may yet be typed as a password.
+        code, like = (like, None) if like and _CODE.search(like) else (None, like)
+        for row in rows:
             yield from [Selector(row=row, id=id)] if id else []
             yield from [Selector(row=row, like=like)] if like else []
         yield from (Selector(beside=text) for text in captions if set(words(text)) & set(words(self._demand)))
@@ -221,6 +229,9 @@ class _Learner:
         yield from [Selector(beside=own)] if is_name(own) and not self._is_data(own) else []
         yield from [Selector(like=like)] if like and is_name(like) and not self._is_data(like) else []
         yield from (Selector(beside=text) for text in captions)
+        if code:
+            yield from (Selector(row=row, like=code) for row in rows)
+            yield from [Selector(like=code)] if is_name(code) and not self._is_data(code) else []
 
     def _labels(self, elements: Sequence[Element], value: Match) -> list[str]:
         texts = (piece.text for element in elements for piece in element.texts if piece is not value.piece)
@@ -230,4 +241,4 @@ class _Learner:
         """Whether the text is part of the answer, which a recording must not hold."""
         data = self._answer.data
         parts = [part for part in (data.values() if isinstance(data, dict) else [data]) if isinstance(part, str)]
-        return any(contains(text, part) or contains(part, text) for part in parts)
+        return self._answer.is_secret(text) or any(contains(text, part) or contains(part, text) for part in parts)

@@ -1,9 +1,11 @@
 """What a query is answered from: a screen, with the pages of a scrolled list joined into one."""
 
+import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from flowtap.assertions.evidence import Listing, Observation
+from flowtap.assertions.secrets import Reveal, revealed_elements, revealed_screen
 from flowtap.screen import Screen, view
 from flowtap.screen.geometry import area, intersection
 from flowtap.screen.rows import Row, cut_rows, lists_of, name_of_node, rows_of, runs_sideways
@@ -30,6 +32,13 @@ class Page:
         left_out = {element for row in self.cut for element in row.elements}
         self.elements = tuple(e for e in elements if e not in left_out)
         self.lists = lists_of(self.elements)
+
+    def revealed(self, reveal: Reveal) -> "Page":
+        """A copy with the texts that its placeholders stand for."""
+        page, twins = copy.copy(self), revealed_elements(self.elements, reveal)
+        page.screen, page.elements = revealed_screen(self.screen, reveal), tuple(twins.get(e, e) for e in self.elements)
+        page.lists = lists_of(page.elements)
+        return page
 
     @cached_property
     def view(self) -> View:

@@ -1,0 +1,44 @@
+"""Making a new recording free of secrets, in such a way that it replays whichever of them a later run knows."""
+
+from typing import Any
+
+import msgspec
+
+from flowtap.recording.format import Variant
+from flowtap.redaction import Hidden, Secrets
+from flowtap.text.echoes import is_common_word
+from flowtap.text.values import contains
+from flowtap.variables import UNKNOWN, escaped, map_literals, map_prose, placeholders
+
+_NOT_PROSE = {"id", "ids", "package", "device", "background", "look", "area", "container", "cells", "skipped"}
+
+
+def without_secrets(variant: Variant, key: str, secrets: Secrets) -> Variant | None:
+    """The variant for the step with this key, as it may be stored. None if it cannot do without a secret."""
+    named = {placeholder.path for placeholder in placeholders(key)}
+    written = " ".join(key.split("${")[:1] + [rest.partition("}")[2] for rest in key.split("${")[1:]])
+
+    def stored(text: str) -> str:
+        was_hidden = secrets.named_in(text)
+
+        def one(slot: str, hidden: Hidden) -> str:
+            is_new, name = slot not in was_hidden, secrets.shared.names[hidden.value]
+            is_chance = is_new and hidden.value not in secrets.own and is_common_word(hidden.value)
+            if not hidden.is_part and (is_chance or contains(written, hidden.shown)):
+                return escaped(hidden.shown)  # the step's own words, or the app's
+            if hidden.is_part or not (is_new or hidden.value in secrets.shared.late):
+                return escaped(slot)
+            # A replay may come here before it knows the secret. The variable fits the screen either way.
+            return f"${{{name}}}" if name in named else f"${{{name}:-{UNKNOWN}}}"
+
+        return secrets.replace(secrets.redact(text), one, escaped)
+
+    def change(field: str, value: Any) -> Any:
+        return map_literals(value, stored) if isinstance(value, str) else value
+
+    pinned = {name: secrets.reveal(value) for name, value in variant.given.items()}
+    given = {name: secrets.redact(v) for name, v in variant.given.items() if pinned[name] not in secrets.shared.late}
+    try:
+        return msgspec.structs.replace(map_prose(variant, change, {*_NOT_PROSE, "given", "branch"}), given=given)
+    except ValueError:  # a pattern or a format, which cannot hold a variable
+        return None
