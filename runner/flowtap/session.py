@@ -6,7 +6,6 @@ with Session.open(RunContext(load_project()), lock=Path("cart.lock")) as session
 """
 
 import time
-from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -19,6 +18,8 @@ from msgspec.structs import replace
 from flowtap.device.connection import Address, Connection
 from flowtap.driver import Driver
 from flowtap.engine.context import Review
+from flowtap.engine.late_secrets import WrittenFiles
+from flowtap.engine.secret_steps import redact_result
 from flowtap.engine.step_results import blank_result, failure_of, status_of
 from flowtap.engine.step_runner import StepRunner
 from flowtap.errors import DeviceLost, FlowtapError, Interrupted
@@ -28,8 +29,9 @@ from flowtap.llm import Models
 from flowtap.planning.reuse import Reuse
 from flowtap.project import Project, blank_flow, settings_for
 from flowtap.recording.store import RecordingStore
-from flowtap.redaction import Secrets
+from flowtap.redaction import KnownSecrets, Secrets
 from flowtap.report.files import Assets
+from flowtap.report.output import OutputFolder
 from flowtap.results import Attempt, StepResult, TaskResult, worst
 from flowtap.screen import Screen
 from flowtap.settings import Mode, Settings
@@ -37,8 +39,6 @@ from flowtap.stop import Stop
 from flowtap.variables import Variables
 
 Phase = Literal["setup", "teardown"]
-
-_ROW_SECRETS_KEPT = 32
 
 
 class RunContext:
@@ -66,7 +66,14 @@ class RunContext:
         self.settings = adjust(settings or settings_for(project))
         self.models = Models(self.settings)
         self._referenced, self._serials = {*referenced, *project.secrecy}, serials
-        self._row_secrets: dict[str, deque[tuple[str, str]]] = defaultdict(lambda: deque(maxlen=_ROW_SECRETS_KEPT))
+        self._known = KnownSecrets()
+        self.written = WrittenFiles(self._known)
+
+    def keep_redacted(self, output: OutputFolder) -> None:
+        """Redact the folder's results as they come, and again whenever a secret is learnt."""
+        secrets = self.secrets()
+        output.redact = lambda flow: redact_result(flow, secrets)
+        self.written.add(output.redact_again)
 
     def secrets(self, names: Collection[str] = ()) -> Secrets:
         secrecy, environment = self.project.secrecy, self.project.environment
@@ -74,19 +81,16 @@ class RunContext:
             declared={name for name, secret in secrecy.items() if secret},
             public={name for name, secret in secrecy.items() if not secret},
             known={name: environment[name] for name in sorted({*self._referenced, *names}) if name in environment},
+            shared=self._known,
         )
 
     def variables(self, flow: Flow, serial: str, row: int) -> Variables:
         secrets = self.secrets(variable_names(flow))
-        variables = Variables(self.project.environment, secrets=secrets)
+        variables = Variables(self.project.environment, secrets=secrets, rows=flow.rows)
         per_device = variables.fill(self.project.device_values(serial, self._serials or [serial]))
         variables.given = {**variables.given, **{name: secrets.conceal(name, v) for name, v in per_device.items()}}
         inputs = own_inputs(flow, row, variables)
         variables.inputs = {name: secrets.conceal(name, value) for name, value in inputs.items()}
-        earlier = self._row_secrets[serial]
-        for name, value in earlier:
-            secrets.conceal(name, value)
-        earlier += [each for each in inputs.items() if secrets.is_secret(each[0]) and each not in earlier]
         return variables
 
 
@@ -104,6 +108,7 @@ class Session:
     ) -> None:
         """Connect, if need be. Steps from outside `flow` are recorded in `lock`. Raises FlowError or DeviceError."""
         self.project, self.stop = run.project, run.stop.fork()
+        self._written, self._first_written = run.written, len(run.written)
         self.flow = flow = flow or blank_flow(run.project)
         self.variables = run.variables(flow, connection.serial, row)
         self.settings = settings = run.adjust(settings_for(run.project, flow, self.variables))
@@ -115,6 +120,7 @@ class Session:
             *(driver, settings, self.variables, self.models, self.recordings, self.stop),
             handlers=flow.handlers,
             assets=run.assets,
+            written=run.written,
             reuse=Reuse(flow.path, run.project.path) if reuses else None,
             review=run.review,
         )
@@ -168,6 +174,7 @@ class Session:
         if not self._attempt.tasks:
             self._attempt.tasks.append(TaskResult(name="steps", line=step.at.line))
         self._attempt.tasks[-1].steps += results
+        self._redact()
         return next((result for result in results if result.status != "passed"), results[-1])
 
     def run_flow(self) -> Attempt:
@@ -199,13 +206,27 @@ class Session:
         self.close()
         if attempt.status == "passed":
             self.recordings.confirm()
+        version = self._redact()
         attempt.notes += self.recordings.save()
+        if self.recordings.has_new:
+            recordings, secrets = self.recordings, self.variables.secrets
+            self._written.add(lambda: recordings.redact(secrets) and recordings.save(), version)
+        self._written.sweep(self._first_written)
         attempt.duration_ms = round((time.monotonic() - self._started) * 1000)
         return attempt
 
     def close(self) -> None:
         """Wait for the last screenshots. The connection stays open for the next session."""
         self._runner.close()
+
+    def _redact(self) -> int:
+        """Take secrets out of the earlier steps' results and recordings. Returns the version of those known."""
+        secrets = self.variables.secrets
+        version = secrets.shared.version
+        if secrets:
+            redact_result(self._attempt, secrets)
+            self.recordings.redact(secrets)
+        return version
 
     def _tasks(self, tasks: Sequence[Task], phase: Phase | None, *, live: bool) -> list[TaskResult]:
         """Run tasks in order, or with `live` false list their steps as skipped. Tear-down goes on whatever fails."""
@@ -249,11 +270,9 @@ class Session:
         if isinstance(step, Assert) and step.wait_ms is None and result.status in ("passed", "failed"):
             self._store(result.name, _midscene_verdict(step, result))
         elif isinstance(step, Query | Locate | Shell) and result.status == "passed":
-            secrets = self.variables.secrets
-            if result.name and type(result.data) in (str, int) and secrets.is_secret(result.name):
-                result.data = secrets.conceal(result.name, str(result.data).strip())
             # A command's output ends with a newline, which nobody means to type.
             self._store(result.name, result.data, result.data.rstrip("\r\n") if isinstance(step, Shell) else None)
+        self._written.sweep(self._first_written)
         self.on_step(result)
         return result
 

@@ -23,16 +23,29 @@ def signing_in(password="${SHOP_PASSWORD}"):
     return plan(("type", "Email", "a@shop.example"), ("type", "Password", password), ("tap", ("button", "Sign in")))
 
 
-@pytest.mark.parametrize("name", ["SHOP_PASSWORD", "apiKey", "card.pin", "my-secret", "TOKEN2"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("SHOP_PASSWORD", "apiKey", "card.pin", "my-secret", "TOKEN2", "DB_PASS", "USER_PWD", "PASSWD", "APIKEY"),
+        *("PGPASSWORD", "dbpass", "CLIENTSECRET", "accesstoken", "passphrase", "PINCODE", "otp", "CARD_CVV"),
+    ],
+)
 def test_a_whole_word_makes_a_name_secret_unless_it_is_declared_public(name):
     assert Secrets().is_secret(name)
     assert not Secrets(public={name}).is_secret(name)
 
 
-@pytest.mark.parametrize("name", ["SHIPPING", "KEYWORD", "monkey", "SPIN_COUNT"])
+@pytest.mark.parametrize(
+    "name", ["SHIPPING", "KEYWORD", "monkey", "SPIN_COUNT", "PASSENGER", "BYPASS", "PASSPORT", "SECRETARY"]
+)
 def test_part_of_a_word_does_not(name):
     assert not Secrets().is_secret(name)
     assert Secrets(declared={name}).is_secret(name)
+
+
+def test_the_working_directory_is_no_password():
+    assert Secrets().conceal("PWD", "/home/ann") == "/home/ann"
+    assert Secrets().conceal("PWD", "hunter2") == "${PWD}"
 
 
 @settings(max_examples=200)

@@ -5,7 +5,7 @@ from typing import cast
 
 from flowtap.assertions import types as t
 from flowtap.assertions.evidence import Observation
-from flowtap.assertions.matchers import evaluate
+from flowtap.assertions.secrets import evaluate_template
 from flowtap.assertions.types import Assertion, Condition
 from flowtap.screen import Screen
 from flowtap.screen.locators.selector import Selector
@@ -31,7 +31,7 @@ class RuleAssertion:
     premises: tuple[Assertion, ...] = ()
 
     def decides(self, screen: Screen, variables: Variables) -> bool:
-        return all(evaluate(variables.fill(premise), Observation(screen)).truth for premise in self.premises)
+        return all(evaluate_template(premise, Observation(screen), variables).truth for premise in self.premises)
 
     def negated(self) -> "RuleAssertion":
         # Absent reads better in a report, but it fails where the row that it names is itself missing.

@@ -112,7 +112,7 @@ class Draft:
         for placeholder in placeholders(text):
             if placeholder.name in variables.given:
                 variables.value(placeholder)  # from here on, the screen does not show it
-        return variables.secrets.redact(text)
+        return variables.secrets.as_variables(text)
 
     def parse(self, written: str | dict[str, str]) -> list[DraftStep]:
         return drafted(written, self.session.flow.path, self.project)

@@ -48,6 +48,7 @@ class _PytestWorker:
             serials=[address.serial for address in devices if address.serial],
             assets=self._output.assets,
         )
+        self._run_context.keep_redacted(self._output)
         self._worker: Worker | None = None
         self._ready = False
         self.failed_hooks: list[FlowResult] = []
@@ -68,6 +69,7 @@ class _PytestWorker:
             self._leave()
         self._record.interrupted = self.stop.requested
         self._record.duration_ms = round((time.monotonic() - self._began) * 1000)
+        self._run_context.written.sweep()
         self._output.finish()
 
     def _worker_at(self, address: Address) -> Worker:

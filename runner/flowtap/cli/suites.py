@@ -91,10 +91,12 @@ class SuiteCommand:
             serials=serials,
             assets=output.assets,
         )
+        run_context.keep_redacted(output)
         at_once = min(len(addresses), self.policy.at_once or len(devices) or 1)
         with open_console(len(record.flows), at_once, live=not self.asks) as console:
             run = SuiteRun(suite, run_context, self.policy, console, self._blank, output.add)
             run.run(self.chains, devices)
+        run_context.written.sweep()
         record.failure, record.other_usage = run.failure, run.other_usage
         record.notes += run.notes
         return output

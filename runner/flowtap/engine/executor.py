@@ -30,6 +30,7 @@ class Executor:
     def __init__(self, sender: InputSender, settings: Settings, variables: Variables) -> None:
         self._sender, self._observer, self._watchdog = sender, sender.observer, sender.watchdog
         self._limits, self._hide_keyboard = settings.limits, settings.device.hide_keyboard
+        self._variables = variables
         self.scroller = Scroller(sender, settings.limits, variables)
         self.before_acting: Callable[[Screen, _Located], None] = lambda screen, located: None
 
@@ -108,6 +109,8 @@ class Executor:
         return outcome
 
     def _type(self, action: actions.TypeText, screen: Screen, target: Located | None) -> Outcome:
+        if target and target.element and target.element.node.password:
+            self._variables.typed_as_password(action.text)  # even if the field then refuses the focus
         if target:
             self._focus(screen, target)
         with self._sender.sending() as device:

@@ -54,10 +54,11 @@ class Handlers:
         if self.fired.count(handler.name) >= _MOST_FIRINGS:
             raise CouldNotTell(f"{name} has fired {_MOST_FIRINGS} times in this step, and its condition still holds")
         self.fired.append(handler.name)
+        spelled = actions_for(self._variables.concealed(sentence))
         try:
             run_planners(
                 sentence,
-                [RulePlanner("rules", actions_for(sentence) or (), self._variables, last_resort=True)],
+                [RulePlanner("rules", spelled or (), self._variables, last_resort=True)],
                 context,
             )
         except CouldNotTell as error:

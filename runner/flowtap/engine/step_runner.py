@@ -9,9 +9,11 @@ from flowtap.engine.context import Review, StepContext
 from flowtap.engine.executor import Executor
 from flowtap.engine.handlers import Handlers
 from flowtap.engine.input import InputSender
+from flowtap.engine.late_secrets import WrittenFiles
 from flowtap.engine.observer import Observer
 from flowtap.engine.screenshots import StepScreenshots
-from flowtap.engine.secrets import RedactingDriver, concealed
+from flowtap.engine.secret_steps import OpenValues, concealed, redact_result
+from flowtap.engine.secrets import RedactingDriver
 from flowtap.engine.step_results import add_diagnosis, blank_result, cause_of, planner_of, report_failure
 from flowtap.engine.steps.act import run_act, run_do, run_locate
 from flowtap.engine.steps.assertion import run_assertion
@@ -42,19 +44,23 @@ class StepRunner:
         *,
         handlers: tuple[Handler, ...],
         assets: Assets | None,
+        written: WrittenFiles,
         reuse: Reuse | None,
         review: Review | None,
     ) -> None:
         self._settings, self._variables, self._models, self._recordings = settings, variables, models, recordings
         self._stop, self._reuse, self._review, self._started = stop, reuse, review, time.monotonic()
-        self.device = RedactingDriver(device, variables.secrets)
+        self.device = RedactingDriver(device, variables)
+        self._open, self._secrets_version = OpenValues(variables), variables.secrets.shared.version
+        models.outgoing = lambda values: self._open.outgoing(values, self.observer.last)
+        models.incoming = self._open.incoming
         self.watchdog = Watchdog(self.device, stop, lambda note: self._context.result.notes.append(note))
         self._handlers = Handlers(handlers, variables, self._handler_context)
         self.observer = Observer(
             self.device, settings.limits, stop, [self.watchdog.intercept, self._handlers.intercept]
         )
         self._executor = self._executor_for(self.observer)
-        self._screenshots = StepScreenshots(self.device.screenshot, assets, settings)
+        self._screenshots = StepScreenshots(self.device, assets, settings, variables.secrets, written)
         self._executor.before_acting = lambda screen, located: self._screenshots.before(self._context, screen, located)
         self._context: StepContext
         self.error: FlowtapError | None = None  # of the last step
@@ -74,24 +80,30 @@ class StepRunner:
             result=result,
             reuse=self._reuse,
             review=self._review,
-            progress=lambda: on_progress(result),
+            progress=lambda: on_progress(self._open.for_display(result)),
         )
-        on_progress(result)
+        self._open.begin(step, result.title, self._settings.context)
+        self._context.progress()
         try:
             self._stop.check()
+            self._redact_kept_screens()
             self._context = replace(self._context, recording=self._recording(step))
             self._dispatch(concealed(step, self._variables), following)
+            if result.name and not isinstance(step, Locate):
+                result.data = self._variables.secrets.conceal_result(result.name, result.data)
             result.status = "passed"
             self._screenshots.after(step, self._context)
         except FlowtapError as error:
             self._fail(error)
+        self._open.end()
+        self._redact_kept_screens()
         result.planner = result.planner or planner_of(result)
         result.usage = self._models.usage - usage
         result.duration_ms = _ms(time.monotonic() - started)
         spent = {name: _ms(s) for name, s in {**self.observer.spent_s, "model": self._models.seconds - model_s}.items()}
         spent["wait"] = max(0, result.duration_ms - sum(spent.values()))
         result.timing_ms = {name: ms for name, ms in spent.items() if ms}
-        return result
+        return redact_result(result, self._variables.secrets)
 
     def close(self) -> None:
         """Wait for the last pictures."""
@@ -122,6 +134,15 @@ class StepRunner:
                 self.observer.look()
             case Call():
                 raise AssertionError("the session opens sub-flows")
+
+    def _redact_kept_screens(self) -> None:
+        """Redact the screens that were read before the latest secret was known."""
+        observer, version = self.observer, self._variables.secrets.shared.version
+        if version != self._secrets_version:
+            self._secrets_version, redacted = version, self.device.redactor.redacted
+            observer.last = observer.last and redacted(observer.last)
+            observer.before = observer.before and redacted(observer.before)
+            observer.expire()
 
     def _recording(self, step: Step) -> StepRecording:
         if not self._recordings.covers(step):

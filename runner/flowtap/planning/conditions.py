@@ -6,7 +6,7 @@ from typing import Any
 
 from flowtap.assertions.evidence import Observation
 from flowtap.assertions.from_rules import assertion_for
-from flowtap.assertions.matchers import evaluate
+from flowtap.assertions.secrets import evaluate_template
 from flowtap.llm import BadReply, ModelClient
 from flowtap.llm.replies import BOOLEAN, INTEGER, TEXT, listing, record
 from flowtap.planning.rules import branches_for
@@ -21,7 +21,7 @@ NOTHING = Branch()
 def taken(branches: Sequence[Branch], screen: Screen, variables: Variables) -> Branch | None:
     """The first branch whose condition holds, or `NOTHING`. None when that cannot be told."""
     for branch in branches:
-        truth = evaluate(variables.fill(branch.when), Observation(screen)).truth if branch.when else True
+        truth = evaluate_template(branch.when, Observation(screen), variables).truth if branch.when else True
         if truth is not False:
             return branch if truth else None
     return NOTHING

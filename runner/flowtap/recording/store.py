@@ -17,6 +17,8 @@ from flowtap.project import PROJECT_FILE
 from flowtap.recording.format import LOCK_VERSION, ActionRecording, Branch, Entry, Lock, Unrecordable, Variant
 from flowtap.recording.keys import Recordable, align, by_occurrence, is_recordable, key_of
 from flowtap.recording.lockfile import lock_path, read_lock, update_lock
+from flowtap.recording.secrets import without_secrets
+from flowtap.redaction import Secrets
 from flowtap.screen.locators.target import Target
 from flowtap.settings import Mode
 from flowtap.variables import Variables, escaped, placeholders, template_of, texts_in
@@ -244,6 +246,26 @@ class RecordingStore:
 
     def discard(self) -> None:
         self._pending = []
+
+    @property
+    def has_new(self) -> bool:
+        return any(edit.add for slot in self._slots.values() for edit in slot.confirmed)
+
+    def redact(self, secrets: Secrets) -> bool:
+        """Take secrets out of what was recorded. Returns whether there were any: saving again then replaces them."""
+
+        def redacted(slot: _Slot, edit: Edit) -> Edit:
+            dropped = [without_secrets(old, slot.key, secrets) for old in edit.drop]
+            new = edit.add and without_secrets(edit.add, slot.key, secrets)
+            also = filter(None, [*dropped, edit.add if new != edit.add else None])
+            return Edit((*edit.drop, *(each for each in also if each not in edit.drop)), new)
+
+        self._pending = [(slot, redacted(slot, edit)) for slot, edit in self._pending]
+        changed = False
+        for slot in self._slots.values():
+            old, slot.confirmed = slot.confirmed, [redacted(slot, edit) for edit in slot.confirmed]
+            changed |= [edit.add for edit in old] != [edit.add for edit in slot.confirmed]
+        return changed
 
     def save(self) -> list[str]:
         """Write what was confirmed. Returns any trouble as notes, since storage never changes a verdict."""

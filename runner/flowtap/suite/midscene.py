@@ -4,11 +4,14 @@ import json
 import os
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from flowtap.engine.secret_steps import redact_result
 from flowtap.errors import FlowError
+from flowtap.redaction import Secrets
 from flowtap.report.results_file import read_results
 from flowtap.results import Attempt
 
@@ -17,6 +20,14 @@ def write_output(path: Path, output: Mapping[str, Any]) -> list[str]:
     """Write a flow's flat results. Returns any trouble as a note, since storage never changes a verdict."""
     numbered_first = sorted(output, key=lambda name: not name.isdecimal())
     return _write(path, {name: output[name] for name in numbered_first})
+
+
+def redact_output(path: Path, secrets: Secrets) -> None:
+    """Redact a flow's flat results again."""
+    with suppress(ValueError):  # another program has written it since
+        output = json.loads(path.read_bytes())
+        if (redacted := redact_result(output, secrets)) != output:
+            _write(path, redacted)
 
 
 def summary_path(written: str, environment: Mapping[str, str]) -> Path:

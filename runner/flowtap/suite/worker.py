@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 
 from flowtap.device.connection import Connection
 from flowtap.engine.step_results import failure_of, status_of
@@ -15,7 +16,7 @@ from flowtap.redaction import Secrets
 from flowtap.report.console import StepListener
 from flowtap.results import Attempt, Failure, FlowResult, Usage
 from flowtap.session import RunContext, Session
-from flowtap.suite.midscene import write_output
+from flowtap.suite.midscene import redact_output, write_output
 
 
 class Worker:
@@ -78,6 +79,7 @@ class Worker:
             attempt = session.run_flow()
             if output and attempt.output:
                 attempt.notes += write_output(output, attempt.output)
+                self._run_context.written.add(partial(redact_output, output, secrets))
         except FlowtapError as error:
             lost = isinstance(error, DeviceLost)
             failure = failure_of(error, secrets)

@@ -9,6 +9,7 @@ from flowtap.assertions.from_rules import assertion_for
 from flowtap.assertions.judge import Judge, Verdict
 from flowtap.assertions.matchers import evaluate
 from flowtap.assertions.proof import is_absence, refusal
+from flowtap.assertions.secrets import evaluate_template
 from flowtap.assertions.types import Assertion, parts, with_branches_of
 from flowtap.engine.context import StepContext
 from flowtap.engine.list_reader import read_list
@@ -75,20 +76,21 @@ class _AssertionStep:
         """Evaluate the recorded or rule-made assertion. None if neither applies."""
         variables = self._context.variables
         if self._recorded:
-            assertion = variables.fill(self._recorded.assertion)
+            assertion = self._recorded.assertion
         elif self._rule and self._rule.decides(observed.screen, variables):
-            assertion = variables.fill(self._rule.assertion)
+            assertion = self._rule.assertion
         else:
             return None
-        evaluation = evaluate(assertion, observed)
+        evaluation = evaluate_template(assertion, observed, variables)
         while evaluation.truth is None and evaluation.unread_list and not observed.screen.busy:
             observed = self._lists.read(observed, evaluation.unread_list)
-            evaluation = evaluate(assertion, observed)
+            evaluation = evaluate_template(assertion, observed, variables)
         if evaluation.truth and observed.loading and not self._recorded and any(map(is_absence, parts(assertion))):
             return replace(evaluation, truth=None, seen="a screen that is still loading")
         if not evaluation.truth and self._step.wait_ms and observed.messages:
             # A wait may be for the very message to go.
-            without = evaluate(assertion, Observation(observed.screen, observed.before, (), observed.listings))
+            silent = Observation(observed.screen, observed.before, (), observed.listings)
+            without = evaluate_template(assertion, silent, variables)
             return without if without.truth else evaluation
         return evaluation
 

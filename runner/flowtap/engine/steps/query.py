@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from flowtap.assertions.from_rules import assertion_for
-from flowtap.assertions.matchers import evaluate
+from flowtap.assertions.secrets import evaluate_template
 from flowtap.engine.context import StepContext
 from flowtap.engine.list_reader import read_list, read_on_show
 from flowtap.errors import CouldNotTell, RecordingMiss
@@ -13,7 +13,7 @@ from flowtap.flow.model import Query
 from flowtap.llm import ImagesRefused
 from flowtap.queries import ask
 from flowtap.queries.ask import asks_for_all, schema_of
-from flowtap.queries.evaluate import container_of, read, require_screen
+from flowtap.queries.evaluate import container_of, read_redacted, require_screen
 from flowtap.queries.extractor import WORDING, Extractor, QueryMiss, tables_in
 from flowtap.queries.learner import Answer
 from flowtap.queries.page import Page, area_to_walk
@@ -35,7 +35,8 @@ class _QueryStep:
         self._step, self._context = replace(step, images=context.variables.fill(step.images)), context
         self._demand = context.variables.fill(ask.demand_of(step))
         self._recorded = next(iter(context.recording.of(QueryRecording)), None)
-        self._extractor = context.variables.fill(self._recorded.extractor) if self._recorded else None
+        recorded = context.variables.fill(self._recorded.extractor) if self._recorded else None
+        self._extractor = map_texts(recorded, str, WORDING, context.variables.secrets.redact)
         self._walked: Page | None = None
 
     def run(self) -> None:
@@ -59,7 +60,7 @@ class _QueryStep:
             try:
                 if page.wording not in extractor.empty:
                     page = self._with_all_rows(extractor, page)
-                return self._give(read(extractor, page), "recording", page)
+                return self._give(read_redacted(extractor, page, self._context.variables.secrets), "recording", page)
             except QueryMiss as miss:
                 last = miss
                 if page.listing:
@@ -82,7 +83,7 @@ class _QueryStep:
         screen = context.observer.loaded()
         if not rule.decides(screen, context.variables):
             return False
-        finding = evaluate(context.variables.fill(rule.assertion), context.observer.observe(screen))
+        finding = evaluate_template(rule.assertion, context.observer.observe(screen), context.variables)
         if finding.truth is not None:
             context.result.data, context.result.planner, context.result.evidence = (
                 finding.truth,
@@ -146,6 +147,10 @@ class _QueryStep:
             if by_eye:
                 raise QueryMiss("the answer is read from a picture")
             others = list(context.observer.earlier.values())
+            # The step ends by hiding an answer with a secret name. The extractor must not describe it either.
+            if self._step.name:
+                context.variables.secrets.conceal_result(self._step.name, answer.data)
+            answer = replace(answer, is_secret=lambda text: bool(context.variables.secrets.echoes(text)))
             extractor = ask.extractor_for(self._demand, answer, page, self._extractor, others)
         except QueryMiss as miss:
             context.result.needs_model = str(miss)
