@@ -5,9 +5,10 @@ from pathlib import Path
 from benchmarks.real_apps.definition import App, bug
 from benchmarks.real_apps.hosting import python_server, restore_database, rows
 
+# Jinja and Flask-RESTful are newer than this release asks for: its own pins do not import on Python 3.10 and later.
 PINS_4 = """
-    babel==2.9.1 flask==1.1.1 flask-cors==3.0.8 flask-migrate==2.5.3 flask-restful==0.3.7 flask-sqlalchemy==2.4.0
-    flask-wtf==0.14.3 jinja2==2.10.1 wtforms==2.2.1 werkzeug==0.16.1 alembic==1.4.3 aniso8601==10.0.1
+    babel==2.9.1 flask==1.1.1 flask-cors==3.0.8 flask-migrate==2.5.3 flask-restful==0.3.9 flask-sqlalchemy==2.4.0
+    flask-wtf==0.14.3 jinja2==2.11.3 wtforms==2.2.1 werkzeug==0.16.1 alembic==1.4.3 aniso8601==10.0.1
     blinker==1.4 click==7.1.2 dnspython==2.2.1 email-validator==1.0.4 flask-babel==0.12.2 flask-mail==0.9.1
     flask-script==2.0.6 idna==3.22 ihatemoney==4.1.5 itsdangerous==1.1.0 mako==1.4.3 markupsafe==2.0.1
     python-dateutil==4.0.0 python-editor==1.0.4 pytz==2026.6 six==1.14.0 sqlalchemy==1.3.24 tzdata==2026.6
