@@ -25,6 +25,7 @@ _BENCHMARKS = {
     "sharing": ("quick",),
     "playground_latency": ("quick",),
     "report_load": ("quick",),
+    "real_apps": ("quick",),
     "real_screens": ("corpus",),
     "screen_tests": ("corpus",),
     "queries": ("corpus",),

@@ -211,7 +211,7 @@ def control_role(shown: VisibleNode, is_tab: bool) -> Role | None:
 def tabs_among(siblings: list[VisibleNode]) -> list[VisibleNode]:
     """The siblings that are tabs: side by side, with one selected, which may be marked as not clickable."""
     selected = [shown for shown in siblings if shown.node.selected]
-    if len(selected) != 1:
+    if len(selected) != 1 or selected[0].node.exposure:  # a web page says which are tabs
         return []
     current = selected[0]
     others = [s for s in siblings if s is not current and s.node.clickable and s.node.kind == current.node.kind]

@@ -4,6 +4,7 @@ const BUTTON_INPUTS = new Set(["button", "submit", "reset", "image", "file"]);
 const BUTTON_ROLES = new Set(["button", "link", "menuitem", "option", "treeitem", "tab", "combobox"]);
 const TOGGLE_ROLES = { checkbox: "checkbox", menuitemcheckbox: "checkbox", radio: "radio", menuitemradio: "radio", switch: "switch" };
 const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy"];
+const CURRENT = /^(?!.*\b(?:not|non|un|in)-)(?:[\w-]+-)?(?:active|selected|current)$/; // as most pages mark it, without ARIA
 const MOST_OPTIONS = 300;
 const LARGEST_SPINNER = 120;
 
@@ -57,7 +58,7 @@ function wordsOf(node) {
 function labelOf(element) {
   const named = (element.getAttribute("aria-labelledby") ?? "").split(/\s+/).filter(Boolean);
   const labels = named.length ? named.map((id) => element.getRootNode().getElementById(id)) : [...(element.labels ?? [])];
-  return collapsed(labels.filter(Boolean).map(wordsOf).join(" "));
+  return [...new Set(labels.filter(Boolean).map(wordsOf).map(collapsed))].join(" ");
 }
 
 function drawnSymbol(element) {
@@ -100,7 +101,8 @@ function controlOf(element, style, inControl) {
   const isNative = tag === "button" || tag === "summary" || (tag === "a" && element.hasAttribute("href"));
   const holdsField = role === "combobox" && element.querySelector("input");
   if (isNative || (BUTTON_ROLES.has(role) && !holdsField) || element.hasAttribute("onclick") || invites) {
-    const isCurrent = (element.getAttribute("aria-current") ?? "false") !== "false";
+    const styled = [element, element.parentElement?.closest("li")].flatMap((each) => [...(each?.classList ?? [])]);
+    const isCurrent = (element.getAttribute("aria-current") ?? "false") !== "false" || styled.some((name) => CURRENT.test(name));
     const selected = isCurrent || isTrue(element, "selected") || isTrue(element, "pressed");
     return { widget: role === "tab" ? "tab" : "", clickable: true, selected };
   }
