@@ -90,6 +90,8 @@ class SelectorBuilder:
         else:
             held = next((value for value in self._values.values() if contains(text, value)), None)
             selector = Selector(role=role, text=held) if held else Selector(role=role, like=format_of(text))
+        if element.node.column:
+            selector = replace(selector, column=element.node.column)  # a message may name it too
         if row := self.row_name(element, besides=text):
             return replace(selector, row=row)
         if element.container and holds_items(element.container):

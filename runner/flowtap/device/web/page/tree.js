@@ -80,7 +80,7 @@ function standsFor(element, scope) {
 function namesOf(element, node, children, scope) {
   const label = labelOf(element);
   const isWordless = !label && !children.some(hasWords) && !(node.text && !node.editable);
-  const unseen = isWordless && !node.editable && (collapsed(element.textContent) || (!node.checkable && drawnSymbol(element)));
+  const unseen = isWordless && !node.editable && (collapsed(element.innerText ?? element.textContent) || (!node.checkable && drawnSymbol(element)));
   return {
     label,
     description: element.getAttribute("aria-label") || (isWordless && (element.getAttribute("title") || unseen)) || "",
