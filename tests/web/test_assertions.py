@@ -1,6 +1,8 @@
 """Recorded assertions on tables and long pages."""
 
-from support.flows import number_of, passed, script
+import time
+
+from support.flows import number_of, passed, plan, script
 
 
 def table(*rows, columns=("Name", "Paid", "Owes")):
@@ -37,3 +39,15 @@ def test_an_absence_covers_rows_below_the_fold_and_those_that_load_on_scrolling(
     passed(web.run(mode="replay"))
     for broken in (table(*rows, ("Zed", 1, 2)), table(*rows) + more):
         assert web.run(broken, mode="replay").status == "failed"
+
+
+def test_a_message_that_went_while_the_model_thought_is_still_evidence(web):
+    page = "<a href=/done>Save</a>"
+    done = "<p id=note>Saved</p><a href=/>Again</a><script>setTimeout(() => note.remove(), 400)</script>"
+
+    def slowly(request):
+        time.sleep(0.8)
+        return plan()(request)
+
+    model = script(plan(("tap", "Save"), status="continue"), slowly)
+    passed(web.run({"/": page, "/done": done}, '- aiAct: keep it\n- aiAssert: the page shows "Saved"', model=model))

@@ -56,7 +56,7 @@ class _PytestWorker:
     def run(self, case: Case) -> FlowResult:
         result = blank_result(self._suite, self._arguments, case)
         try:
-            worker = self._worker_at(self._assigned or case.address)
+            worker = self._worker_at(case.address if case.address.pool else self._assigned or case.address)
             attempt = worker.attempt(partial(self._suite.flow, case), case.row)
         except FlowtapError as error:
             attempt = Attempt(status="unsure", failure=failure_of(error, self._run_context.secrets()))

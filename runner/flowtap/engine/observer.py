@@ -169,7 +169,8 @@ class Messages:
         for element in gone:
             # A value that another took the place of is out of date, and no evidence of anything.
             replaced = any(overlaps(element.bounds, other.bounds) for other in came)
-            if element.label not in old and element.row is None and not replaced:
+            is_message = element.node.purpose in ("alert", "status") or element.row is None
+            if element.label not in old and is_message and not replaced:
                 self._brief.append(element.label)
 
 

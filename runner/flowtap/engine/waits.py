@@ -1,6 +1,7 @@
 """Waiting for an action's effect, and no longer."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from flowtap.engine.observer import Observer
@@ -21,12 +22,15 @@ class EffectWatch:
     def __init__(self, observer: Observer, before: Screen, *, pixels: bool) -> None:
         self._observer, self._before = observer, before
         self._pixels = self._hashes() if pixels else None
+        self._unchanged = {before.fingerprint}
+        if before.url and before.focused_field:  # a click takes the focus from a field, even on a dead button
+            self._unchanged.add(before.edited(lambda node: replace(node, focused=False)).fingerprint)
 
     def outcome(self, patience_s: float, expected: Effect | None = None, loading_s: float = 0) -> Outcome:
         """Wait up to `patience_s` for a change, and `loading_s` longer if a spinner has appeared by then."""
         outcome = Outcome("nothing changed", no_effect=True)
         for screen in self._readings(patience_s, loading_s):
-            if screen.fingerprint != self._before.fingerprint:
+            if screen.fingerprint not in self._unchanged:
                 screen = self._observer.settle()
             outcome = self._compare(screen) or outcome
             if screen.awaits_page and not self._before.awaits_page:
@@ -42,7 +46,7 @@ class EffectWatch:
             yield from self._observer.watch(loading_s)
 
     def _compare(self, screen: Screen) -> Outcome | None:
-        if screen.fingerprint != self._before.fingerprint:
+        if screen.fingerprint not in self._unchanged:
             was = self._before.place()
             if screen.is_at(was) and screen.place().title == was.title:
                 return Outcome(changes_between(self._before, screen) or "the content moved", "content")

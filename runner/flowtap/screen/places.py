@@ -40,6 +40,8 @@ def title_of(elements: Sequence[Element], frame: Bounds, is_dialog: bool, page_t
     if stated and stated[0].node.exposure:
         # A site's name is often a heading too, but the page's own leads the browser's title.
         return min(stated, key=lambda e: (in_header(e, frame), not page_title.startswith(e.label), e.node.heading))
+    if not is_dialog and any(element.node.exposure for element in elements[:1]):
+        return None  # a page's first text may be a passing message, and its address names it anyway
     headings = [
         element
         for element in elements
