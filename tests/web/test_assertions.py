@@ -51,3 +51,11 @@ def test_a_message_that_went_while_the_model_thought_is_still_evidence(web):
 
     model = script(plan(("tap", "Save"), status="continue"), slowly)
     passed(web.run({"/": page, "/done": done}, '- aiAct: keep it\n- aiAssert: the page shows "Saved"', model=model))
+
+
+def test_a_row_is_named_within_its_own_table(web):
+    claim, balances = "Ben has paid 20", "<table><tr><td>Ann<td>1<tr><td>Ben<td>2</table>"
+    model = stated(claim, "value", [("{}", '"20"')], "= 20")
+    passed(web.run(balances + table(("Ann", 90, 10), ("Ben", 20, 80)), f"- aiAssert: {claim}", model=model))
+    passed(web.run(mode="replay"))
+    assert web.run(balances + table(("Ann", 20, 10), ("Ben", 90, 80)), mode="replay").status == "failed"

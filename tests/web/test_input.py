@@ -193,3 +193,12 @@ def test_an_unlabelled_button_is_found_in_its_row(web):
     passed(web.run(f"<ul>{''.join(rows)}</ul>", "- aiTap: the bin beside the milk", model=script(pick("#bin"))))
     passed(web.run(f"<ul>{''.join(reversed(rows))}</ul>", mode="replay"))
     assert web.told == ["Milk"]
+
+
+def test_a_text_is_not_taken_for_the_checkbox_beside_it(web):
+    page = (
+        "<h1>T</h1><ul><li><input type=checkbox onclick='tell(0)'><span ondblclick='tell(1); show(1)'>Milk</span></ul>"
+    )
+    assert (web.run(page, "- aiDoubleClick: Milk").status, web.told) == ("unsure", [])
+    passed(web.run(page, '- aiDoubleClick: the text "Milk"'))
+    assert web.told == [1]

@@ -135,12 +135,13 @@ class SelectorBuilder:
         """The label by which the claim speaks of this element's row."""
         mates = row_of(element, self._observed.with_list) if element.row else []
         labels = [(mate, piece.text) for mate in mates for piece in mate.texts]
-        # A label that other rows have too, such as "Remove", names none of them.
+        # A label that other rows have too, such as "Remove", names none of them. Columns tell a page's tables apart.
+        peers = [e for e in self._observed.with_list if not element.node.exposure or e.container is element.container]
         own = [
             (mate, label)
             for mate, label in labels
             if label != besides and self._is_named(label) and not is_bare_number(label)
-            if len(distinct(select(Selector(label=label), self._observed.with_list))) == 1
+            if len(distinct(select(Selector(label=label), peers))) == 1
         ]
         if whole := [label for _, label in own if contains(self._claim, template_of(label, self._values))]:
             return whole[0]
@@ -190,6 +191,8 @@ class SelectorBuilder:
         if match.node.column:
             yield from (Selector(role, column=match.node.column) for role in (None, element.role))
         yield from (Selector(beside=caption) for caption in captions if self._is_named(caption))
+        if match.node.exposure and not match.node.column:  # a table may have the same name as a cell
+            yield from (Selector(beside=caption, column="") for caption in captions if self._is_named(caption))
         if id := match.node.id or element.id:
             yield Selector(id=id)
         yield from (Selector(beside=caption) for caption in captions if self._is_fixed(caption) and not in_data)

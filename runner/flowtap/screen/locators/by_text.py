@@ -160,7 +160,12 @@ def _controls(labelled: Sequence[Element], kind: str | None, elements: Sequence[
     if kind in TOGGLES:
         return list(dict.fromkeys(toggle for each in labelled if (toggle := toggle_of(each, elements))))
     found = [element for element in labelled if _is_a(element, kind)]
+    # On a page, a click on a text does not reach a checkbox that merely stands beside it.
+    beside = [each for each in found if each.role in TOGGLES and each.node.exposure and not each.node.label]
+    beside = [each for each in beside if not any(piece.node in each.node.walk() for piece in each.texts)]
     if kind == "text":
+        return [each for each in found if each not in beside]
+    if beside:
         return found
     # A heading often repeats the wording of the button below it, and a caption stands for its field.
     captions = [element for element in labelled if element.role == "text" and kind in (None, "item", "field")]

@@ -131,6 +131,10 @@ function grouped(element, node, box, scope) {
   const { children } = node;
   if (!children.length) return [];
   if (node.widget === "dialog" && isTrue(element, "modal")) scope.reading.hasModal = true;
+  // Outside tables, only its tag or class tells a row's text from the others, as an id does in an app.
+  if (scope.inRow && !element.closest("td, th") && children.length === 1 && children[0].kind === "text") {
+    node.id ??= [...element.classList].find((name) => /^[a-z_-]+$/i.test(name)) ?? element.localName;
+  }
   if (children.length === 1 && !(node.widget || node.scrollable || node.purpose === "row")) {
     const [only] = children;
     if (only.kind === "text") only.kind = node.kind;
