@@ -10,32 +10,10 @@ from flowtap.llm import BadReply, ImagesRefused, Models, Prompt
 from flowtap.llm.replies import INTEGER, record
 from flowtap.settings import Limits, ModelSettings, Settings
 from flowtap.stop import Stop
-from support.model_server import KEY, Cut, HttpError, ModelServer, RawBody, Refusal
-
-SCHEMA = record(pick={**INTEGER, "minimum": 1})
-PROMPT = Prompt("Pick an element.", "Which one is the cart?")
-GOOD = {"pick": 2}
+from support.asking import GOOD, PROMPT, SCHEMA, Unhurried, ask, session_on
+from support.model_server import KEY, Cut, HttpError, ModelServer, RawBody
 
 both = pytest.mark.parametrize("provider", ["openai", "anthropic"])
-
-
-class Unhurried(Stop):
-    """Notes each wait instead of waiting."""
-
-    def __init__(self):
-        super().__init__()
-        self.waits = []
-
-    def sleep(self, seconds):
-        self.waits.append(seconds)
-
-
-def session_on(server, provider="openai", stop=None, **changes):
-    return Models(Settings(model=server.settings(provider, **changes))).client(stop or Unhurried())
-
-
-def ask(session, prompt=PROMPT, role="planning", schema=SCHEMA):
-    return session.ask(role, prompt, schema, lambda reply: reply["pick"])
 
 
 def picture(kind="PNG", size=(8, 8)):
@@ -70,7 +48,7 @@ def test_a_schema_that_strict_modes_refuse_costs_no_failed_request(provider, loo
 @both
 @pytest.mark.parametrize(
     "bad",
-    ["", Cut('{"pick": 1}'), Refusal(), "the cart", '```json\n["pick": 1]\n```', [{"pick": 1}], {"pick": 0}, {}],
+    ["", Cut('{"pick": 1}'), "the cart", '```json\n["pick": 1]\n```', [{"pick": 1}], {"pick": 0}, {}],
     ids=repr,
 )
 def test_a_bad_reply_is_asked_for_again_at_most_twice(provider, bad):

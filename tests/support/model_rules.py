@@ -14,7 +14,10 @@ ANTHROPIC_BOUNDS = {"minimum", "maximum", "minLength", "maxLength", "maxItems", 
 
 
 def openai_objection(request):
-    if unknown := request.body.keys() - OPENAI_FIELDS:
+    is_qwen3 = request.body["model"].startswith("qwen3")
+    if is_qwen3 and request.body.get("enable_thinking", True) and not request.body.get("stream"):
+        return "parameter.enable_thinking must be set to false for non-streaming calls"
+    if unknown := request.body.keys() - OPENAI_FIELDS - ({"enable_thinking"} if is_qwen3 else set()):
         return f"Unrecognized request arguments: {sorted(unknown)}"
     response_format = request.body.get("response_format", {})
     if response_format.get("type") == "json_object" and "json" not in request.text.lower():

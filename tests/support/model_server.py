@@ -24,6 +24,7 @@ class Cut:
 @dataclass
 class Refusal:
     text: str = "I cannot help with that."
+    category: str = "general_harms"
 
 
 @dataclass
@@ -184,5 +185,8 @@ def _message(reply, text, read, written):
         "model": "test",
         "content": [{"type": "thinking", "thinking": "{}", "signature": "s"}, {"type": "text", "text": text}],
         "stop_reason": {Cut: "max_tokens", Refusal: "refusal"}.get(type(reply), "end_turn"),
+        "stop_details": {"type": "refusal", "category": reply.category, "explanation": text}
+        if isinstance(reply, Refusal)
+        else None,
         "usage": {"input_tokens": read - read // 2, "cache_read_input_tokens": read // 2, "output_tokens": written},
     }

@@ -8,7 +8,7 @@ import msgspec
 from flowtap.llm.api import RequestFailed, decoded, failure_in, unreachable, without_unset
 from flowtap.llm.presets import Binding
 from flowtap.llm.prompts import Prompt
-from flowtap.llm.replies import CUT_OFF, REFUSED, Reply, Schema, is_closed
+from flowtap.llm.replies import CUT_OFF, Reply, Schema, is_closed
 from flowtap.settings import ModelSettings
 
 _MAX_OUTPUT_TOKENS = 16_000  # thinking counts against it
@@ -16,7 +16,6 @@ _FLAWS = {
     "max_tokens": CUT_OFF,
     "model_context_window_exceeded": CUT_OFF,
     "pause_turn": CUT_OFF,
-    "refusal": REFUSED,
     "schema_enforcement_failed": "the server could not hold it to the schema",
 }
 
@@ -33,9 +32,15 @@ class _Usage(msgspec.Struct):
     output_tokens: int | None = None
 
 
+class _StopDetails(msgspec.Struct):
+    category: str | None = None
+    explanation: str | None = None
+
+
 class _Message(msgspec.Struct):
     content: list[_Block] | None = None
     stop_reason: str | None = None
+    stop_details: _StopDetails | None = None
     usage: _Usage | None = None
     error: Any = None
 
@@ -93,4 +98,8 @@ def _reply(message: _Message) -> Reply:
     usage = message.usage or _Usage()
     read = (usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens)
     text = "".join(block.text for block in message.content or () if block.type == "text")
-    return Reply(text, _FLAWS.get(message.stop_reason or ""), sum(filter(None, read)), usage.output_tokens or 0)
+    details = message.stop_details or _StopDetails()
+    reason = ": ".join(filter(None, (details.category, details.explanation)))
+    refusal = reason if message.stop_reason == "refusal" else None
+    flaw = _FLAWS.get(message.stop_reason or "")
+    return Reply(text, flaw, sum(filter(None, read)), usage.output_tokens or 0, refusal)

@@ -15,7 +15,13 @@ from flowtap.llm.replies import Reply, Schema
 
 MAX_RETRY_AFTER_S = 60
 
-_NO_CREDIT = re.compile(r"insufficient_quota|credit.balance|billing_not_active|spend_limit|insufficient.balance")
+_NO_CREDIT = re.compile(
+    r"insufficient_quota|credit.balance|billing_not_active|spend_limit|insufficient.balance|arrearage"
+)
+_THROTTLED = re.compile(r"throttling|#token-limit|allocated quota exceeded")  # DashScope, under any provider's name
+_WAIT = re.compile(r"(?:retry_?delay\W+|(?:retry|try again) (?:in|after) )((?:\d{1,9}(?:\.\d+)? ?[hms][a-z]*)+)")
+_WAIT_PART = re.compile(r"([\d.]+) ?(ms|milli|[hms])")
+_UNIT_S = {"h": 3600, "m": 60, "s": 1, "ms": 0.001, "milli": 0.001}
 _BAD_KEY = re.compile(r"api.key.(not.valid|invalid)|(invalid|incorrect).api.key")
 _OVERFLOW = re.compile(
     r"context.(length|size|window)|(prompt|input) is too long|range of input length|input token count.*exceeds"
@@ -37,8 +43,10 @@ class RequestFailed(Exception):
         self.message = _message_in(body)
         super().__init__(self.message)
         self.status = status
-        self.retry_after_s = _retry_after_s(headers or {})
         self._words = str(body).lower()
+        in_headers = _retry_after_s(headers or {})
+        self.retry_after_s = _wait_in(self._words) if in_headers is None else in_headers
+        self.throttled = status == 429 and bool(_THROTTLED.search(self._words))  # whatever it says of a quota
 
     @property
     def bad_key(self) -> bool:
@@ -46,7 +54,7 @@ class RequestFailed(Exception):
 
     @property
     def no_credit(self) -> bool:
-        return self.status == 402 or bool(_NO_CREDIT.search(self._words))
+        return self.status == 402 or (bool(_NO_CREDIT.search(self._words)) and not self.throttled)
 
     @property
     def overflow(self) -> bool:
@@ -100,6 +108,12 @@ def _retry_after_s(headers: Mapping[str, str]) -> float | None:
     with contextlib.suppress(KeyError, ValueError):
         return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
     return None
+
+
+def _wait_in(words: str) -> float | None:
+    """The wait that an error's body asks for. Gemini sends no header, and rounds one of its two figures down."""
+    waits = (_WAIT_PART.findall(wait) for wait in _WAIT.findall(words))
+    return max((sum(float(number) * _UNIT_S[unit] for number, unit in wait) for wait in waits), default=None)
 
 
 class Api(Protocol):

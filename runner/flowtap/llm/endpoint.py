@@ -5,7 +5,7 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from flowtap.errors import ContextOverflow, FlowError, ModelError
-from flowtap.llm.api import Api, ImagesRefused, RequestFailed
+from flowtap.llm.api import MAX_RETRY_AFTER_S, Api, ImagesRefused, RequestFailed
 from flowtap.llm.presets import PRESETS, Binding
 from flowtap.llm.prompts import Prompt, compact_json
 from flowtap.llm.replies import Reply, Schema
@@ -37,12 +37,14 @@ class Endpoint:
         self._base_url = model.base_url or self._preset.base_url
         self._key = (model.api_key or "").strip()
         self._binding = self._preset.binding if model.bind_schema else "prompt"
+        self._lowered: dict[str, Binding] = {}  # by schema, since a server may refuse one and take the others
         self._lock = threading.Lock()
         self._api: Api | None = None
 
     def complete(self, prompt: Prompt, schema: Schema, stop: Stop) -> Reply:
         api = self._connected()
-        best = self._binding
+        shape = compact_json(schema)
+        best = self._lowered.get(shape, self._binding)
         bindings = [binding for binding in api.bindings(schema) if binding in _BINDINGS[_BINDINGS.index(best) :]]
         for binding in bindings:
             sent = prompt if binding == "schema" and self.enforces_schemas else _describing(prompt, schema)
@@ -53,8 +55,11 @@ class Endpoint:
                 if binding == bindings[-1] or not failure.format_may_be_refused:
                     raise self._explained(failure, prompt) from None
         if binding != bindings[0]:
-            self._binding = binding  # only a success shows that the format was the trouble
+            self._lowered[shape] = binding  # only a success shows that the format was the trouble
         return self._counted(reply, sent, schema if binding == "schema" else None)
+
+    def refused(self, reply: Reply) -> ModelError:
+        return ModelError(f"{self.name} refused to answer: {self._scrubbed(reply.refusal or 'no reason given')}")
 
     def _connected(self) -> Api:
         with self._lock:
@@ -94,8 +99,18 @@ class Endpoint:
 
         def pause(state: tenacity.RetryCallState) -> float:
             failure = state.outcome.exception() if state.outcome else None
-            asked = failure.retry_after_s if isinstance(failure, RequestFailed) else None
-            return backoff(state) if asked is None else asked
+            assert isinstance(failure, RequestFailed)
+            if failure.retry_after_s is not None:
+                return failure.retry_after_s
+            limited_s = _share_of_a_minute(state.attempt_number, self._model.retries) if failure.status == 429 else 0
+            return max(backoff(state), limited_s)
+
+        def send() -> Reply:
+            try:
+                return stop.call(lambda: api.send(prompt, schema, binding))
+            except RequestFailed as failure:
+                failure.throttled |= failure.status == 429 and self._preset.quota_is_per_minute
+                raise
 
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(lambda error: isinstance(error, RequestFailed) and error.may_pass),
@@ -104,7 +119,7 @@ class Endpoint:
             sleep=stop.sleep,
             reraise=True,
         )
-        return retrying(lambda: stop.call(lambda: api.send(prompt, schema, binding)))
+        return retrying(send)
 
     def _counted(self, reply: Reply, prompt: Prompt, bound: Schema | None) -> Reply:
         """The reply with its usage, counted here where the server gave none."""
@@ -142,6 +157,11 @@ class Endpoint:
         for secret in filter(None, (self._key, self._model.proxy, *header_words)):
             message = message.replace(secret, "***")
         return " ".join(message.split())[:_MAX_MESSAGE]
+
+
+def _share_of_a_minute(attempt: int, retries: int) -> float:
+    """Growing waits that add up to a minute, which is what most rate limits are counted over."""
+    return float(MAX_RETRY_AFTER_S * 3 * 4 ** (attempt - 1) / (4 ** max(retries, attempt) - 1))
 
 
 def _describing(prompt: Prompt, schema: Schema) -> Prompt:

@@ -92,6 +92,8 @@ class ModelClient:
             finally:
                 self.seconds += time.monotonic() - started
             self.usage += Usage(calls=1, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
+            if reply.refusal is not None:
+                raise endpoint.refused(reply)  # asking again would be refused again, and paid for
             try:
                 return accept(self.incoming(parsed(reply, schema)))
             except BadReply as error:

@@ -8,10 +8,10 @@ import openai
 from flowtap.llm.api import RequestFailed, decoded, failure_in, unreachable, without_unset
 from flowtap.llm.presets import Binding
 from flowtap.llm.prompts import Prompt
-from flowtap.llm.replies import CUT_OFF, REFUSED, Reply, Schema, is_strict
+from flowtap.llm.replies import CUT_OFF, Reply, Schema, is_strict
 from flowtap.settings import ModelSettings
 
-_FLAWS = {"length": CUT_OFF, "content_filter": REFUSED}
+_THINKING = "enable_thinking"
 
 
 class _Message(msgspec.Struct, frozen=True):
@@ -39,6 +39,7 @@ class _Completion(msgspec.Struct):
 class OpenAIApi:
     def __init__(self, model: ModelSettings, base_url: str, api_key: str) -> None:
         self._model = model
+        self._extra_body = model.extra_body
         self._client = openai.OpenAI(
             api_key=api_key,
             base_url=base_url,
@@ -52,6 +53,7 @@ class OpenAIApi:
         return "schema", "json", "prompt"
 
     def send(self, prompt: Prompt, schema: Schema, binding: Binding) -> Reply:
+        extra_body = self._extra_body
         # No output cap is sent: servers disagree on its name, and a small one starves a model that thinks.
         request = without_unset(
             model=self._model.name,
@@ -59,11 +61,15 @@ class OpenAIApi:
             response_format=_response_format(schema, binding),
             temperature=self._model.temperature,
             reasoning_effort=self._model.reasoning_effort,
-            extra_body=self._model.extra_body or None,
+            extra_body=extra_body or None,
         )
         try:
             response = self._client.chat.completions.with_raw_response.create(**request)
         except openai.APIStatusError as error:
+            # DashScope lets its open-weight Qwen3 models think only in a stream, and they think by default.
+            if error.status_code == 400 and _THINKING in str(error.body) and _THINKING not in extra_body:
+                self._extra_body = {**extra_body, _THINKING: False}
+                return self.send(prompt, schema, binding)
             raise RequestFailed(error.status_code, error.body, error.response.headers) from error
         except openai.APIError as error:
             raise unreachable(error) from error
@@ -93,5 +99,6 @@ def _reply(completion: _Completion) -> Reply:
     if completion.error or choice.error or choice.finish_reason == "error":
         raise failure_in(completion.error or choice.error)
     usage = completion.usage or _Usage()
-    flaw = REFUSED if choice.message.refusal else _FLAWS.get(choice.finish_reason or "")
-    return Reply(choice.message.content or "", flaw, usage.prompt_tokens or 0, usage.completion_tokens or 0)
+    flaw = CUT_OFF if choice.finish_reason == "length" else None
+    refusal = choice.message.refusal or ("its content filter" if choice.finish_reason == "content_filter" else None)
+    return Reply(choice.message.content or "", flaw, usage.prompt_tokens or 0, usage.completion_tokens or 0, refusal)

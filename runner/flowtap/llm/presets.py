@@ -16,6 +16,7 @@ class Preset:
     needs_key: bool = True
     binding: Binding = "schema"  # the best that it accepts
     cuts_prompts: bool = False  # drops the start of a long prompt instead of refusing it
+    quota_is_per_minute: bool = False  # its 429 always passes, although it is worded as a lack of credit
 
 
 PRESETS = {
@@ -25,5 +26,7 @@ PRESETS = {
     "deepseek": Preset("https://api.deepseek.com", ("DEEPSEEK_API_KEY",), binding="json"),
     "ollama": Preset("http://localhost:11434/v1", ("OLLAMA_API_KEY",), needs_key=False, cuts_prompts=True),
     "openrouter": Preset("https://openrouter.ai/api/v1", ("OPENROUTER_API_KEY",)),
-    "qwen": Preset("https://dashscope-intl.aliyuncs.com/compatible-mode/v1", ("DASHSCOPE_API_KEY",)),
+    "qwen": Preset(
+        "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", ("DASHSCOPE_API_KEY",), quota_is_per_minute=True
+    ),
 }

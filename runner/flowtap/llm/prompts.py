@@ -64,9 +64,15 @@ class ReferenceImage:
 
 
 def screenshot(data: bytes) -> Image:
+    """A screenshot to send, shrunk unless that has been done."""
     import PIL.Image
 
-    return Image(PIL.Image.MIME[str(PIL.Image.open(io.BytesIO(data)).format)], data)
+    from flowtap.screen.pixels import marked
+
+    picture, shrunk = PIL.Image.open(io.BytesIO(data)), marked(data, ())
+    if shrunk.size == picture.size:
+        return Image(PIL.Image.MIME[str(picture.format)], data)
+    return Image("image/jpeg", shrunk.data)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ BOOLEAN: Schema = {"type": "boolean"}
 _NEVER_STRICT = {"allOf", "oneOf", "not", "if", "prefixItems"}
 _SAYS_WHAT_IT_IS = {"type", "anyOf", "enum", "const", "$ref"}
 CUT_OFF = "it was cut off"
-REFUSED = "it was a refusal"
 
 _FENCED = re.compile(r"```[a-zA-Z]*(.*)```", re.DOTALL)
 _MAX_REASON = 300
@@ -82,6 +81,7 @@ class Reply:
     flaw: str | None = None  # why the server's stop reason rules it out
     input_tokens: int = 0  # 0 where the server does not say
     output_tokens: int = 0
+    refusal: str | None = None  # the reason, which may be empty, if the model declined
 
 
 def parsed(reply: Reply, schema: Schema) -> Any:
