@@ -69,4 +69,4 @@ def _is_strip(playback: Playback) -> bool:
 
 def _plan(status: str, verb: str = "", number: int = 0, arg: str = "") -> dict:
     actions = [{"do": verb, "on": number, "arg": arg}] if verb else []
-    return {"thought": "as labelled", "actions": actions, "note": "", "status": status}
+    return {"why": "as labelled", "actions": actions, "note": "", "status": status}

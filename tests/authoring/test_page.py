@@ -29,7 +29,7 @@ def button(page, name):
 def test_a_request_is_watched_stopped_edited_and_saved(cli, browser):
     released = threading.Event()
     first = directs(("launch", "Shop"), ("action", 'tap "Account"'), ("action", "wander"), ("action", "go on"))
-    cli.model(script({**first, "thought": MARKUP}, lambda _: released.wait(60) and {}))
+    cli.model(script({**first, "why": MARKUP}, lambda _: released.wait(60) and {}))
     phone = cli.attach()[0].phone
     cli.write("cart.yaml", "- sleep: 1")
     with playground() as server, open_page(server.url, browser=browser, expected_errors=["409"]) as page:

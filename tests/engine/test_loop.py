@@ -92,13 +92,13 @@ def test_a_tap_that_changed_nothing_is_not_sent_again(bench):
     "reply",
     [
         "",
-        '```json\n{"thought": "", "actions": [{"do": "tap", "on": 3, "arg": ""}}, "status": "done"]\n```',
-        Cut('{"thought": "", "actions": [{"do": "tap", "on": 3, "arg": ""}], "note": "", "status": "done"}'),
+        '```json\n{"why": "", "actions": [{"do": "tap", "on": 3, "arg": ""}}, "status": "done"]\n```',
+        Cut('{"why": "", "actions": [{"do": "tap", "on": 3, "arg": ""}], "note": "", "status": "done"}'),
         Refusal(),
-        {"thought": "", "actions": [{"do": "shell", "on": 0, "arg": "reboot"}], "note": "", "status": "done"},
-        {"thought": "", "actions": [{"do": "tap", "on": 999, "arg": ""}], "note": "", "status": "done"},
-        {"thought": "", "actions": [{"do": "tap", "on": 0, "arg": "10,10"}], "note": "", "status": "done"},
-        {"thought": "", "actions": [], "note": "", "status": "continue"},
+        {"why": "", "actions": [{"do": "shell", "on": 0, "arg": "reboot"}], "note": "", "status": "done"},
+        {"why": "", "actions": [{"do": "tap", "on": 999, "arg": ""}], "note": "", "status": "done"},
+        {"why": "", "actions": [{"do": "tap", "on": 0, "arg": "10,10"}], "note": "", "status": "done"},
+        {"why": "", "actions": [], "note": "", "status": "continue"},
     ],
 )
 def test_a_bad_reply_is_asked_for_twice_more_and_taps_nothing(bench, reply):

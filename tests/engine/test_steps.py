@@ -21,7 +21,7 @@ def test_a_model_locates_what_rules_cannot(bench):
 
 
 def test_a_target_that_a_model_cannot_find_fails_the_step(bench):
-    absent = {"thought": "no such thing", "on": 0, "point": "", "status": "absent"}
+    absent = {"why": "no such thing", "on": 0, "point": "", "status": "absent"}
     attempt = bench.run("- aiTap: the piano", model=[absent])
     assert (attempt.status, list(bench.phone.taps)) == ("failed", [])
 

@@ -1,14 +1,16 @@
 """Answers that particular providers are reported to give."""
 
 import io
+import re
 
 import PIL.Image
 import pytest
 
 from flowtap.errors import ModelError
-from flowtap.llm.replies import INTEGER, nullable, record
-from support.asking import GOOD, Unhurried, ask, session_on
-from support.flows import passed
+from flowtap.llm.replies import INTEGER, TEXT, nullable, record
+from support.asking import GOOD, PROMPT, Unhurried, ask, session_on
+from support.authoring import directs
+from support.flows import passed, pick, plan, script
 from support.judges import judgement
 from support.model_server import KEY, HttpError, ModelServer, RawBody, Refusal
 
@@ -109,3 +111,19 @@ def test_a_check_sends_a_shrunken_screenshot(bench):
     passed(bench.run("- aiAssert: the buttons are blue", model=lambda request: judgement(request, "true")))
     (image,) = bench.requests[0].images
     assert max(PIL.Image.open(io.BytesIO(image)).size) == 1024
+
+
+def test_no_request_asks_for_the_models_thinking(cli):
+    """Claude may refuse that as an attempt to extract its reasoning."""
+    cli.write("flow.yaml", "- aiAction: put something for music in the cart\n- aiTap: the way to what I am buying")
+    server = cli.model(script(plan(("tap", "Add to cart")), pick("Cart"), directs(status="impossible")))
+    assert [cli("run flow.yaml --device virtual").code, cli("do 'buy a lamp' --device virtual").code] == [0, 1]
+    assert [re.findall("thought|thinking|reasoning", f"{each.system}{each.schema}") for each in server.requests] == [
+        []
+    ] * 3
+
+
+def test_a_users_own_template_may_ask_for_a_thought():
+    with ModelServer([{"thought": "it is second", "pick": 2}]) as server:
+        reply = session_on(server, "deepseek").ask("planning", PROMPT, record(why=TEXT, pick=INTEGER), dict)
+    assert reply == {"why": "it is second", "pick": 2}

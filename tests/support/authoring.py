@@ -20,7 +20,7 @@ from flowtap.stop import Stop
 def directs(*steps, status="continue", drop=(), thought="thinking"):
     """A manager's reply. Each step is (kind, text) or (kind, text, name)."""
     written = [{"kind": kind, "text": text, "name": "".join(name)} for kind, text, *name in steps]
-    return {"thought": thought, "steps": written, "drop": list(drop), "status": status}
+    return {"why": thought, "steps": written, "drop": list(drop), "status": status}
 
 
 @dataclass

@@ -100,14 +100,14 @@ def plan(*actions, status="done", note="", thought="because"):
             words = (words,) if isinstance(words, str) else words
             return {"do": verb, "on": number_of(request, *words) if words else 0, "arg": arg}
 
-        return {"thought": thought, "actions": [one(*each) for each in actions], "note": note, "status": status}
+        return {"why": thought, "actions": [one(*each) for each in actions], "note": note, "status": status}
 
     return reply
 
 
 def pick(*words):
     """A reply that locates one element."""
-    return lambda request: {"thought": "there", "on": number_of(request, *words), "point": "", "status": "found"}
+    return lambda request: {"why": "there", "on": number_of(request, *words), "point": "", "status": "found"}
 
 
 def script(*replies):

@@ -24,7 +24,7 @@ _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 _SINGLE_VALUE = re.compile(r"(string|number|boolean), *(.+)")
 
 _REPLY = record(
-    thought=TEXT,
+    why=TEXT,
     steps=listing(record(kind=choice(*_KEYS), text=TEXT, name=TEXT)),
     drop=listing(INTEGER),
     status=choice("continue", "done", "impossible"),
@@ -101,9 +101,9 @@ class Manager:
         remark = ""
         while len(self._taken) < self._max_steps:
             reply, proposed = self._ask(remark)
-            self._on_thought(reply["thought"])
+            self._on_thought(reply["why"])
             if reply["status"] == "impossible":
-                raise StepFailed(f"The request was not met: {reply['thought']}")
+                raise StepFailed(f"The request was not met: {reply['why']}")
             remark, all_ran = self._follow(proposed)
             if all_ran and reply["status"] == "done" and not (remark := self._objection(self._unwanted)):
                 return self._conclude()

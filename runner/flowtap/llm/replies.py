@@ -94,6 +94,8 @@ def parsed(reply: Reply, schema: Schema) -> Any:
     if not reply.text.strip():
         raise BadReply("it was empty")
     value = _json_in(reply.text)
+    if isinstance(value, dict) and "thought" in value and "why" in schema.get("properties", ()):
+        value.setdefault("why", value.pop("thought"))  # a user's own template may call it that
     if error := jsonschema.exceptions.best_match(jsonschema.Draft202012Validator(schema).iter_errors(value)):
         raise Misshapen(f"it does not fit the schema at {error.json_path}: {error.message[-_MAX_REASON:]}")
     return value

@@ -21,7 +21,7 @@ from flowtap.variables import Variables
 
 T = TypeVar("T")
 _SMALL_VIEW_TOKENS = 200
-_LOCATION = record(thought=TEXT, on=INTEGER, point=TEXT, status=choice("found", "absent", "need_screenshot"))
+_LOCATION = record(why=TEXT, on=INTEGER, point=TEXT, status=choice("found", "absent", "need_screenshot"))
 _LONGEST_TEXT = 160
 _LONGEST_FOLDED = 36
 _RECENT_SHARE = 0.7
@@ -180,12 +180,12 @@ class ModelPlanner(_ModelPlanner):
             case "need_screenshot":
                 return self._add_screenshot(shown)
             case "impossible":
-                return self._refuse(f"it cannot be done: {reply['thought']}", shown, history)
+                return self._refuse(f"it cannot be done: {reply['why']}", shown, history)
             case "done" if not actions and not history.performed and self._prompter.show_all(shown):
                 return None
             case "done" if not actions and not history.performed and shown.blind:
                 return Miss(cannot_see(), final=True)
-        return Plan("model", actions, reply["status"] == "done", thought=reply["thought"], view=shown.view.text)
+        return Plan("model", actions, reply["status"] == "done", thought=reply["why"], view=shown.view.text)
 
 
 class ModelLocator(_ModelPlanner):
@@ -212,12 +212,12 @@ class ModelLocator(_ModelPlanner):
         if reply["status"] == "need_screenshot":
             return self._add_screenshot(shown)
         if found is None:
-            return self._refuse(f"{locator.text} is not on the screen: {reply['thought']}", shown, history)
+            return self._refuse(f"{locator.text} is not on the screen: {reply['why']}", shown, history)
         self._found[field] = found
         if len(self._found) < len(locators_of(self._action)):
             return None
         action, self._found = with_locators(self._action, self._found), {}
-        return Plan("model", (action,), thought=reply["thought"], view=shown.view.text)
+        return Plan("model", (action,), thought=reply["why"], view=shown.view.text)
 
 
 def _accept_plan(reply: Any, shown: SentScreen) -> tuple[Any, tuple[Action, ...], SentScreen]:

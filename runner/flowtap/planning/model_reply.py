@@ -31,7 +31,7 @@ _POINTS = re.compile(r"\d+\s*,\s*\d+")
 def plan_schema(screen: Screen) -> Schema:
     verbs = [*_VERBS.split(), *(_PAGE_VERBS.split() if screen.url else ())]
     return record(
-        thought=TEXT,
+        why=TEXT,
         actions=listing(record(do=choice(*verbs), on=INTEGER, arg=TEXT)),
         note=TEXT,
         status=choice("continue", "done", "impossible", "need_all", "need_screenshot"),
