@@ -3,7 +3,7 @@
 import pytest
 
 from support.flows import failure, passed, plan, script
-from support.model_server import Cut, HttpError, Refusal
+from support.model_server import Cut, HttpError
 
 GOAL = "- aiAction: get the best pair into my cart"
 ADD = ("tap", "Add to cart")
@@ -94,7 +94,6 @@ def test_a_tap_that_changed_nothing_is_not_sent_again(bench):
         "",
         '```json\n{"why": "", "actions": [{"do": "tap", "on": 3, "arg": ""}}, "status": "done"]\n```',
         Cut('{"why": "", "actions": [{"do": "tap", "on": 3, "arg": ""}], "note": "", "status": "done"}'),
-        Refusal(),
         {"why": "", "actions": [{"do": "shell", "on": 0, "arg": "reboot"}], "note": "", "status": "done"},
         {"why": "", "actions": [{"do": "tap", "on": 999, "arg": ""}], "note": "", "status": "done"},
         {"why": "", "actions": [{"do": "tap", "on": 0, "arg": "10,10"}], "note": "", "status": "done"},

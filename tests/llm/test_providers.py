@@ -108,7 +108,7 @@ def test_thinking_that_the_user_asked_for_is_left_on():
 
 
 def test_a_check_sends_a_shrunken_screenshot(bench):
-    passed(bench.run("- aiAssert: the buttons are blue", model=lambda request: judgement(request, "true")))
+    passed(bench.run("- aiAssert: the colour of the buttons is blue", model=lambda request: judgement(request, "true")))
     (image,) = bench.requests[0].images
     assert max(PIL.Image.open(io.BytesIO(image)).size) == 1024
 
