@@ -12,6 +12,7 @@ from flowtap.llm.replies import BOOLEAN, INTEGER, TEXT, listing, record
 from flowtap.planning.rules import branches_for
 from flowtap.recording.format import Branch
 from flowtap.screen import Screen
+from flowtap.text.values import folded
 from flowtap.variables import Variables, template_of
 
 _BRANCHES = record(branches=listing(record(when=TEXT, then=TEXT, again=BOOLEAN)), holds=INTEGER)
@@ -45,7 +46,7 @@ def model_branches(
 ) -> tuple[Branch, ...] | None:
     """Have a model restate the sentence in wording that rules parse. None if that would not be exact."""
     view = screen.whole_view()
-    known = f"{goal}\n{context}\n{view.text}".casefold()
+    known = folded(f"{goal}\n{context}\n{view.text}")
 
     def branch(when: str, then: str, again: bool) -> Branch | None:
         then = template_of(then.strip(), values)
@@ -55,7 +56,7 @@ def model_branches(
         if rule is None or not rule.decides(screen, variables):
             raise BadReply(f"{when!r} is not in one of the given forms")
         # A guessed label would never show, and its branch would be skipped for ever.
-        guessed = any(label.casefold() not in known for label in re.findall(r'"([^"]+)"', when))
+        guessed = any(folded(label) not in known for label in re.findall(r'"([^"]+)"', when))
         return None if guessed else Branch(rule.assertion, then, again)
 
     def accept(reply: Any) -> tuple[Branch, ...] | None:

@@ -2,12 +2,11 @@
 
 import operator
 import re
-import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
-from flowtap.text.words import UNSPACED, cleaned, tokenize
+from flowtap.text.words import UNSPACED, cleaned, plain, tokenize
 
 OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
@@ -37,11 +36,10 @@ _MEASURE = re.compile(
     r"%|[kmgt]?b|[km]?g|lbs?|oz|[kcm]?m|mi|mile|ft|m?l|m?s|sec|second|min|minute|h|hrs?|hour|day|week|month|year"
     r"|usd|eur|gbp|cny|rmb|jpy|inr|[克斤米秒分天周月年]|小时|千[克米]|公[斤里]|毫[升米克]"
 )
-_LOOKALIKES = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 def tidy(text: str) -> str:
-    return cleaned(unicodedata.normalize("NFKC", text).translate(_LOOKALIKES))
+    return cleaned(plain(text))
 
 
 def folded(text: str) -> str:

@@ -1,6 +1,7 @@
 """Cleaning a screen's text, splitting it into words, and telling names from changing data."""
 
 import re
+import unicodedata
 
 CLOCK = re.compile(r"\b\d{1,2}:\d\d(?::\d\d)?(?:\.\d{1,3})?(?: ?[AaPp][Mm]\b)?")
 
@@ -9,6 +10,7 @@ _UNSEEN = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
     "\ud800-\uf8ff\ufeff\ufffc\U000e0000-\U0010ffff]"
 )
+_LOOKALIKES = str.maketrans("‘’ʼ“”", "'''\"\"") | dict.fromkeys((*range(0x2010, 0x2016), 0x2043, 0x2212), "-")
 IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"  # Japanese and Chinese
 UNSPACED = f"\u0e00-\u0e7f{IDEOGRAPHS}\uac00-\ud7af"  # and Thai and Korean, where words also run on
 _FIRST_IDEOGRAPH = "\u3040"
@@ -30,6 +32,11 @@ _FIGURE = re.compile(
 
 def cleaned(text: str) -> str:
     return " ".join(_UNSEEN.sub("", text).split())
+
+
+def plain(text: str) -> str:
+    """The text as a keyboard would type it. Android writes "Wi-Fi" with a hyphen that only looks like ASCII's."""
+    return unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
 
 
 def tokenize(text: str, *, by_character: str = "", keep_symbols: bool = False) -> list[str]:

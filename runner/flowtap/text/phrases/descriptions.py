@@ -1,7 +1,6 @@
 """Parsing the words for an element or a screen, and normalising names to compare them with an app's."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -16,7 +15,7 @@ from flowtap.text.phrases.grammar import (
     says,
     without,
 )
-from flowtap.text.words import split_camel_case, tokenize
+from flowtap.text.words import plain, split_camel_case, tokenize
 
 _HAN = "\u4e00-\u9fff"
 
@@ -108,7 +107,7 @@ def is_name(sentence: Sentence, part: str) -> bool:
 
 def spelling(text: str) -> str:
     """The text with its case, spacing, character widths and closing punctuation normalised."""
-    text = " ".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
+    text = " ".join(plain(text).casefold().split())
     return re.sub(f"(?<=[{_HAN}]) | (?=[{_HAN}])", "", text).rstrip(" .:!。") or text
 
 

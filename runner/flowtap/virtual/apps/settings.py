@@ -68,6 +68,10 @@ _PAGES = {
 _ON_AT_FIRST = {"Use Wi-Fi", "Adaptive brightness", "Set time automatically"}
 
 
+def _shown(text: str) -> str:
+    return text.replace("Wi-Fi", "Wi\N{NON-BREAKING HYPHEN}Fi")  # as Android's own strings have it
+
+
 class Settings(App):
     package = "com.android.settings"
     label = "Settings"
@@ -104,7 +108,11 @@ class Preferences(Page[Settings]):
     def build(self) -> Widget:
         app = self.app
         search = kit.icon_button("search", "Search settings", lambda: app.open(Search(app)), id="search_action_bar")
-        bar = kit.toolbar(self.name, None, search) if self.name == "Settings" else kit.toolbar(self.name, app.close)
+        bar = (
+            kit.toolbar(self.name, None, search)
+            if self.name == "Settings"
+            else kit.toolbar(_shown(self.name), app.close)
+        )
         shown = (item for item in _PAGES[self.name] if item.kind != "network" or app.switches["Use Wi-Fi"])
         rows = kit.recycler(self.scroll, map(self._row, shown), id="recycler_view")
         return kit.scaffold(bar, kit.column(rows, id="android:id/list_container", weight=1), fill=PAPER)
@@ -112,10 +120,10 @@ class Preferences(Page[Settings]):
     def _row(self, preference: Preference) -> Widget:
         app, (kind, title, summary, icon) = self.app, preference
         lead = kit.icon(icon, 40, id="android:id/icon", fill=TINT, color=ACCENT, radius=20, pad=(9, 9))
-        item = partial(kit.list_item, title, lead=lead if icon else None)
+        item = partial(kit.list_item, _shown(title), lead=lead if icon else None)
         match kind:
             case "page":
-                return item(summary, on_tap=lambda: app.open(Preferences(app, title)))
+                return item(_shown(summary), on_tap=lambda: app.open(Preferences(app, title)))
             case "switch":
                 control = kit.switch(app.switches[title], id="android:id/switch_widget")
                 return item(summary, trail=control, on_tap=partial(app.toggle, title))
@@ -150,7 +158,9 @@ class Search(Page[Settings]):
         for page, preferences in _PAGES.items():
             for kind, title, *_ in preferences:
                 if wanted in title.casefold():
-                    yield kit.list_item(title, page, on_tap=partial(self._go, title if kind == "page" else page))
+                    yield kit.list_item(
+                        _shown(title), _shown(page), on_tap=partial(self._go, title if kind == "page" else page)
+                    )
 
     def _go(self, title: str) -> None:
         # The search closes behind its result, so Back leads to the first page.
