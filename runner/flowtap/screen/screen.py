@@ -24,9 +24,10 @@ _DEFAULT_OPTIONS = ViewOptions()
 class Screen:
     """One reading of the screen. Each property is worked out when it is first asked for, and then kept."""
 
-    def __init__(self, windows: Sequence[Node]) -> None:
-        self.windows = tuple(windows)
-        self._stack = stack_of(self.windows)
+    def __init__(self, windows: Sequence[Node], size: tuple[int, int] = (0, 0)) -> None:
+        """`size` is the display's. Without it the windows tell, which a dialog by itself cannot."""
+        self.windows, self._given_size = tuple(windows), size
+        self._stack = stack_of(self.windows, size)
         self.size = self._stack.display[2:]
         self.keyboard = self._stack.keyboard
         self.package = self._stack.usable[0].package if self._stack.usable else ""
@@ -34,11 +35,11 @@ class Screen:
         self._frame = self._stack.usable[0].bounds if self._stack.usable else self._stack.display
 
     @classmethod
-    def parse(cls, dump: str | bytes) -> "Screen":
+    def parse(cls, dump: str | bytes, size: tuple[int, int] = (0, 0)) -> "Screen":
         """Parse a uiautomator, uiautomator2, Appium or HarmonyOS dump. Raises UnreadableScreen."""
         from flowtap.device.registry import parse_dump  # only the platforms know their formats
 
-        return cls(parse_dump(dump))
+        return cls(parse_dump(dump), size)
 
     @cached_property
     def _content(self) -> Content:
@@ -150,7 +151,7 @@ class Screen:
         return self._layout.fits(place)
 
     def edited(self, change: Callable[[Node], Node | None]) -> "Screen":
-        return Screen([copy for window in self.windows if (copy := window.edited(change))])
+        return Screen([copy for window in self.windows if (copy := window.edited(change))], self._given_size)
 
     def with_texts(self, lines: Iterable[tuple[str, Bounds]]) -> "Screen":
         """A copy in which the lines read from opaque areas are elements. What the tree already says is not repeated."""

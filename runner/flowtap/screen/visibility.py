@@ -38,9 +38,9 @@ def mark_window(window: Node, *, is_system: bool, is_keyboard: bool) -> None:
         window.purpose = "keyboard"
 
 
-def stack_of(windows: Sequence[Node]) -> WindowStack:
+def stack_of(windows: Sequence[Node], size: tuple[int, int] = (0, 0)) -> WindowStack:
     shown = [window for window in windows if window.visible and area(window.bounds)]
-    display = around([(0, 0, 0, 0), *(window.bounds for window in shown)])
+    display = around([(0, 0, *size), *(window.bounds for window in shown)])
     apps, bars, keyboard = [], [], None
     for window in shown:
         if window.purpose == "system_bar":
