@@ -133,6 +133,14 @@ class Driver(ABC):
         """Whether a toast is showing that `take_toast` cannot report. It may hold a secret."""
         return False
 
+    def why_no_toasts(self) -> str:
+        """What keeps `take_toast` from seeing toasts at present, if anything. Steps about one are then refused."""
+        return ""
+
+    def resumed_app(self) -> str:
+        """The package that the last launch may only have brought to the front, where it was left. Else empty."""
+        return ""
+
     def take_incidents(self) -> list[Incident]:
         """Crashes and hangs of any app since the previous call."""
         return []
