@@ -7,7 +7,7 @@ from flowtap.virtual import Phone
 ROWS = ["Memory", "Stay awake", "OEM unlocking", "USB debugging", "Wireless debugging", "Show taps", "Pointer location"]
 
 _LABELS = {
-    "the search icon": "Search settings",
+    "the search icon": "Search Settings",
     "the search field": "Search settings",
     "the first search result": "Developer options",
     "the back arrow": "Navigate up",

@@ -8,6 +8,7 @@ from flowtap.errors import DeviceError, FlowError, StepFailed
 from flowtap.virtual import Fault, VirtualDevice
 from flowtap.virtual.log import Log
 from support.driver import LAB, connected, in_lab, tap
+from support.flows import failure, passed
 
 both_levels = pytest.mark.parametrize("api", [30, 35])
 SHOP, LAUNCHER = "com.example.shop", "com.android.launcher3"
@@ -83,7 +84,8 @@ def test_each_new_crash_or_hang_is_reported_once_with_its_log(api):
             virtual.phone.hang(LAUNCHER)
             crash, hang = device.take_incidents()
             assert device.take_incidents() == []
-            assert f"ANR in {LAUNCHER}" in device.diagnose(LAB)[1]
+            version, log = device.diagnose(LAB)
+            assert (version, f"ANR in {LAUNCHER}" in log) == ("1.0", True)
     assert (crash.kind, crash.package, hang.kind, hang.package) == ("crash", LAB, "hang", LAUNCHER)
     assert f"Process: {LAB}" in crash.log
     assert SHOP not in crash.log
@@ -119,11 +121,65 @@ def test_the_shell_can_be_turned_off():
 
 
 @both_levels
-def test_an_app_with_several_launcher_activities_starts_and_auto_rotate_stays_off(api):
+def test_a_debug_builds_leak_viewer_is_passed_over(api):
     with in_lab("receipt", api) as (virtual, device):
         virtual.faults.hold(Fault.SEVERAL_LAUNCHERS)
-        assert device.manage(Launch(SHOP)) == virtual.phone.foreground == SHOP
-        assert virtual.android.settings["system"]["accelerometer_rotation"] == "0"
+        for name in (SHOP, "shop"):
+            assert device.manage(Launch(name)) == virtual.phone.foreground == SHOP
+            assert virtual.phone.shop.screen == "products"
+
+
+def test_an_app_with_two_icons_of_its_own_must_be_named_by_one():
+    with in_lab("receipt") as (virtual, device):
+        virtual.phone.shop.other_launchers = (".Scanner",)
+        with pytest.raises(StepFailed, match=f"{SHOP}/.MainActivity and {SHOP}/.Scanner. Name one"):
+            device.manage(Launch(SHOP))
+        assert virtual.phone.foreground == LAB
+        assert device.manage(Launch(f"{SHOP}/.Scanner")) == virtual.phone.foreground == SHOP
+
+
+@pytest.mark.parametrize("user", [0, 11])
+def test_apps_and_portal_are_those_of_the_user_in_front(user):
+    with VirtualDevice(portal=True, emulator=False) as virtual:
+        virtual.android.user = user
+        virtual.faults.hold(Fault.WORK_PROFILE)
+        with connected(virtual) as device:
+            assert device.info().reader == "portal"
+            assert device.manage(Launch("lab")) == LAB
+            device.manage(Grant(LAB, ("camera",)))
+            device.manage(Terminate(LAB))
+            assert (virtual.phone.lab.granted, virtual.phone.pid(LAB)) == ({"android.permission.CAMERA"}, None)
+            device.manage(ClearData(LAB))
+            assert not virtual.phone.lab.granted
+
+
+@pytest.mark.parametrize("app", [LAB, f"{LAB}/.MainActivity", "lab://receipt"])
+def test_an_app_opens_on_the_chosen_display(app):
+    with VirtualDevice() as virtual:
+        virtual.android.displays.add(2)
+        with connected(virtual, display_id=2) as device:
+            device.manage(Launch(app))
+            assert (device.read().package, virtual.android.app_display) == (LAB, 2)
+
+
+@pytest.mark.parametrize("app", [LAB, "lab://receipt"])
+def test_a_launch_that_never_returns_counts_if_the_app_has_opened(bench, monkeypatch, app):
+    monkeypatch.setattr(apps, "_LAUNCH_S", 0.3)
+    bench.virtual.faults.hold(Fault.STALLED_LAUNCH)
+    passed(bench.run(f"- launch: {app}"))
+    assert bench.phone.foreground == LAB
+
+
+@pytest.mark.parametrize(
+    ("fate", "status", "words"), [("crash", "failed", "crashed"), ("force_stop", "unsure", "stalled")]
+)
+def test_a_launch_that_never_returns_blames_the_app_only_for_a_crash(bench, monkeypatch, fate, status, words):
+    launch = bench.phone.launch
+    monkeypatch.setattr(apps, "_LAUNCH_S", 0.3)
+    monkeypatch.setattr(bench.phone, "launch", lambda *given: [launch(*given), getattr(bench.phone, fate)(LAB)])
+    bench.virtual.faults.hold(Fault.STALLED_LAUNCH)
+    attempt = bench.run(f"- launch: {LAB}")
+    assert (attempt.status, words in failure(attempt).message) == (status, True)
 
 
 def test_an_app_is_found_by_its_label_and_a_search_in_vain_comes_back():

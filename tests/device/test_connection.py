@@ -1,3 +1,4 @@
+import copy
 import os
 import signal
 import socket
@@ -148,3 +149,25 @@ def test_a_local_server_that_is_not_running_is_started(monkeypatch):
                 assert device.read().package == "com.example.shop"
         finally:
             adb.run("kill-server")
+
+
+@pytest.mark.parametrize("asleep", [False, True])
+def test_a_hang_long_ago_on_the_lock_screen_does_not_lock_the_device(asleep):
+    with VirtualDevice() as virtual:
+        virtual.phone.locked = True
+        virtual.phone.hang("com.android.systemui")
+        virtual.phone.locked, virtual.phone.awake = asleep, not asleep
+        with connected(virtual) as device:
+            assert "mDreamingLockscreen=true" in device.shell("dumpsys window", 5)
+            assert not virtual.phone.locked
+
+
+def test_the_screen_timeout_that_a_killed_run_left_is_restored_by_the_next():
+    with VirtualDevice() as virtual:
+        settings = copy.deepcopy(virtual.android.settings)
+        with connected(virtual, reader="dump"):
+            left = copy.deepcopy(virtual.android.settings)
+        virtual.android.settings = left
+        with connected(virtual):
+            assert virtual.android.settings["system"]["screen_off_timeout"] == "1800000"
+        assert virtual.android.settings == settings

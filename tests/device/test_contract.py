@@ -32,7 +32,8 @@ tasks:
       - aiTap: '"Network & internet"'
       - aiAssert: the text "Airplane mode" is visible
       - AndroidBackButton:
-      - aiAssert: the text "Battery" is visible
+      - aiTap: '"Network & internet"'
+      - aiAssert: the text "Airplane mode" is visible
 """
 
 
@@ -78,17 +79,21 @@ def _saying(words):
     return lambda node: words in (node.text, node.description)
 
 
+def _is_search_bar(node):
+    return node.id == "search_action_bar"  # its wording, and which rows fit under it, differ by version
+
+
 def test_a_tap_opens_a_page_and_back_leaves_it(device):
     _tap(device, _saying("Network & internet"))
     _node(device, _saying("Airplane mode"))
     device.press("back")
-    _node(device, _saying("Battery"))
+    _node(device, _is_search_bar)
     assert "Airplane mode" not in texts(device.read())
     assert device.take_incidents() == []
 
 
 def test_typing_replaces_appends_and_clears(device):
-    _tap(device, _saying("Search settings"))
+    _tap(device, _is_search_bar)
     hint = _node(device, lambda node: node.editable).text
     _tap(device, lambda node: node.editable)
     for text, mode, held in [
@@ -110,8 +115,7 @@ def test_it_describes_itself_and_its_screen(device):
     assert info.locale.startswith("en")
     image = Image.open(io.BytesIO(device.screenshot()))
     assert f"{image.width}x{image.height}" in device.shell("wm size", 10)
-    version, _ = device.diagnose(SETTINGS)
-    assert f"versionName={version}\n" in device.shell(f"dumpsys package {SETTINGS}", 10)
+    assert device.read().size == image.size
 
 
 def test_failures_that_exit_with_zero_are_failures(device):

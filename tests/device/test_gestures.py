@@ -82,3 +82,19 @@ def test_a_jar_with_no_two_finger_path_still_pinches(monkeypatch):
         for gaps in [(200, 600), (600, 200)]:
             device.touch(Spread(centre(virtual, "photo"), *gaps, 300))
         assert virtual.phone.lab.gestures == ["pinch out", "pinch in"]
+
+
+def test_input_that_the_jar_does_not_confirm_is_judged_by_the_screen(monkeypatch):
+    monkeypatch.setattr("flowtap.device.android.inputs._EFFECT_S", 0.1)
+    with in_lab("receipt") as (virtual, device):
+        virtual.phone.shop.show_promotion()
+        virtual.phone.launch("com.example.shop")
+        virtual.faults.hold(Fault.UNCONFIRMED_INPUT)
+        for close in (lambda: device.press("back"), lambda: tap(virtual, device, "Cart")):
+            device.read()
+            close()
+        assert virtual.phone.shop.screen == "cart"
+        device.read()
+        with pytest.raises(DeviceError, match="the screen stayed as it was"):
+            device.touch(Press((5, 5)))
+        assert len(virtual.phone.taps) == 2

@@ -9,6 +9,7 @@ from flowtap.errors import DeviceError, UnreadableScreen
 from flowtap.screen.pixels import is_black
 from flowtap.virtual import Fault, VirtualDevice
 from flowtap.virtual.apps.lab.experiment import Experiment
+from flowtap.virtual.commands import system
 from flowtap.virtual.ui import kit
 from support.driver import READERS, connected, in_lab, tap, texts
 
@@ -89,8 +90,9 @@ def test_another_tool_that_holds_the_device_is_named():
 def test_only_the_chosen_displays_windows_are_read():
     window = '<node display-id="{0}" package="app" text="on {0}" bounds="[0,0][100,100]" />'
     jar = SimpleNamespace(query=lambda *_, **__: f"<hierarchy>{window.format(0)}{window.format(2)}</hierarchy>")
-    for display in (0, 2):
-        assert [node.text for node in readers.JarReader(jar, display).read().windows] == [f"on {display}"]
+    for number in (0, 2):
+        display = SimpleNamespace(id=number, size=lambda _: (100, 100))
+        assert [node.text for node in readers.JarReader(jar, display).read().windows] == [f"on {number}"]
 
 
 def test_portal_must_be_installed():
@@ -134,3 +136,27 @@ def test_a_row_past_a_scroll_edge_is_in_the_dump_but_not_on_the_screen(reader):
     inverted = {node.text for node in nodes if node.text and node.bounds[1] > node.bounds[3]}
     assert inverted
     assert inverted.isdisjoint(element.label for element in screen.elements)
+
+
+@each_reader
+@pytest.mark.parametrize("rotation", [0, 1])
+def test_a_dialog_does_not_shrink_the_screen(reader, rotation):
+    with in_lab("receipt", reader=reader) as (virtual, device):
+        virtual.phone.rotation = rotation
+        virtual.phone.hang("com.example.shop")
+        screen = device.read()
+        assert screen.has_dialog
+        assert screen.size == screen.edited(lambda node: node).size == virtual.phone.display_size
+
+
+def test_a_size_that_a_flow_overrides_is_taken_up(monkeypatch):
+    def wm(_, process):
+        return process.print("Physical size: 1440x3200", *overrides)
+
+    overrides = []
+    monkeypatch.setattr(system, "COMMANDS", (*system.COMMANDS, wm))
+    with in_lab("receipt", reader="dump") as (_, device):
+        assert device.read().size == (1440, 3200)
+        overrides.append("Override size: 1080x2400")
+        device.shell("wm size 1080x2400", 5)
+        assert device.read().size == (1080, 2400)

@@ -1,3 +1,4 @@
+import base64
 import time
 from dataclasses import replace
 from functools import partial
@@ -6,14 +7,16 @@ import pytest
 
 from flowtap.device.android import inputs
 from flowtap.device.android.readers import Readers
-from flowtap.errors import DeviceError, FlowError, StepFailed
-from flowtap.virtual import Fault
+from flowtap.errors import DeviceError, FlowError, Interrupted, StepFailed
+from flowtap.stop import Stop
+from flowtap.virtual import Fault, VirtualDevice
 from flowtap.virtual.apps.lab.experiment import Experiment
+from flowtap.virtual.automation import portal
 from flowtap.virtual.automation.jar_methods import JarMethods
 from flowtap.virtual.ui import kit
 from flowtap.virtual.ui.app import Page
 from flowtap.virtual.ui.field import Field
-from support.driver import READERS, in_lab, tap
+from support.driver import READERS, connected, in_lab, tap
 from support.flows import Bench, passed
 
 everywhere = pytest.mark.parametrize(("api", "reader"), [(api, reader) for api in (30, 35) for reader in READERS])
@@ -219,6 +222,7 @@ def test_a_field_that_does_not_report_its_focus_is_still_read_back(monkeypatch):
 
 def test_typed_text_stays_out_of_the_log_of_a_failure():
     with in_lab("typing") as (virtual, device):
+        device.shell("setprop log.tag.UiObject2 V", 5)  # as on a device that will not silence it
         typed(virtual, device, "message", "first line\nsecond line")
         virtual.android.log.write("I", "Lab", 1, "the app's own line")
         assert "second line" in device.shell("logcat -d", 5)
@@ -231,3 +235,70 @@ def test_a_flow_names_a_field_by_its_hint_where_dumps_have_none(tmp_path):
         bench.phone.open_url("lab://typing")
         passed(bench.run('- aiAction: type "42" into "Short code"'))
         assert bench.phone.lab.fields["code"].text == "42"
+
+
+@each_reader
+def test_typed_text_stays_out_of_the_devices_own_log(reader):
+    with in_lab("typing", reader=reader) as (virtual, device):
+        assert typed(virtual, device, "message", "hunter2") == "hunter2"
+    log = " ".join(line.message for line in virtual.android.log.lines())
+    assert "adbd service requested" in log
+    assert "hunter2" not in log
+    assert base64.b64encode(b"hunter2").decode() not in log
+    assert "S" not in virtual.android.properties.values()
+
+
+@each_reader
+def test_a_password_that_cannot_be_read_back_replaces_the_old_one(reader):
+    with in_lab("typing", 30, reader) as (virtual, device):
+        virtual.phone.lab.fields["pin"].set("1111")
+        virtual.faults.hold(Fault.SET_TEXT_IGNORED)
+        assert typed(virtual, device, "pin", "0042") == "0042"
+
+
+def test_portal_clears_a_field_by_itself():
+    with in_lab("typing", reader="portal") as (virtual, device):
+        assert typed(virtual, device, "notes", "", "clear") == ""
+        assert not any("keyevent" in line for line in virtual.commands)
+
+
+def test_text_that_portal_refuses_is_not_taken_as_typed(monkeypatch):
+    with in_lab("typing", 30, "portal") as (virtual, device):
+        virtual.phone.lab.fields["pin"].hint = ""
+        monkeypatch.setattr(portal, "_insert", lambda _, process, *__: process.fail("Error while accessing provider"))
+        with pytest.raises(DeviceError, match="nothing was typed"):
+            typed(virtual, device, "pin", "pässword")
+
+
+@pytest.mark.parametrize("in_tree", [True, False])
+def test_the_clipboard_is_wiped_only_once_the_app_has_read_it_and_is_given_back(monkeypatch, in_tree):
+    monkeypatch.setattr("flowtap.device.android.text_input._FOCUS_S", 0)
+    if not in_tree:  # as in a game
+        monkeypatch.setattr("flowtap.device.android.text_input.focused_field", lambda _: None)
+        monkeypatch.setattr("flowtap.device.android.text_input.fields_of", lambda _: [])
+    with in_lab("typing") as (virtual, device):
+        virtual.phone.clipboard, virtual.phone.paste_delay = "the user's own", 0.1
+        virtual.faults.hold(Fault.SET_TEXT_IGNORED)
+        assert typed(virtual, device, "message", "你好") == "你好"
+        assert virtual.phone.clipboard == ""
+    assert virtual.phone.clipboard == "the user's own"
+
+
+def test_a_paste_that_fails_leaves_nothing_on_the_clipboard():
+    with in_lab("typing", 30) as (virtual, device):
+        tap(virtual, device, "pin")
+        virtual.faults.hold(Fault.BLOCKED_INPUT, after=1)  # the End key goes first
+        with pytest.raises(DeviceError, match="blocks input"):
+            device.type_text("pässword", "append")
+        assert any("pässword" in line for line in virtual.commands)
+        assert virtual.phone.clipboard == ""
+
+
+def test_a_run_that_is_stopped_while_it_pastes_leaves_nothing_on_the_clipboard():
+    stop = Stop()
+    with VirtualDevice() as virtual:
+        virtual.phone.open_url("lab://typing")
+        virtual.phone.lab.fields["pin"].rewrite = lambda text: stop.request() or text
+        with connected(virtual, stop) as device, pytest.raises(Interrupted):
+            typed(virtual, device, "pin", "pässword", "append")
+        assert virtual.phone.clipboard == ""

@@ -70,7 +70,7 @@ def test_the_browser_cannot_reach_other_sites(user_of):
 
 def test_developer_options_by_search_and_by_menu(user_of):
     user = user_of(start="com.android.settings")
-    user.tap("Search settings")
+    user.tap("search_action_bar")
     user.fill("search_src_text", "developer options")
     user.tap("title", "USB debugging")
     assert not user.phone.settings.switches["USB debugging"]

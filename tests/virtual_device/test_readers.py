@@ -114,9 +114,11 @@ def test_the_jar_excludes_every_other_reader_until_its_stream_closes(device, sh,
     assert portal(sh, "state_full")["status"] == "success"
 
 
-@pytest.mark.parametrize("way", ["request", "kill"])
-def test_stopping_the_jar_ends_its_stream(device, sh, jar, way):
-    jar.request("GET", "/stop") if way == "request" else sh("kill $(pidof app_process)")
+def test_a_request_to_stop_closes_only_the_jars_port_and_a_kill_ends_its_stream(device, sh, jar):
+    jar.request("GET", "/stop")
+    eventually(lambda: not device.android.ports)
+    assert device.android.automation_is_held
+    sh("kill $(pidof app_process)")
     assert "Starting Server" in jar.stream.read_until_close()
     assert device.android.jar is None
 
@@ -150,7 +152,7 @@ def test_the_jar_pastes_unless_the_clipboard_is_refused(device, jar, search):
     device.faults.inject(Fault.CLIPBOARD_REFUSED)
     assert jar.reply("setClipboard", "label", "other")["error"]["message"] == "java.lang.SecurityException"
     jar("pasteClipboard")
-    assert search() == "你好"
+    eventually(lambda: search() == "你好")
 
 
 def test_a_toast_is_kept_until_cleared(device, jar):

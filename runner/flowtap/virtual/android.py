@@ -22,6 +22,7 @@ Link = Literal["device", "offline", "unauthorized", "gone"]
 LAUNCHER = "com.android.launcher3"
 PORTAL = "com.mobilerun.portal"
 PORTAL_SERVICE = f"{PORTAL}/.service.MobilerunAccessibilityService"
+LEAK_VIEWER = "leakcanary.internal.activity.LeakLauncherActivity"
 KEYBOARD = "com.android.inputmethod.latin/.LatinIME"
 
 _RELEASES = {30: "11", 35: "15"}
@@ -40,10 +41,13 @@ class Android:
         self.faults = faults
         self.has_portal = portal
         self.files = Files()
-        self.log = Log(phone)
         self.commands: deque[str] = deque(maxlen=_KEPT_COMMANDS)
         self.properties = _properties(serial, api)
+        self.log = Log(phone, self.properties)
         self.settings = _settings(portal)
+        self.user = 0  # the one in front, who has the apps
+        self.displays = {0}
+        self.app_display = 0  # the display that the last app was started on
         self.portal_overlay = True
         self.booted = True
         self.ports: dict[str, Service] = {}
@@ -71,6 +75,14 @@ class Android:
     def packages(self) -> list[str]:
         """Those with no screen of their own too."""
         return ["android", "com.android.systemui", *self.phone.packages, *([PORTAL] if self.has_portal else [])]
+
+    def launchers(self, package: str) -> list[str]:
+        """An app's launcher activities."""
+        if package not in self.phone.packages:
+            return []
+        app = self.phone.app(package)
+        leak_viewer = [LEAK_VIEWER] if self.faults.is_due(Fault.SEVERAL_LAUNCHERS) else []
+        return [*leak_viewer, app.activity, *app.other_launchers]
 
     def claim_automation(self) -> bool:
         """Android admits one UiAutomation client at a time."""

@@ -27,6 +27,7 @@ class VirtualDevice:
         *,
         serial: str = "emulator-5554",
         portal: bool = False,
+        emulator: bool = True,
         adbd_port: int = 0,
     ) -> None:
         self.serial = serial
@@ -34,6 +35,8 @@ class VirtualDevice:
         self.phone = phone or Phone()
         self.faults = faults or Faults()
         self.android = Android(serial, api, self.phone, latencies, self.faults, portal)
+        if emulator:
+            self.android.properties["ro.kernel.qemu" if api == 30 else "ro.boot.qemu"] = "1"
         self.commands = self.android.commands
         if latencies != INSTANT:
             self.phone.transition_time, self.phone.launch_time = latencies.transition, latencies.launch

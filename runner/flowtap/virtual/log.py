@@ -2,9 +2,10 @@
 
 import threading
 import time
-from collections import deque
+from collections import defaultdict, deque
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from flowtap.virtual.java import JavaException
 from flowtap.virtual.phone import Incident, Phone
@@ -29,17 +30,22 @@ class LogLine:
 
 
 class Log:
-    def __init__(self, phone: Phone) -> None:
+    def __init__(self, phone: Phone, properties: Mapping[str, str]) -> None:
         self._phone = phone
-        self._lines: deque[LogLine] = deque(maxlen=_KEPT_LINES)
+        self._properties = properties
+        self._buffers: defaultdict[str, deque[LogLine]] = defaultdict(lambda: deque(maxlen=_KEPT_LINES))
         self._last_incident: Incident | None = None
         self._lock = threading.RLock()
         self.write("I", "boot_progress_enable_screen", SYSTEM_PID, "9000", "events")
 
     def write(self, priority: str, tag: str, pid: int, text: str, buffer: str = "main", at: float = 0.0) -> None:
+        if self._properties.get(f"log.tag.{tag}") == "S":
+            return
         at = at or time.time()
         with self._lock:
-            self._lines.extend(LogLine(at, buffer, priority, tag, pid, message) for message in text.splitlines())
+            self._buffers[buffer].extend(
+                LogLine(at, buffer, priority, tag, pid, message) for message in text.splitlines()
+            )
 
     def lines(self) -> list[LogLine]:
         with self._lock:
@@ -47,15 +53,15 @@ class Log:
             for incident in reversed(list(takewhile(lambda each: each is not self._last_incident, newest_first))):
                 self._report(incident)
                 self._last_incident = incident
-            return list(self._lines)
+            return sorted(chain(*self._buffers.values()), key=lambda line: line.time)
 
     def clear(self) -> None:
         with self._lock:
             self.lines()
-            self._lines.clear()
+            self._buffers.clear()
 
     def _report(self, incident: Incident) -> None:
-        kind, package, pid, at, detail = incident
+        kind, package, pid, at, detail, _ = incident
         if kind == "crash":
             heading = f"FATAL EXCEPTION: main\nProcess: {package}, PID: {pid}"
             self.write("E", "AndroidRuntime", pid, f"{heading}\n{JavaException(detail).trace}", "crash", at)

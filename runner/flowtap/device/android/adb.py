@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import Context
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import cast
 
@@ -211,6 +211,12 @@ class Adb:
     @property
     def stop(self) -> Stop:
         return self._server.stop
+
+    @cached_property
+    def as_user(self) -> Command:
+        """The option that names the user in front. Without it `pm` takes the first user, or all and is denied one."""
+        user = self.query(["am", "get-current-user"]).stdout.strip()
+        return ["--user", user if user.isdecimal() else 0]
 
     def ignore_stop(self) -> None:
         """Stop obeying a request to stop, so that cleaning up can go on."""

@@ -9,10 +9,10 @@ from functools import partial
 from pathlib import Path
 
 from flowtap.actions import AppAction, ClearData, Grant, Install, Launch, Terminate
-from flowtap.device.android.adb import TEMPORARY_FOLDER, Adb
+from flowtap.device.android.adb import TEMPORARY_FOLDER, Adb, Command, NoAnswer
 from flowtap.device.android.inputs import KEY_CODES, Inputs
+from flowtap.device.android.logs import Logs
 from flowtap.device.android.readers import Readers
-from flowtap.device.android.system import ChangedSettings
 from flowtap.device.deadlines import attempts
 from flowtap.driver import Press, Stroke
 from flowtap.errors import Blame, DeviceError, FlowError, StepFailed
@@ -44,8 +44,9 @@ _APP_START_S = 10
 _MOST_SWIPES = 12
 _LAUNCH_S = 30
 _INSTALL_S = 300
-_LAUNCHER = "android.intent.category.LAUNCHER"
-_AS_FROM_LAUNCHER = ("-a", "android.intent.action.MAIN", "-c", _LAUNCHER, "-f", "0x10200000")
+_LAUNCHER = ("-a", "android.intent.action.MAIN", "-c", "android.intent.category.LAUNCHER")
+_AS_FROM_LAUNCHER = (*_LAUNCHER, "-f", "0x10200000")
+_LEAK_VIEWER = re.compile(r"/(com\.squareup\.)?leakcanary\.")  # LeakCanary gives a debug build a second icon
 _PACKAGE = re.compile(r"[A-Za-z]\w*(\.\w+)+", re.ASCII)
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:\S")
 _COMPONENT = re.compile(r"^\s*([\w.]+/\S+)\s*$", re.MULTILINE)
@@ -114,24 +115,33 @@ def _icon(screen: Screen, label: str) -> Point | None:
     return next((icon.point for icon in icons if wanted and simplified(icon.node.text) == wanted), None)
 
 
+def _has_opened(package: str, before: Screen | None, now: Screen) -> bool:
+    """Whether the app is in front, or a dialog has come over it. Any app may answer a URL."""
+    has_changed = before is not None and now.fingerprint != before.fingerprint
+    return now.package == package or (has_changed and (now.has_dialog or not package))
+
+
 class _UnknownName(StepFailed):
     blame: Blame = "flow"
 
 
 class Apps:
-    def __init__(self, adb: Adb, changed: ChangedSettings, launcher: Launcher, names: Mapping[str, str]) -> None:
+    def __init__(self, adb: Adb, logs: Logs, launcher: Launcher, names: Mapping[str, str]) -> None:
         self._adb = adb
-        self._changed = changed
+        self._logs = logs
         self._launcher = launcher
         self._names = {simplified(name): app for name, app in names.items()}
+        self.resumed = ""  # the package that the last launch may only have brought to the front
 
     def manage(self, action: AppAction) -> str:
+        self.resumed = ""
         if isinstance(action, Install):
             self._install(Path(action.apk))
             return ""
         app = self._names.get(simplified(action.app), action.app.strip())
         if isinstance(action, Launch):
             return self._launch(app)
+        user = self._adb.as_user
         try:
             package = self._installed_package(app.partition("/")[0])
         except _UnknownName:
@@ -139,9 +149,9 @@ class Apps:
                 raise
         match action:
             case Terminate():
-                self._silently(f"stop {package}", "am", "force-stop", package)
+                self._silently(f"stop {package}", "am", "force-stop", *user, package)
             case ClearData():
-                output = self._adb.query(["pm", "clear", package], timeout_s=_LAUNCH_S)
+                output = self._adb.query(["pm", "clear", *user, package], timeout_s=_LAUNCH_S)
                 if "Success" not in output.stdout:
                     raise DeviceError(
                         f"could not clear the data of {package}: {output.gist}. "
@@ -150,7 +160,7 @@ class Apps:
             case Grant(permissions=permissions):
                 for name in permissions:
                     permission = name if "." in name else f"android.permission.{name.upper()}"
-                    self._silently(f"grant {permission} to {package}", "pm", "grant", package, permission)
+                    self._silently(f"grant {permission} to {package}", "pm", "grant", *user, package, permission)
         return package
 
     def version(self, package: str) -> str:
@@ -159,24 +169,27 @@ class Apps:
 
     def _launch(self, app: str) -> str:
         if _URL.match(app):
-            return self._start(app, "-a", "android.intent.action.VIEW", "-d", app)
+            return self._start(app, "", ["-a", "android.intent.action.VIEW", "-d", app])
         if "/" in app:
-            self._start(app, "-n", app)
-            return app.partition("/")[0]
+            package = app.partition("/")[0]
+            self._start(app, package, ["-n", app])
+            return package
         try:
             package = app if _PACKAGE.fullmatch(app) else self._package_called(app)
         except _UnknownName:
             if opened := self._open_by_label(app):
+                self.resumed = opened  # a tap on an icon does not tell
                 return opened
             raise
-        component = self._launcher_activity(package)
-        if component is None:
+        components = self._launcher_activities(package)
+        if not components:
             self._installed_package(package)
             raise StepFailed(f"{package} has no launcher activity. Name one as {package}/.SomeActivity", blame="flow")
-        if component.partition("/")[0] in _CHOOSER_PACKAGES:
-            self._start_one_of_several(package)
-        else:
-            self._start(package, *_AS_FROM_LAUNCHER, "-n", component)
+        if len(components) > 1:
+            raise StepFailed(
+                f"{package} has several launcher activities: {' and '.join(components)}. Name one", blame="flow"
+            )
+        self._start(package, package, [*_AS_FROM_LAUNCHER, "-n", components[0]])
         return package
 
     def _open_by_label(self, label: str) -> str | None:
@@ -188,27 +201,32 @@ class Apps:
                 self._launch(was_in_front)
         return package
 
-    def _start(self, app: str, *intent: str) -> str:
-        output = self._adb.run(["am", "start", "-W", *intent], timeout_s=_LAUNCH_S)
+    def _start(self, app: str, package: str, intent: Command) -> str:
+        """Start an activity of `package`, which for a URL is empty. Returns the package that opened, if known."""
+        readers = self._launcher.readers
+        before, display = readers.latest, ["--display", str(readers.display.id)] if readers.display.id else []
+        try:
+            output = self._adb.run(["am", "start", "-W", *display, *intent], timeout_s=_LAUNCH_S)
+        except NoAnswer:  # it waits for a first frame, which some apps never report
+            if self._logs.has_incident(package):
+                return package  # as when `am` returns: the check for crashes that follows fails the step
+            if not _has_opened(package, before, readers.read()):
+                raise
+            self.resumed = package
+            return package
         if _START_FAILED.search(output.text) or output.code:
             raise StepFailed(f"could not launch {app}: {output.gist}")
+        self.resumed = package if "Warning: Activity not started" in output.text else ""
         started = _STARTED_IN.search(output.stdout)
         return started[1] if started and started[1] not in _CHOOSER_PACKAGES else ""
 
-    def _start_one_of_several(self, package: str) -> None:
-        self._changed.remember("system", "accelerometer_rotation")  # monkey turns it on
-        output = self._adb.run(["monkey", "-p", package, "-c", _LAUNCHER, "--pct-syskeys", 0, 1], timeout_s=_LAUNCH_S)
-        self._changed.restore("system", "accelerometer_rotation")
-        if "Events injected: 1" not in output.text:
-            raise StepFailed(f"could not launch {package}: {output.gist}")
-
-    def _launcher_activity(self, package: str) -> str | None:
-        output = self._adb.query(["cmd", "package", "resolve-activity", "--brief", "-c", _LAUNCHER, package])
-        found = _COMPONENT.search(output.stdout)
-        return found[1] if found else None
+    def _launcher_activities(self, package: str) -> list[str]:
+        query = ["cmd", "package", "query-activities", "--brief", *self._adb.as_user, *_LAUNCHER, package]
+        components = dict.fromkeys(_COMPONENT.findall(self._adb.query(query).stdout))
+        return [component for component in components if not _LEAK_VIEWER.search(component)]
 
     def _packages(self, *containing: str) -> set[str]:
-        output = self._adb.query(["pm", "list", "packages", *containing])
+        output = self._adb.query(["pm", "list", "packages", *self._adb.as_user, *containing])
         if output.code:
             raise DeviceError(f"the device cannot list its apps: {output.gist}. Restart it")
         return {line.removeprefix("package:") for line in output.stdout.split()}
@@ -225,7 +243,7 @@ class Apps:
 
     def _package_called(self, name: str) -> str:
         for group in packages_called(name, self._packages()):
-            launchable = [package for package in group if self._launcher_activity(package)]
+            launchable = [package for package in group if self._launcher_activities(package)]
             if len(launchable) == 1:
                 return launchable[0]
             if launchable:
@@ -237,11 +255,13 @@ class Apps:
             raise FlowError(f"cannot install {apk}: there is no such file")
         path = f"{TEMPORARY_FOLDER}/flowtap-{uuid.uuid4().hex}.apk"
         self._adb.push(apk, path)
-        output = self._adb.run(["pm", "install", "-r", "-t", path], ["rm", "-f", path], timeout_s=_INSTALL_S)
+        output = self._adb.run(
+            ["pm", "install", *self._adb.as_user, "-r", "-t", path], ["rm", "-f", path], timeout_s=_INSTALL_S
+        )
         if not re.search(r"^Success", output.stdout, re.MULTILINE):
             raise DeviceError(f"could not install {apk.name}: {output.gist}")
 
-    def _silently(self, purpose: str, *command: str) -> None:
+    def _silently(self, purpose: str, *command: str | int) -> None:
         output = self._adb.query(command)
         if output.text or output.code:
             raise StepFailed(f"could not {purpose}: {output.gist}", blame="flow")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from flowtap.device.android.adb import CALL_S, AdbServer
+from flowtap.device.android.jar import CHOOSE_JAR
 from flowtap.device.android.platform import AndroidSettings
 from flowtap.device.connection import Address
 from flowtap.device.doctor import DeviceDoctor, Diagnosis, Finding
@@ -39,8 +40,10 @@ class AndroidDoctor(DeviceDoctor):
     def try_reading(self, driver: Driver) -> Diagnosis:
         health, told = super().try_reading(driver)
         if driver.info().reader == "dump" and self.settings.reader == "auto":
-            why = "See why with: flowtap doctor --android.reader jar"
-            return "warning", f"{told}. The faster jar did not start, so runs are slow and see no toasts. {why}"
+            return "warning", (
+                f"{told}, so runs are slow and see no toasts. On a phone, install and enable Portal, or {CHOOSE_JAR}. "
+                "On an emulator the jar did not start. See why with: flowtap doctor --android.reader jar"
+            )
         return health, told
 
     def try_typing(self, driver: Driver, sample: str = "flowtap é 中") -> Diagnosis:
@@ -53,8 +56,4 @@ class AndroidDoctor(DeviceDoctor):
             )
         ascii_only = driver.info().reader == "dump"
         told = "the device takes keys; " + super().try_typing(driver, sample.split()[0] if ascii_only else sample)[1]
-        return (
-            ("warning", f"{told}. Text beyond ASCII needs the jar or Portal as the reader")
-            if ascii_only
-            else ("ok", told)
-        )
+        return ("warning", f"{told}. Text beyond ASCII needs Portal or `reader: jar`") if ascii_only else ("ok", told)

@@ -2,6 +2,7 @@
 
 import atexit
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -11,12 +12,12 @@ from flowtap.actions import AppAction, TypingMode
 from flowtap.device.android.adb import Adb, AdbServer, ConnectionBroke, NoAnswer
 from flowtap.device.android.apps import Apps, Launcher
 from flowtap.device.android.inputs import KEY_CODES, Inputs, Keyboard
-from flowtap.device.android.jar import JarRefused, JarUnavailable
-from flowtap.device.android.logs import Logs
+from flowtap.device.android.jar import CHOOSE_JAR, JarRefused
+from flowtap.device.android.logs import Logs, RequestLog
 from flowtap.device.android.platform import AndroidSettings
 from flowtap.device.android.readers import Readers, Screenshots
-from flowtap.device.android.system import ChangedSettings, await_boot, describe, wake
-from flowtap.device.android.text_input import TextEntry, TextInput
+from flowtap.device.android.system import ScreenTimeout, await_boot, describe, wake
+from flowtap.device.android.text_input import Clipboard, TextEntry, TextInput
 from flowtap.device.deadlines import budget
 from flowtap.driver import Driver, Gesture, Incident
 from flowtap.errors import FlowError, FlowtapError, StepFailed
@@ -25,6 +26,7 @@ from flowtap.results import DeviceInfo
 from flowtap.screen import Screen
 
 _COURTESY_S = 2  # for calls whose failure must not hold up a run
+_TOAST_S = 5
 _SYSTEM_APP = re.compile(r"^(android|system)$|systemui|launcher|inputmethod|permissioncontroller")
 _SENDS_INPUT = re.compile(r"\b(input|monkey|am +start\S*) ")
 
@@ -36,7 +38,8 @@ class AndroidDriver(Driver):
         adb = self._adb = Adb(server, serial)
         self._allow_shell = settings.allow_shell
         readers = self._readers = Readers(adb, settings)
-        self._changed = ChangedSettings(adb)
+        self._timeout, self._request_log, self._clipboard = ScreenTimeout(adb), RequestLog(adb), Clipboard(readers)
+        self._toast_missed: tuple[int, float] | None = None  # the jar's port, and the time
         atexit.register(self.close)
         try:
             self._info, self._logs = self._prepare(settings)
@@ -47,16 +50,18 @@ class AndroidDriver(Driver):
         self._keyboard = Keyboard(adb, readers, inputs, back_first=settings.keyboard_keys == "back-first")
         self._type_delay_ms = settings.type_delay_ms
         self._screenshots = Screenshots(adb, readers, settings.display_id)
-        self._apps = Apps(adb, self._changed, Launcher(readers, inputs, adb.stop), settings.app_names)
+        self._apps = Apps(adb, self._logs, Launcher(readers, inputs, adb.stop), settings.app_names)
 
     def _prepare(self, settings: AndroidSettings) -> tuple[DeviceInfo, Logs]:
         await_boot(self._adb)
         with ThreadPoolExecutor() as pool:  # all while the reader starts, which takes longest
             info = pool.submit(describe, self._adb, settings.display_id)
             logs = pool.submit(Logs, self._adb)
-            awake = pool.submit(wake, self._adb, self._changed)
-            self._readers.start()
+            awake = pool.submit(wake, self._adb, self._timeout)
+            silenced = pool.submit(self._request_log.silence)
+            self._readers.start(awake.result)
             awake.result()
+            silenced.result()
             return info.result(), logs.result()
 
     def info(self) -> DeviceInfo:
@@ -75,7 +80,8 @@ class AndroidDriver(Driver):
         self._inputs.key(KEY_CODES[key])
 
     def type_text(self, text: str, mode: TypingMode, delay_ms: int | None = None) -> bool:
-        entry = TextEntry(self._adb, self._readers, self._inputs, self._type_delay_ms if delay_ms is None else delay_ms)
+        delay_ms = self._type_delay_ms if delay_ms is None else delay_ms
+        entry = TextEntry(self._adb, self._readers, self._inputs, self._clipboard, delay_ms)
         typist = TextInput(self._readers, self._inputs, entry, self._keyboard, self._info.api_level, self._adb.stop)
         return typist.type(text, mode)
 
@@ -93,18 +99,31 @@ class AndroidDriver(Driver):
             raise FlowError("runAdbShell is turned off by exposeRunAdbShellAction")
         output = self._adb.run_verbatim(command, f"running the flow's command for {timeout_s:g} s", timeout_s)
         self._inputs.note_sent()
+        self._readers.display.forget_size()  # the command may have changed it
         if output.code or output.stderr:
             reason = clipped(output.stderr.strip() or output.stdout.strip(), 400)
             raise StepFailed(f"the shell command failed with exit code {output.code}: {reason}", log=output.text)
         return output.stdout
 
     def take_toast(self) -> str | None:
-        toast: str | None = None
-        if jar := self._readers.jar:
-            with suppress(JarRefused, JarUnavailable, ConnectionBroke, NoAnswer):
-                if toast := jar.call("getLastToast", timeout_s=_COURTESY_S):
-                    jar.call("clearLastToast", timeout_s=_COURTESY_S)
-        return toast or None
+        if not (jar := self._readers.jar):
+            return None
+        try:
+            if toast := jar.call_if_running("getLastToast", timeout_s=_TOAST_S):
+                jar.call_if_running("clearLastToast", timeout_s=_TOAST_S)
+        except (JarRefused, ConnectionBroke, NoAnswer):
+            self._toast_missed = self._toast_missed or (jar.port, time.monotonic())
+            return None
+        missed, self._toast_missed = self._toast_missed, None
+        # A toast that could not be cleared before some input is no evidence of what that input did.
+        is_old = missed is not None and missed[0] == jar.port and missed[1] < self._inputs.last_sent
+        return None if is_old else toast or None
+
+    def why_no_toasts(self) -> str:
+        return "" if self._readers.jar else f"the {self._readers.current.name} reader sees no toasts: {CHOOSE_JAR}"
+
+    def resumed_app(self) -> str:
+        return self._apps.resumed
 
     def shows_unread_toast(self) -> bool:
         return not self._readers.jar and " Toast}" in self._adb.query(["dumpsys", "window", "windows"]).stdout
@@ -131,6 +150,6 @@ class AndroidDriver(Driver):
     def close(self) -> None:
         atexit.unregister(self.close)
         self._adb.ignore_stop()
-        for step in (self._readers.close, self._changed.restore_all):
+        for step in (self._clipboard.restore, self._readers.close, self._timeout.restore, self._request_log.restore):
             with suppress(FlowtapError), budget(_COURTESY_S):
                 step()

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 from flowtap.device.android.adb import CALL_S, Adb, Command, ConnectionBroke, NoAnswer
-from flowtap.device.android.jar import Jar, JarRefused, JarUnavailable, selector
+from flowtap.device.android.jar import CHOOSE_JAR, Jar, JarRefused, JarUnavailable, selector
 from flowtap.device.android.readers import Readers
 from flowtap.device.deadlines import attempts
 from flowtap.driver import Gesture, Press, Spread, Stroke
@@ -39,7 +39,10 @@ KEY_CODES = {
     **{chr(ord("a") + offset): 29 + offset for offset in range(26)},
 }
 
+_PASTE = 279
+_META_CTRL = 0x1000
 _STEP_MS = 5
+_EFFECT_S = 3
 _DOUBLE_TAP_GAP_S = 0.06  # Android wants 40 to 300 ms
 _FIRST_API_WITH_FAST_INPUT = 31
 _DRAG_HOLD_MS = 1000
@@ -52,6 +55,10 @@ _OPENING_S = 1.2  # from a tap until the keyboard is up
 _BRIEFLY_S = 0.3
 _SLOW_OPENING_S = 2
 _CLOSING_S = 1
+
+
+class _Unconfirmed(DeviceError):
+    """The jar answered false. That is also its answer when the window closed before the finger or the key was up."""
 
 
 class Inputs:
@@ -72,12 +79,18 @@ class Inputs:
     def key(self, code: int) -> None:
         self._send(lambda jar: _inject(jar, "pressKeyCode", code), lambda: self.command("keyevent", code))
 
+    def paste(self) -> None:
+        """Press Ctrl+V. The jar's own `pasteClipboard` does not wait for the app to take the keys."""
+        ctrl_v = KEY_CODES["v"], _META_CTRL
+        self._send(lambda jar: _inject(jar, "pressKeyCode", *ctrl_v), lambda: self.command("keyevent", _PASTE))
+
     def command(self, *arguments: str | int, lasts_ms: int = 0) -> None:
         """Run Android's `input` once."""
         self._run([self._input(*arguments)], lasts_ms)
 
     def _send(self, by_jar: Callable[[Jar], None], by_shell: Callable[[], None]) -> None:
         jar = None if self._display else self._readers.running_jar()  # the jar only touches the default display
+        before = self._readers.latest
         try:
             if jar:
                 try:
@@ -85,6 +98,10 @@ class Inputs:
                 except JarUnavailable as error:
                     self._readers.give_up_jar(error)
             return by_shell()
+        except _Unconfirmed:
+            screens = (self._readers.read() for _ in attempts(_EFFECT_S, self._adb.stop))
+            if before and all(screen.fingerprint == before.fingerprint for screen in screens):
+                raise
         except (ConnectionBroke, NoAnswer) as error:
             raise DeviceError(f"{error}. The input may have arrived, so it was not sent again") from None
         finally:
@@ -155,7 +172,7 @@ def _inject(jar: Jar, method: str, *params: object, lasts_ms: int = 0) -> None:
             raise DeviceError(_BLOCKED) from None
         raise
     if accepted is False:
-        raise DeviceError(f"the device did not accept the input. If that happens every time, {_BLOCKED}")
+        raise _Unconfirmed("the device did not confirm the input, and the screen stayed as it was")
 
 
 def _pinch(jar: Jar, spread: Spread, screen: Screen) -> None:
@@ -190,10 +207,7 @@ def _slowing_path(start: Point, end: Point) -> list[Point]:
 
 
 def _needs_jar(gesture: str) -> DeviceError:
-    return DeviceError(
-        f"{gesture} needs the uiautomator2 jar, which reaches only the default display. "
-        "Set the reader to jar, which also shows why it cannot start"
-    )
+    return DeviceError(f"{gesture} needs the uiautomator2 jar, on the default display: {CHOOSE_JAR}")
 
 
 class Keyboard:

@@ -16,9 +16,29 @@ _CRASHED = re.compile(r"^.*(?:Process: |>>> )([\w.]+)\S*(?:, PID| <<<).*$", re.M
 _DIALOG = re.compile(r"Window\{\w+ u\d+ (Application (Error|Not Responding): ([\w.]+))")
 _CRASH_START = re.compile(r"^.*(?:FATAL EXCEPTION|Fatal signal)", re.MULTILINE)
 # adbd and the jar log every request, with the text that is typed, and drown out the app.
-_OUR_OWN = re.compile(r" [VDIWE][ /](adbd|uidumper|UIAutomatorStub|UiObject2?|UiDevice|AccessibilityNodeInfo\w+) *[:(]")
+_REQUEST_TAGS = ("adbd", "uidumper", "UIAutomatorStub", "UiObject", "UiObject2", "UiDevice")
+_OUR_OWN = re.compile(rf" [VDIWE][ /]({'|'.join(_REQUEST_TAGS)}|AccessibilityNodeInfo\w+) *[:(]")
 
 _Trouble = tuple[Literal["crash", "hang"], str]  # with the package
+
+
+class RequestLog:
+    """Keeps typed text and links, which may hold secrets, out of the device's own log."""
+
+    def __init__(self, adb: Adb) -> None:
+        self._adb = adb
+        self._levels: dict[str, str] = {}
+
+    def silence(self) -> None:
+        names = [f"log.tag.{tag}" for tag in _REQUEST_TAGS]
+        levels = self._adb.query(*(["getprop", name] for name in names)).stdout.splitlines()
+        self._levels = dict(zip(names, levels, strict=False))
+        self._adb.query(*(["setprop", name, "S"] for name in names))
+
+    def restore(self) -> None:
+        if levels := self._levels:
+            self._levels = {}
+            self._adb.query(*(["setprop", name, level] for name, level in levels.items()))
 
 
 class Logs:
@@ -46,11 +66,21 @@ class Logs:
         self._standing, self._on_screen = {}, dialogs
         return [Incident(kind, name, f"{line}\n{self._log_of(kind, name)}") for (kind, name), line in found.items()]
 
+    def has_incident(self, package: str) -> bool:
+        """Whether this app has a crash or hang that `take_incidents` has yet to give."""
+        return any(name == package for (_, name), _ in self._logged() - self._known)
+
     def recent(self) -> str:
         lines = self._logcat("-t", str(_READ_LINES)).splitlines(keepends=True)
         return "".join([line for line in lines if not _OUR_OWN.search(line)][-_LOG_LINES:])
 
     def _newly_logged(self) -> dict[_Trouble, str]:
+        logged = self._logged()
+        new = logged - self._known
+        self._known |= logged
+        return dict(new.keys())
+
+    def _logged(self) -> Counter[tuple[_Trouble, str]]:
         events = _EVENT.finditer(self._logcat("-b", "events", "-s", "am_crash", "am_anr"))
         logged: Counter[tuple[_Trouble, str]] = Counter(
             (("crash" if event[1] == "crash" else "hang", event[2]), event[0]) for event in events
@@ -58,9 +88,7 @@ class Logs:
         self._has_events |= bool(logged)
         if not self._has_events:
             logged.update((("crash", crash[1]), crash[0]) for crash in _CRASHED.finditer(self._logcat("-b", "crash")))
-        new = logged - self._known
-        self._known |= logged
-        return dict(new.keys())
+        return logged
 
     def _dialogs(self) -> dict[_Trouble, str]:
         """The error dialogs that are up. Versions of Android list their windows in different places."""

@@ -1,32 +1,25 @@
 """Reading the UI tree and taking screenshots: through the jar, `uiautomator dump` or Portal."""
 
 import base64
-import json
 import math
 import re
 import threading
 import time
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
 from xml.etree import ElementTree
 
 from flowtap.device.android.adb import TEMPORARY_FOLDER, Adb, ConnectionBroke, NoAnswer
-from flowtap.device.android.jar import FIRST_START_S, LOCK_HELD, START_S, Jar, JarRefused, JarUnavailable
-from flowtap.device.android.parser import with_roles
+from flowtap.device.android.jar import CHOOSE_JAR, FIRST_START_S, LOCK_HELD, START_S, Jar, JarRefused, JarUnavailable
 from flowtap.device.android.platform import AndroidSettings
+from flowtap.device.android.portal import Portal
+from flowtap.device.android.system import Display, is_emulator
 from flowtap.device.deadlines import attempts, budget
 from flowtap.errors import DeviceError, UnreadableScreen
 from flowtap.screen import Screen
-from flowtap.screen.tree import Node
 
-_PACKAGES = ("com.mobilerun.portal", "com.droidrun.portal")
-_ADVICE = (
-    "Portal needs version 0.4.2 or later, its accessibility service switched on (off and on again if it already is), "
-    "and no other UI automation tool running"
-)
 CAPTURE_S = 13
 
 _JAR_READ_S = 8
@@ -36,79 +29,10 @@ _NO_WINDOW_S = 2
 _NO_APP_S = 10  # an app that starts or hangs gives no tree
 _FRESH_S = 1
 _OTHER_DISPLAY = re.compile(r'display-id="[^0]')
+_ROTATION = re.compile(r'<hierarchy [^>]*?rotation="(\d)"')
 _JAR_SCREENSHOT_S = 5
 _JPEG_QUALITY = 80
 _PNG_START = b"\x89PNG\r\n\x1a\n"
-
-
-class Portal:
-    """DroidRun's Portal, an accessibility service that the user has installed, through its content provider."""
-
-    name = "portal"
-
-    def __init__(self, adb: Adb) -> None:
-        self._adb = adb
-        self._package = ""
-
-    def start(self) -> None:
-        installed = self._adb.query(["pm", "list", "packages", ".portal"]).stdout.split()
-        self._package = next((package for package in _PACKAGES if f"package:{package}" in installed), "")
-        if not self._package:
-            raise DeviceError("DroidRun Portal is not installed. Install it on the device, or choose another reader")
-        self._insert("overlay_visible", "visible:b:false")  # its numbered boxes would be in every screenshot
-
-    def close(self) -> None:
-        if self._package:
-            self._insert("overlay_visible", "visible:b:true")
-
-    def read(self) -> Screen:
-        output = self._adb.query(["content", "query", "--uri", f"content://{self._package}/state_full?filter=false"])
-        try:
-            envelope = json.loads(output.stdout.partition("result=")[2])
-            if envelope["status"] != "success":
-                raise UnreadableScreen(f"{envelope.get('error') or envelope.get('message')}. {_ADVICE}")
-            state = envelope.get("result") or envelope["data"]
-            package = state.get("phone_state", {}).get("packageName") or ""
-            return Screen([with_roles(_node(state["a11y_tree"], package))])
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise UnreadableScreen(f"Portal's answer holds no whole tree. {_ADVICE}") from None
-
-    def replace_text(self, text: str) -> None:
-        if text:
-            self._insert("keyboard/input", f"base64_text:s:{base64.b64encode(text.encode()).decode()}")
-        else:
-            self._insert("keyboard/clear")
-
-    def _insert(self, path: str, *binding: str) -> None:
-        options = ["--bind", *binding] if binding else []
-        self._adb.query(["content", "insert", "--uri", f"content://{self._package}/{path}", *options])
-
-
-def _node(given: Mapping[str, Any], package: str) -> Node:
-    get, box = given.get, given["boundsInScreen"]
-    text, package = get("text") or "", get("packageName") or package
-    return Node(
-        bounds=(int(box["left"]), int(box["top"]), int(box["right"]), int(box["bottom"])),
-        kind=get("className") or "",
-        package=package,
-        id=(get("resourceId") or "").rpartition(":id/")[2],
-        text=text,
-        description=get("contentDescription") or "",
-        hint=text if get("isShowingHintText") else get("hint") or "",
-        clickable=get("isClickable", False),
-        long_clickable=get("isLongClickable", False),
-        checkable=get("isCheckable", False),
-        checked=get("isChecked", False),
-        editable=get("isEditable", False),
-        scrollable=get("isScrollable", False),
-        enabled=get("isEnabled", True),
-        focused=get("isFocused", False),
-        selected=get("isSelected", False),
-        password=get("isPassword", False),
-        visible=get("isVisibleToUser", True),
-        drawing_order=get("drawingOrder", 0),
-        children=tuple(_node(child, package) for child in get("children") or ()),
-    )
 
 
 class _NoApp(UnreadableScreen):
@@ -118,35 +42,37 @@ class _NoApp(UnreadableScreen):
 class JarReader:
     name = "jar"
 
-    def __init__(self, jar: Jar, display_id: int) -> None:
+    def __init__(self, jar: Jar, display: Display) -> None:
         self._jar = jar
-        self._display_id = display_id
+        self._display = display
 
     def read(self) -> Screen:
         try:
             dump = self._jar.query("dumpWindowHierarchy", False, _MAX_DEPTH, timeout_s=_JAR_READ_S) or ""
-            if self._display_id or _OTHER_DISPLAY.search(dump):
+            rotation = 0 if self._display.id else _rotation_in(dump)  # it is the default display's
+            if self._display.id or _OTHER_DISPLAY.search(dump):
                 dump = self._on_our_display(dump)
         except ConnectionBroke as error:  # even after a restart
             raise JarUnavailable(f"the on-device reader keeps failing: {error}") from None
         except (JarRefused, ElementTree.ParseError) as error:
             raise UnreadableScreen(str(error)) from None
-        screen = Screen.parse(dump)
+        screen = Screen.parse(dump, self._display.size(rotation))
         if not screen.package:
             raise _NoApp("no app's window answers")
         return screen
 
     def _on_our_display(self, dump: str) -> str:
         hierarchy = ElementTree.fromstring(dump)
-        hierarchy[:] = [window for window in hierarchy if window.get("display-id", "0") == str(self._display_id)]
+        hierarchy[:] = [window for window in hierarchy if window.get("display-id", "0") == str(self._display.id)]
         return ElementTree.tostring(hierarchy, "unicode")
 
 
 class DumpReader:
     name = "dump"
 
-    def __init__(self, adb: Adb) -> None:
+    def __init__(self, adb: Adb, display: Display) -> None:
         self._adb = adb
+        self._display = display
 
     def read(self) -> Screen:
         # A failed dump exits 0 and leaves its file alone, so every dump gets a file of its own.
@@ -154,15 +80,21 @@ class DumpReader:
         output = self._adb.query(["uiautomator", "dump", path], ["cat", path], ["rm", "-f", path], timeout_s=CAPTURE_S)
         start, end = output.data.find(b"<?xml"), output.data.rfind(b"</hierarchy>")
         if 0 <= start < end:
-            return Screen.parse(output.data[start:end] + b"</hierarchy>")
+            size = self._display.size(_rotation_in(output.stdout))
+            return Screen.parse(output.data[start:end] + b"</hierarchy>", size)
         if start >= 0:
             raise UnreadableScreen("the dump is empty or cut off")
         if "idle state" in output.text:
             raise UnreadableScreen(
                 "it keeps moving, so `uiautomator dump` gets no idle state. "
-                "Use the jar or Portal as the reader, or turn the device's animations off"
+                f"Turn the device's animations off, install Portal, or {CHOOSE_JAR}"
             )
         raise UnreadableScreen(LOCK_HELD if "Killed" in output.text else output.gist)
+
+
+def _rotation_in(dump: str) -> int:
+    found = _ROTATION.search(dump)
+    return int(found[1]) if found else 0
 
 
 class Readers:
@@ -170,12 +102,11 @@ class Readers:
 
     def __init__(self, adb: Adb, settings: AndroidSettings) -> None:
         self._adb = adb
-        self._display_id = settings.display_id or 0
-        self._may_fall_back = settings.reader == "auto" and not self._display_id
-        if self._display_id and settings.reader in ("dump", "portal"):
-            raise DeviceError(f"the {settings.reader} reader cannot choose a display. Use the jar, or drop displayId")
-        self.portal = Portal(adb) if settings.reader == "portal" else None
-        self.jar = Jar(adb) if settings.reader in ("auto", "jar") else None
+        self._wanted = settings.reader
+        self.display = Display(adb, settings.display_id or 0)
+        self._may_fall_back = settings.reader == "auto" and not self.display.id
+        self.portal: Portal | None = None
+        self.jar: Jar | None = None
         self._turn = threading.RLock()
         self._retry_jar_at = math.inf
         self.latest: Screen | None = None
@@ -184,12 +115,25 @@ class Readers:
     @property
     def current(self) -> JarReader | Portal | DumpReader:
         """The reader in use. Its `read` tries once, and UnreadableScreen means that another try is worth making."""
-        return JarReader(self.jar, self._display_id) if self.jar else self.portal or DumpReader(self._adb)
+        return JarReader(self.jar, self.display) if self.jar else self.portal or DumpReader(self._adb, self.display)
 
-    def start(self) -> None:
-        if self.portal:
-            self.portal.start()
-        self.running_jar(FIRST_START_S)
+    def start(self, await_awake: Callable[[], object]) -> None:
+        """Anyone who reaches the jar's port controls the device, so `auto` starts it only behind an emulator's NAT."""
+        if self._wanted == "jar" or (self._wanted == "auto" and is_emulator(self._adb)):
+            self.jar = Jar(self._adb)
+            self.running_jar(FIRST_START_S)
+        elif self.display.id:
+            raise DeviceError(f"only the jar can read another display. Drop displayId, or {CHOOSE_JAR}")
+        elif self._wanted != "dump":
+            portal = Portal.if_installed(self._adb, self.display)
+            if not portal and self._wanted == "portal":
+                raise DeviceError(
+                    "DroidRun Portal is not installed. Install it on the device, or choose another reader"
+                )
+            await_awake()
+            if portal and (self._wanted == "portal" or portal.works()):
+                self.portal = portal
+                portal.start()
 
     def running_jar(self, patience_s: float = START_S) -> Jar | None:
         """The jar, restarted if need be, or None where the shell must do."""
@@ -269,8 +213,9 @@ class Screenshots:
 
     def _from_jar(self) -> bytes | None:
         if (jar := self._readers.jar) and not self._display_id:
-            with suppress(JarRefused, JarUnavailable, ConnectionBroke, NoAnswer), budget(_JAR_SCREENSHOT_S):
-                return base64.b64decode(jar.call("takeScreenshot", 1, _JPEG_QUALITY) or "")
+            with suppress(JarRefused, ConnectionBroke, NoAnswer):
+                encoded = jar.call_if_running("takeScreenshot", 1, _JPEG_QUALITY, timeout_s=_JAR_SCREENSHOT_S)
+                return base64.b64decode(encoded or "")
         return None
 
     def _from_screencap(self) -> bytes:

@@ -11,41 +11,59 @@ _BOOT_S = 180
 _UNLOCK_S = 3
 _USUAL_DENSITY = 420
 _SCREEN_ON_MS = 30 * 60 * 1000  # a model can think for longer than a screen stays on
+_TIMEOUT = ("system", "screen_off_timeout")
+_NOTED_TIMEOUT = ("global", "flowtap_screen_off_timeout")
+_POLICY = ("dumpsys", "window", "policy")  # the whole dump opens with a copy of the state at the last ANR
 _SERVICES = ("activity", "package", "window")
 _ASLEEP = re.compile(r"mWakefulness=(Asleep|Dozing|Dreaming)")
 _LOCKED = re.compile(r"m(Showing|Dreaming)Lockscreen=true|KeyguardStateMonitor\s+mIsShowing=true")
 
 
-class ChangedSettings:
+class ScreenTimeout:
+    """Keeps the screen on. The old value is noted on the device, so that the next run restores it after a kill."""
+
     def __init__(self, adb: Adb) -> None:
         self._adb = adb
-        self._originals: dict[tuple[str, str], str] = {}
+        self._original = ""
 
-    def remember(self, table: str, name: str) -> None:
-        output = self._adb.query(["settings", "get", table, name])
-        if not (output.code or output.stderr):
-            self._originals.setdefault((table, name), output.text)
+    def extend(self) -> None:
+        """A device that refuses is still used."""
+        now, noted = self._adb.query_each(["settings", "get", *_TIMEOUT], ["settings", "get", *_NOTED_TIMEOUT])
+        value = noted.text if now.text == str(_SCREEN_ON_MS) else now.text
+        if value.isdecimal() and int(value) < _SCREEN_ON_MS:
+            self._original = value
+            self._adb.query(["settings", "put", *_NOTED_TIMEOUT, value], ["settings", "put", *_TIMEOUT, _SCREEN_ON_MS])
 
-    def raise_to(self, table: str, name: str, least: int) -> None:
-        """Raise a setting to at least this value. A device that refuses is still used."""
-        self.remember(table, name)
-        value = self._originals.get((table, name), "")
-        if value.isdecimal() and int(value) < least:
-            self._adb.query(["settings", "put", table, name, least])
-        else:
-            self._originals.pop((table, name), None)
+    def restore(self) -> None:
+        if self._original:
+            self._adb.query(["settings", "put", *_TIMEOUT, self._original], ["settings", "delete", *_NOTED_TIMEOUT])
+            self._original = ""
 
-    def restore(self, table: str, name: str) -> None:
-        value = self._originals.get((table, name))
-        if value == "null":
-            self._adb.query(["settings", "delete", table, name])
-        elif value is not None:
-            self._adb.query(["settings", "put", table, name, value])
-        self._originals.pop((table, name), None)
 
-    def restore_all(self) -> None:
-        for table, name in list(self._originals):
-            self.restore(table, name)
+class Display:
+    """The display's size. `wm size` gives it unrotated."""
+
+    def __init__(self, adb: Adb, display_id: int) -> None:
+        self._adb = adb
+        self.id = display_id
+        self._size: tuple[int, int] | None = None
+
+    def size(self, rotation: int) -> tuple[int, int]:
+        if self._size is None:
+            output = self._adb.query(["wm", "size", *(["-d", str(self.id)] if self.id else [])])
+            sizes = re.findall(r"size: (\d+)x(\d+)", output.stdout)  # an override comes last, and wins
+            if not sizes:
+                return 0, 0
+            self._size = int(sizes[-1][0]), int(sizes[-1][1])
+        return self._size[::-1] if rotation % 2 else self._size
+
+    def forget_size(self) -> None:
+        self._size = None
+
+
+def is_emulator(adb: Adb) -> bool:
+    """By its own properties: a serial only says how adb reaches it. Android 12 renamed the property."""
+    return "1" in adb.query(["getprop", "ro.kernel.qemu"], ["getprop", "ro.boot.qemu"]).stdout.split()
 
 
 def await_boot(adb: Adb) -> None:
@@ -62,14 +80,14 @@ def _has_services(adb: Adb) -> bool:
     return all(f"{service}:" in listed for service in _SERVICES)
 
 
-def wake(adb: Adb, changed: ChangedSettings) -> None:
-    changed.raise_to("system", "screen_off_timeout", _SCREEN_ON_MS)
-    power, windows = adb.query_each(["dumpsys", "power"], ["dumpsys", "window"])
+def wake(adb: Adb, timeout: ScreenTimeout) -> None:
+    timeout.extend()
+    power, windows = adb.query_each(["dumpsys", "power"], _POLICY)
     if not (_ASLEEP.search(power.stdout) or _LOCKED.search(windows.stdout)):
         return
     adb.query(["input", "keyevent", 224], ["wm", "dismiss-keyguard"])
     for _ in attempts(_UNLOCK_S, adb.stop, pause_s=0.2):
-        if not _LOCKED.search(adb.query(["dumpsys", "window"]).stdout):
+        if not _LOCKED.search(adb.query(_POLICY).stdout):
             return
     raise DeviceError(f"device {adb.serial} is locked. Unlock it, or remove its PIN, pattern or password")
 

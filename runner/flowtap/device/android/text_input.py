@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from flowtap.actions import TypingMode
-from flowtap.device.android.adb import Adb, ConnectionBroke
+from flowtap.device.android.adb import Adb, ConnectionBroke, NoAnswer
 from flowtap.device.android.fields import content, fields_of, find_again, focused_field, holds, shown
 from flowtap.device.android.inputs import KEY_CODES, Inputs, Keyboard
-from flowtap.device.android.jar import JarRefused, selector
+from flowtap.device.android.jar import CHOOSE_JAR, JarRefused, JarUnavailable, selector
 from flowtap.device.android.readers import Readers
 from flowtap.device.deadlines import attempts
 from flowtap.errors import DeviceError, FlowError, StepFailed
@@ -41,8 +41,45 @@ def pieces(text: str, size: int) -> Iterator[str]:
             yield part[start : start + size]
 
 
+class Clipboard:
+    """The device's clipboard, on loan for pasting."""
+
+    def __init__(self, readers: Readers) -> None:
+        self._readers = readers
+        self._earlier = ""
+        self.in_use = False
+
+    def put(self, text: str) -> bool:
+        if not (jar := self._readers.running_jar()):
+            return False
+        with suppress(JarRefused):
+            self._earlier = self._earlier if self.in_use else jar.query("getClipboard") or self._earlier
+        was_in_use, self.in_use = self.in_use, True  # already, since a call that breaks may have arrived
+        try:
+            jar.query("setClipboard", "flowtap", text)
+        except JarRefused:
+            self.in_use = was_in_use
+            return False
+        return True
+
+    def wipe(self) -> None:
+        """Take the text off, since it may be a secret. If that fails, `restore` tries again."""
+        if self.in_use and (jar := self._readers.jar):
+            with suppress(JarRefused, JarUnavailable, ConnectionBroke, NoAnswer):
+                jar.query("setClipboard", "flowtap", "")
+                self.in_use = False
+
+    def restore(self) -> None:
+        """Put the earlier text back. Only at the end: Android 13 shows a preview, which a screenshot would catch."""
+        jar = self._readers.jar
+        if jar and (self.in_use or (self._earlier and not jar.query("getClipboard"))):
+            jar.query("setClipboard", "flowtap", self._earlier)
+        self.in_use, self._earlier = False, ""
+
+
 class TextEntry:
-    def __init__(self, adb: Adb, readers: Readers, inputs: Inputs, delay_ms: int) -> None:
+    def __init__(self, adb: Adb, readers: Readers, inputs: Inputs, clipboard: Clipboard, delay_ms: int) -> None:
+        self.clipboard = clipboard
         self._adb = adb
         self._readers = readers
         self._inputs = inputs
@@ -57,7 +94,8 @@ class TextEntry:
     def set(self, field: Node, text: str) -> bool:
         """Replace the whole value, with no key events. False if that was plainly not done."""
         if portal := self._readers.portal:
-            portal.replace_text(text)
+            if not portal.replace_text(text):
+                return False
         elif jar := self._readers.running_jar():
             focused = selector(focused=True, className=field.kind)  # each window has a focused node of its own
             try:
@@ -79,10 +117,12 @@ class TextEntry:
             for piece in pieces(text, 1 if self._delay_s else _PIECE):
                 self._inputs.command("text", piece)
                 self._adb.stop.sleep(self._delay_s)
-        elif not self._paste(text):
+        elif self.clipboard.put(text):
+            self._inputs.paste()
+        else:
             raise NoClipboard(
                 "nothing was typed: this text needs the clipboard, which cannot be set here. "
-                "Use the jar as the reader, or replace the field's whole text"
+                f"Replace the field's whole text, or {CHOOSE_JAR}"
             )
 
     def move_to_end(self) -> None:
@@ -93,19 +133,6 @@ class TextEntry:
         for done in range(0, count, _DELETES_PER_CALL):
             pairs = [KEY_CODES["backspace"], KEY_CODES["delete"]] * min(_DELETES_PER_CALL, count - done)
             self._inputs.command("keyevent", KEY_CODES["end"], *pairs, lasts_ms=20 * len(pairs))
-
-    def _paste(self, text: str) -> bool:
-        jar = self._readers.running_jar()
-        if not jar:
-            return False
-        try:
-            jar.query("setClipboard", "flowtap", text)
-        except JarRefused:
-            return False
-        jar.call("pasteClipboard")
-        self._inputs.note_sent()
-        jar.query("setClipboard", "flowtap", "")  # the text may be a secret
-        return True
 
 
 @dataclass(frozen=True)
@@ -127,6 +154,12 @@ class TextInput:
         """Type the text and check it. Returns False if it could not be read back."""
         text = "" if mode == "clear" else text
         self._refuse_untypable(text)
+        try:
+            return self._type(text, mode)
+        finally:
+            self.entry.clipboard.wipe()  # only now, since an app may read it well after the keys
+
+    def _type(self, text: str, mode: TypingMode) -> bool:
         before = self._await_focus()
         if before is None:
             return self._type_blind(text, mode)
@@ -142,8 +175,7 @@ class TextInput:
             raise FlowError("the text holds a NUL or half of a surrogate pair, which cannot be typed")
         if not (has_keys(text) or self.entry.can_set()):
             raise DeviceError(
-                "nothing was typed: with the dump reader only printable ASCII can be. "
-                "Use the jar or Portal as the reader"
+                f"nothing was typed: with the dump reader only printable ASCII can be. Install Portal, or {CHOOSE_JAR}"
             )
 
     def _await_focus(self) -> _Reading | None:
@@ -159,14 +191,16 @@ class TextInput:
         if not self.keyboard.is_shown():
             raise StepFailed("no text field has the focus, so nothing was typed")
         if not (has_keys(text) or self.readers.jar):
-            raise DeviceError("nothing was typed: outside a text field, only the jar can type more than ASCII")
+            raise DeviceError(
+                f"nothing was typed: outside a text field, only the jar types more than ASCII: {CHOOSE_JAR}"
+            )
         screen = self.readers.read_since(self.inputs.last_sent)
         if mode == "append":
             self.entry.move_to_end()
         else:
             self.entry.delete(_UNKNOWN_LENGTH)
         self.entry.insert(text)
-        for _ in attempts(_ECHO_S if fields_of(screen) else 0, self.stop):
+        for _ in attempts(_ECHO_S if fields_of(screen) or self.entry.clipboard.in_use else 0, self.stop):
             now = self.readers.read()
             pairs = [(was, find_again(was, screen, now)) for was in fields_of(screen)]
             changed = [(was, field) for was, field in pairs if field and field.text != was.text]
@@ -179,13 +213,9 @@ class TextInput:
         return False
 
     def _replace(self, before: _Reading, text: str) -> None:
-        by_keys = self.entry.prefers_keys(text)
-        if not by_keys and _is_unreadable(before.field) and has_keys(text):
-            # Nothing might show that the app ignored a value that was set, as some toolkits do. Keys always reach it.
-            self._write(before.field, "", by_keys=False)
-            self.entry.insert(text)
-        else:
-            self._write(before.field, text, by_keys)
+        # In an unreadable field nothing would show that the app ignored a value that was set. Keys always reach it.
+        by_keys = self.entry.prefers_keys(text) or (_is_unreadable(before.field) and has_keys(text))
+        self._write(before.field, text, by_keys)
         if wrong := self._mismatch(before, text):
             self._correct(wrong, text, by_keys=not by_keys)
 

@@ -11,6 +11,7 @@ from flowtap.virtual.shell.interpreter import Shell
 from flowtap.virtual.shell.process import Process
 
 FEATURES = "shell_v2,cmd"
+_PID = 451
 
 
 class Services:
@@ -39,4 +40,5 @@ class Services:
 
     def _run(self, command: str, process: Process) -> int:
         self.android.commands.append(command)
+        self.android.log.write("I", "adbd", _PID, f"adbd service requested {f'shell,v2,raw:{command}'!r}")
         return Shell(self.android.files, self._programs).run(command, process)

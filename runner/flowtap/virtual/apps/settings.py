@@ -107,7 +107,7 @@ class Preferences(Page[Settings]):
 
     def build(self) -> Widget:
         app = self.app
-        search = kit.icon_button("search", "Search settings", lambda: app.open(Search(app)), id="search_action_bar")
+        search = kit.icon_button("search", "Search Settings", lambda: app.open(Search(app)), id="search_action_bar")
         bar = (
             kit.toolbar(self.name, None, search)
             if self.name == "Settings"

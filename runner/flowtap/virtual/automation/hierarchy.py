@@ -24,11 +24,11 @@ def stock_dump(window: Window, rotation: int, *, compressed: bool) -> str:
     return f'{_DECLARATION}<hierarchy rotation="{rotation}">{element(window.root)}</hierarchy>'
 
 
-def jar_dump(windows: Iterable[Window], rotation: int, *, compressed: bool, max_depth: int) -> str:
+def jar_dump(windows: Iterable[Window], rotation: int, *, compressed: bool, max_depth: int, display: int = 0) -> str:
     def lines(node: ViewNode, depth: int) -> Iterator[str]:
         attributes = _attributes(node)
         attributes |= {"visible-to-user": "true", "drawing-order": str(node.index + 1 if depth > 1 else 0)}
-        attributes |= {"hint": node.hint, "display-id": "0"}
+        attributes |= {"hint": node.hint, "display-id": str(display)}
         indent = "  " * depth
         start = f"{indent}<node " + " ".join(f'{name}="{_jar_value(value)}"' for name, value in attributes.items())
         children = _children(node, compressed) if depth <= max_depth else []

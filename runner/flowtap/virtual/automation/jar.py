@@ -23,32 +23,44 @@ def run_jar(android: Android, process: Process) -> int:
     process.print("[server] INFO: [UiAutomator2Server] Starting Server")
     if not android.claim_automation():
         raise JavaException(ALREADY_REGISTERED)
-    jar = Jar(android, process)
-    process.hangup.wait()
-    jar.stop()
+    port = process.args[1] if len(process.args) == 2 and process.args[0] == "-p" else "9008"
+    if port in android.ports:
+        android.release_automation()
+        raise JavaException("java.net.BindException: bind failed: EADDRINUSE (Address already in use)")
+    jar = Jar(android, process, port)
+    try:
+        process.print(f"[server] INFO: http server listening on *:{port}")
+        process.hangup.wait()
+    finally:
+        jar.stop()
     return 0
 
 
 class Jar:
     """Holds the UiAutomation lock from its making until it stops."""
 
-    def __init__(self, android: Android, process: Process) -> None:
+    def __init__(self, android: Android, process: Process, port: str) -> None:
         self._android = android
         self._process = process
         self._methods = JarMethods(android, process)
         self._connections = Connections()
         self._connected = True
         self._stopping = threading.Lock()
-        self._port = process.args[1] if len(process.args) == 2 and process.args[0] == "-p" else "9008"
+        self._port = port
         android.jar = self
         android.ports[self._port] = self._serve
+
+    def close_port(self) -> None:
+        """All that /stop does: the process lives on, and keeps the lock."""
+        if self._android.ports.get(self._port) == self._serve:
+            self._android.ports.pop(self._port, None)
 
     def stop(self) -> None:
         with self._stopping:
             if self._android.jar is self:
-                del self._android.ports[self._port]
                 self._android.jar = None
                 self._android.release_automation()
+                self.close_port()
         self._process.hangup.set()
         self._connections.cut_all()
 

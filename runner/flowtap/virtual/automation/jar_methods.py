@@ -28,6 +28,7 @@ _PID = 3900
 _STEP_S = 0.005
 _DRAG_HOLD_S = 0.5
 _POLL_S = 0.02
+_QUEUED_S = 0.1
 _ACTIONS: dict[int, Literal["down", "up", "move"]] = {0: "down", 1: "up", 2: "move"}
 _KEY_NAMES = {"delete": "DEL", "recent": "APP_SWITCH"}
 
@@ -49,7 +50,9 @@ class JarMethods:
         shown = read_windows(self._android, self._process, self._android.latencies.tree)
         windows = [window for window in shown if window.active or not root_in_active]
         self._window_order.shuffle(windows)
-        dump = jar_dump(windows, self._phone.rotation, compressed=compressed, max_depth=max_depth)
+        dump = jar_dump(
+            windows, self._phone.rotation, compressed=compressed, max_depth=max_depth, display=self._android.app_display
+        )
         return as_delivered(self._android, dump)
 
     def take_screenshot(self, _scale: float, quality: int) -> str | None:
@@ -114,7 +117,7 @@ class JarMethods:
 
     def press_key_code(self, code: int, meta: int = 0) -> bool:
         inject(self._android, self._process, partial(self._phone.key, code, bool(meta & META_CTRL)))
-        return True
+        return not self._android.faults.strikes(Fault.UNCONFIRMED_INPUT)
 
     def press_key(self, name: str) -> bool:
         code = KEYCODES.get(_KEY_NAMES.get(name, name.upper())) or KEYCODES.get(f"DPAD_{name.upper()}")
@@ -151,7 +154,8 @@ class JarMethods:
         return self._phone.clipboard or None
 
     def paste_clipboard(self) -> None:
-        self.press_key_code(KEYCODES["V"], META_CTRL)
+        """Returns before the keys arrive."""
+        inject(self._android, self._process, partial(self._phone.key, KEYCODES["V"], True, _QUEUED_S))
 
     def count(self, selector: Selector) -> int:
         return len(select(self._phone.windows(), selector))
@@ -197,7 +201,7 @@ class JarMethods:
 
     def _stroke(self, points: list[Point], steps: int, hold: float = 0) -> bool:
         touch(self._android, self._process, path_through(points, max(1, steps), _STEP_S, hold))
-        return True
+        return not self._android.faults.strikes(Fault.UNCONFIRMED_INPUT)
 
     def _pinch(self, centre: Point, scale: float, steps: int) -> bool:
         inject(self._android, self._process, partial(self._phone.pinch, *centre, scale), steps * _STEP_S)

@@ -24,8 +24,11 @@ def content(android: Android, process: Process) -> int:
     uri = dict(pairs).get("--uri", "")
     if verb not in ("query", "insert") or not uri.startswith("content://"):
         return process.print("usage: adb shell content [subcommand] [options]")
+    if verb == "insert" and "--bind" not in rest:
+        problem = "[ERROR] Bindings not specified. Did you specify --bind argument(s)?"
+        return process.print("usage: adb shell content [subcommand] [options]", problem)
     authority, _, path = uri.removeprefix("content://").partition("?")[0].partition("/")
-    if authority != PORTAL or not android.has_portal:
+    if authority != PORTAL or not android.has_portal or dict(pairs).get("--user", "0") != str(android.user):
         missing = f"java.lang.IllegalStateException: Could not find provider: {authority}"
         return process.fail(f"Error while accessing provider:{authority}", missing, status=0)
     if verb == "insert":

@@ -12,7 +12,7 @@ from flowtap.virtual.java import JavaException
 class RpcServer(Protocol):
     def method(self, name: str, params: list[Any]) -> Callable[[], object] | None: ...
 
-    def stop(self) -> None: ...
+    def close_port(self) -> None: ...
 
 
 def serve_http(server: RpcServer, connection: socket.socket) -> None:
@@ -28,7 +28,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = {"/ping": "pong", "/stop": "Server stopping..."}.get(self.path)
         self._reply(200 if body else 404, body or "Not Found")
         if self.path == "/stop":
-            self.server.stop()
+            self.server.close_port()
 
     def do_POST(self) -> None:
         # With no charset, NanoHTTPD reads a body as ASCII.

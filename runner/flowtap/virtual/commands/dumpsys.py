@@ -47,8 +47,15 @@ def _window(android: Android, args: list[str]) -> list[str]:
     if phone.visible_toast:
         sections["windows"].append(f"  Window #{len(phone.windows())} Window{{8c2f4b1 u0 Toast}}:")
     if not args:
-        return [line for lines in sections.values() for line in lines]
+        return [*_last_anr(android), *(line for lines in sections.values() for line in lines)]
     return sections.get(args[0], [f"Bad window command, or no windows match: {args[0]}"])
+
+
+def _last_anr(android: Android) -> list[str]:
+    """A copy of the display's state at that time."""
+    hang = next((each for each in reversed(android.phone.incidents) if each.kind == "hang"), None)
+    copy = hang and [f"  Application at fault: {hang.package}", f"    mDreamingLockscreen={_flag(hang.locked)}"]
+    return ["WINDOW MANAGER LAST ANR (dumpsys window lastanr)", *(copy or ["  <no ANR has occurred since boot>"])]
 
 
 def _activity(android: Android, _: list[str]) -> list[str]:

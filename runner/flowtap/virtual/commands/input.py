@@ -41,7 +41,7 @@ class Input:
             return process.print(_USAGE)
         old = self._android.api == 30
         try:
-            if display == "0":  # events for a display that is not there are dropped in silence
+            if display == str(self._android.app_display):  # events for any other display are dropped in silence
                 self._run(process, args)
         except _UnknownCommand:
             message = f"Unknown command: {args[0]}"

@@ -5,17 +5,24 @@ import re
 import zipfile
 
 from flowtap.virtual.android import Android
-from flowtap.virtual.commands.activities import Intent
+from flowtap.virtual.commands.activities import Intent, option
 from flowtap.virtual.faults import Fault
 from flowtap.virtual.java import JavaException, denial
 from flowtap.virtual.shell.process import Process
+
+_MATCH = "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false"
 
 
 def pm(android: Android, process: Process) -> int:
     phone = android.phone
     verb, *rest = process.args or ("help",)
     names = [arg for arg in rest if not arg.startswith("-") and not arg.isdecimal()]
+    user = option(process.args, "--user")
+    is_for_other_user = (user or "0") not in (str(android.user), "current")
     match verb, names:
+        case "list", _ if not user and android.faults.strikes(Fault.WORK_PROFILE):
+            error = JavaException("java.lang.SecurityException: Shell does not have permission to access user 10")
+            return process.fail(error.in_command(verb), status=255)
         case "list", ["packages", *containing]:
             listed = [name for name in android.packages if "".join(containing[:1]) in name]
             third_party = [name for name in listed if name != "android" and not name.startswith("com.android.")]
@@ -26,10 +33,16 @@ def pm(android: Android, process: Process) -> int:
             package = Intent.parse(tuple(rest)).package
             if package not in phone.packages:
                 return process.print("No activity found")
-            summary = "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false"
-            if android.faults.strikes(Fault.SEVERAL_LAUNCHERS):
-                return process.print(summary, "android/com.android.internal.app.ResolverActivity")
-            return process.print(summary, f"{package}/{phone.app(package).activity}")
+            if len(android.launchers(package)) > 1:
+                return process.print(_MATCH, "android/com.android.internal.app.ResolverActivity")
+            return process.print(_MATCH, f"{package}/{phone.app(package).activity}")
+        case "query-activities", _:
+            package = Intent.parse(tuple(rest)).package
+            found = android.launchers(package)
+            entries = (f"  Activity #{n}:\n    {_MATCH}\n    {package}/{name}" for n, name in enumerate(found))
+            return process.print(f"{len(found)} activities found:" if found else "No activities found", *entries)
+        case "clear" | "grant" | "revoke", _ if is_for_other_user:  # these act on the first user unless told
+            return process.print("Success") if verb == "clear" else 0
         case "clear", _ if android.faults.strikes(Fault.VENDOR_DENIES):
             return process.fail(denial("CLEAR_APP_USER_DATA").in_command(verb), status=255)
         case "clear", [package]:
@@ -63,7 +76,7 @@ def _change_permission(android: Android, process: Process, verb: str, package: s
 
 def _install(android: Android, process: Process, args: list[str]) -> int:
     """An APK here is a zip whose AndroidManifest.xml is plain text. None of its code runs."""
-    size = "".join(args[args.index("-S") + 1 :][:1]) if "-S" in args else ""
+    size = option(tuple(args), "-S")
     path = "".join(args[-1:])
     try:
         apk = process.stdin.read(int(size)) if size.isdecimal() else android.files.read(path)

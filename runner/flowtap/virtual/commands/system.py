@@ -30,6 +30,14 @@ def getprop(android: Android, process: Process) -> int:
     return process.print(properties.get(name) or default)
 
 
+def setprop(android: Android, process: Process) -> int:
+    match process.args:
+        case (name, value) if name.startswith(("log.tag.", "debug.")):
+            android.properties[name] = value
+            return 0
+    return process.fail("Failed to set property. See dmesg for error reason.")
+
+
 def service(android: Android, process: Process) -> int:
     if process.args != ("list",):
         return process.fail("Usage: service list")
@@ -67,9 +75,11 @@ def follow_rotation_settings(android: Android) -> None:
 
 def wm(android: Android, process: Process) -> int:
     match process.args:
-        case ("size",) | ("size", "-d", "0"):
+        case ("size" | "density", "-d", display) if display not in map(str, android.displays):
+            return process.print("Physical size: 0x0" if process.args[0] == "size" else "Physical density: -1")
+        case ("size",) | ("size", "-d", _):
             return process.print("Physical size: {}x{}".format(*android.phone.size))
-        case ("density",) | ("density", "-d", "0"):
+        case ("density",) | ("density", "-d", _):
             return process.print(f"Physical density: {android.phone.density}")
         case ("dismiss-keyguard",):
             android.phone.locked &= not android.phone.awake
@@ -151,4 +161,4 @@ def _owner(name: str) -> str:
     return {"system_server": "system", "app_process": "shell"}.get(name, "u0_a142")
 
 
-COMMANDS = (getprop, ime, kill, pidof, ps, screencap, service, settings, wm)
+COMMANDS = (getprop, ime, kill, pidof, ps, screencap, service, setprop, settings, wm)

@@ -74,7 +74,7 @@ class Keys:
         elif code in (DELETE, FORWARD_DELETE):
             field.delete(-1 if code == DELETE else 1)
         elif code == PASTE:
-            field.insert(self._system.clipboard)
+            self._system.after(self._system.timings.paste, lambda: field.insert(self._system.clipboard))
         elif code in (CUT, COPY) and field.text[field.selection] and not field.password:
             self._system.clipboard = field.text[field.selection]
             if code == CUT:

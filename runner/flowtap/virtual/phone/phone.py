@@ -15,7 +15,7 @@ from flowtap.virtual.apps.game import Game
 from flowtap.virtual.apps.lab import Lab
 from flowtap.virtual.apps.settings import Settings
 from flowtap.virtual.apps.shop import Shop
-from flowtap.virtual.apps.sideloaded import sideloaded
+from flowtap.virtual.apps.sideloaded import Placeholder, sideloaded
 from flowtap.virtual.apps.switches import Switches
 from flowtap.virtual.phone.display import Display, Frame
 from flowtap.virtual.phone.system import Incident, System, Toast
@@ -60,6 +60,7 @@ class Phone:
     keyboard_delay = _Setting[float]("_system.timings.keyboard")
     rotation = _Setting[int]("_display.rotation")
     clipboard = _Setting[str]("_system.clipboard")
+    paste_delay = _Setting[float]("_system.timings.paste")
     awake = _Setting[bool]("_system.awake")
     locked = _Setting[bool]("_system.locked")
 
@@ -183,9 +184,9 @@ class Phone:
         with self._changing():
             self._touchscreen.pinch(x, y, scale)
 
-    def key(self, code: int, ctrl: bool = False) -> None:
-        with self._changing():
-            self._display.keys.press(code, ctrl)
+    def key(self, code: int, ctrl: bool = False, delay: float = 0) -> None:
+        with self._changing() as system:
+            system.after(delay, lambda: self._display.keys.press(code, ctrl))
 
     def type_text(self, text: str) -> None:
         with self._changing():
@@ -218,11 +219,13 @@ class Phone:
         with self._reading() as system:
             return system.apps[package].pid if package in system.apps else None
 
-    def launch(self, package: str) -> bool:
+    def launch(self, package: str, other_activity: bool = False) -> bool:
         with self._changing() as system:
-            if package in system.apps:
-                system.launch(system.apps[package])
-            return package in system.apps
+            if app := system.apps.get(package):
+                system.launch(app)
+                if other_activity:
+                    app.open(Placeholder(app))
+            return app is not None
 
     def open_url(self, url: str) -> bool:
         with self._changing() as system:

@@ -36,6 +36,7 @@ class Incident(NamedTuple):
     pid: int
     at: float  # seconds since the epoch, as the log has it
     detail: str
+    locked: bool = False  # whether the lock screen showed
 
 
 @dataclass(slots=True)
@@ -43,6 +44,7 @@ class Timings:
     transition: float = 0
     launch: float = 0
     keyboard: float = 0
+    paste: float = 0  # from the keys until the app reads the clipboard
 
 
 class System:
@@ -167,5 +169,5 @@ class System:
 
     def _report(self, kind: Literal["crash", "hang"], package: str, detail: str) -> None:
         pid = self.apps[package].pid if package in self.apps else None
-        self.incidents.append(Incident(kind, package, pid or next(self._serials), time.time(), detail))
+        self.incidents.append(Incident(kind, package, pid or next(self._serials), time.time(), detail, self.locked))
         del self.incidents[:-KEPT_EVENTS]

@@ -36,6 +36,7 @@ class App(ABC):
     package: str
     label: str
     activity = ".MainActivity"
+    other_launchers: tuple[str, ...] = ()  # activities with icons of their own, which open a placeholder
     icon = "grid"
     color = ACCENT
     permissions: tuple[str, ...] = ()
