@@ -19,6 +19,7 @@ from flowtap.engine.steps.act import offering_files, run_act, run_do, run_locate
 from flowtap.engine.steps.assertion import run_assertion
 from flowtap.engine.steps.query import run_query
 from flowtap.engine.steps.sleep import run_sleep
+from flowtap.engine.toasts import refuse_if_about_toast
 from flowtap.engine.watchdog import Watchdog
 from flowtap.errors import DeviceLost, FlowtapError, Interrupted
 from flowtap.flow.model import Act, Assert, Call, Do, Handler, Locate, Note, Query, Script, Shell, Sleep, Step
@@ -54,6 +55,7 @@ class StepRunner:
         self._open, self._secrets_version = OpenValues(variables), variables.secrets.shared.version
         models.outgoing = lambda values: self._open.outgoing(values, self.observer.last)
         models.incoming = self._open.incoming
+        self._why_no_toasts = device.why_no_toasts
         self.watchdog = Watchdog(self.device, stop, lambda note: self._context.result.notes.append(note))
         self._handlers = Handlers(handlers, variables, self._handler_context)
         self.observer = Observer(
@@ -113,6 +115,7 @@ class StepRunner:
         context, variables = self._context, self._variables
         told = [context.result.title, context.settings.context, variables.fill(getattr(step, "context", None) or "")]
         self.device.usable = variables.secrets.named_in("\n".join(told))
+        refuse_if_about_toast(step, context, self._why_no_toasts())
         match step:
             case Act():
                 with offering_files(step, self.device, variables):
@@ -167,6 +170,8 @@ class StepRunner:
     def _fail(self, error: FlowtapError) -> None:
         self.error = error = cause_of(error, self.watchdog)
         report_failure(error, self._context)
+        if self._context.result.kind in ("assert", "wait") and error.blame == "app" and (why := self._why_no_toasts()):
+            self._context.result.notes.append(f"if the app shows this as a toast, {why}")
         if isinstance(error, Interrupted | DeviceLost) or self.observer.last is None:
             return
         self.app = add_diagnosis(error, self._context, self.device, self.watchdog.app) or self.app
