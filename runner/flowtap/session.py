@@ -19,6 +19,7 @@ from flowtap.device.connection import Address, Connection
 from flowtap.driver import Driver
 from flowtap.engine.context import Review
 from flowtap.engine.late_secrets import WrittenFiles
+from flowtap.engine.opening import OpeningLaunch
 from flowtap.engine.secret_steps import redact_result
 from flowtap.engine.step_results import blank_result, failure_of, status_of
 from flowtap.engine.step_runner import StepRunner
@@ -124,6 +125,7 @@ class Session:
             reuse=Reuse(flow.path, run.project.path) if reuses else None,
             review=run.review,
         )
+        self._opening = OpeningLaunch(flow, self._runner, driver, self.recordings, self.variables, self.stop)
         self.driver: Driver = self._runner.device  # it never shows a secret
         self.on_progress: Callable[[StepResult], None] = lambda result: None  # a step has begun, or has a new round
         self.on_step: Callable[[StepResult], None] = lambda result: None  # a step has ended
@@ -243,7 +245,7 @@ class Session:
     def _step(self, step: Step, following: Step | None, phase: Phase | None, *, live: bool) -> list[StepResult]:
         if isinstance(step, Call):
             return self._call(step, phase, live=live)
-        result = self._runner.run(step, following, self.on_progress) if live else blank_result(step, self.variables)
+        result = self._opening.run(step, following, self.on_progress) if live else blank_result(step, self.variables)
         result.phase = phase
         return [self._ended(step, result) if live else result]
 
