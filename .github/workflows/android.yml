@@ -22,11 +22,13 @@ jobs:
       matrix:
         api-level: [30, 35]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: pip install -e ".[dev]"
+      - name: Free the disk space that the emulator needs
+        run: sudo rm -rf /usr/share/dotnet /usr/local/.ghcup /opt/hostedtoolcache/CodeQL
       - name: Let the emulator use KVM
         run: |
           echo 'KERNEL=="kvm", MODE="0666"' | sudo tee /etc/udev/rules.d/99-kvm.rules
@@ -43,7 +45,7 @@ jobs:
           ram-size: 4096M
           # One line, because each gets a shell of its own and the emulator stops after the last.
           script: pytest tests/device -k real_android --basetemp=android-out || { adb logcat -d > logcat.txt; exit 1; }
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: failure()
         with:
           name: android-${{ matrix.api-level }}

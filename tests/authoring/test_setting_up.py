@@ -1,8 +1,10 @@
 import copy
 import json
 import re
+from pathlib import Path
 
 import pytest
+import yaml
 
 from flowtap.virtual import Fault
 from support.model_server import HttpError
@@ -63,3 +65,14 @@ def test_doctor_checks_the_model_even_with_no_device(cli):
     assert (ran.code, "2 problems" in ran.output) == (3, True)
     assert "Start an emulator" in ran.output
     assert "OPENAI_API_KEY" in ran.output
+
+
+@pytest.mark.parametrize("path", ["runner/flowtap/templates/github-workflow.yml", ".github/workflows/android.yml"])
+def test_a_workflow_suits_githubs_runners(path):
+    first_on_node_24 = {"checkout": 5, "setup-python": 6, "upload-artifact": 6, "download-artifact": 7}
+    text = (Path(__file__).parents[2] / path).read_text(encoding="utf-8")
+    assert {int(major) >= first_on_node_24[name] for name, major in re.findall(r"actions/(\S+)@v(\d+)", text)} == {True}
+    (steps,) = (job["steps"] for job in yaml.safe_load(text)["jobs"].values() if "emulator-runner" in str(job))
+    place = next(index for index, step in enumerate(steps) if "emulator-runner" in step.get("uses", ""))
+    assert steps[place]["with"]["ram-size"]
+    assert any("rm -rf" in step.get("run", "") for step in steps[:place])
