@@ -17,7 +17,6 @@ BOOLEAN: Schema = {"type": "boolean"}
 _NEVER_STRICT = {"allOf", "oneOf", "not", "if", "prefixItems"}
 _SAYS_WHAT_IT_IS = {"type", "anyOf", "enum", "const", "$ref"}
 CUT_OFF = "it was cut off"
-REFUSED = "it was a refusal"
 
 _FENCED = re.compile(r"```[a-zA-Z]*(.*)```", re.DOTALL)
 _MAX_REASON = 300
@@ -82,6 +81,7 @@ class Reply:
     flaw: str | None = None  # why the server's stop reason rules it out
     input_tokens: int = 0  # 0 where the server does not say
     output_tokens: int = 0
+    refusal: str | None = None  # the reason, which may be empty, if the model declined
 
 
 def parsed(reply: Reply, schema: Schema) -> Any:
@@ -94,6 +94,8 @@ def parsed(reply: Reply, schema: Schema) -> Any:
     if not reply.text.strip():
         raise BadReply("it was empty")
     value = _json_in(reply.text)
+    if isinstance(value, dict) and "thought" in value and "why" in schema.get("properties", ()):
+        value.setdefault("why", value.pop("thought"))  # a user's own template may call it that
     if error := jsonschema.exceptions.best_match(jsonschema.Draft202012Validator(schema).iter_errors(value)):
         raise Misshapen(f"it does not fit the schema at {error.json_path}: {error.message[-_MAX_REASON:]}")
     return value
