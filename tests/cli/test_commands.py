@@ -34,7 +34,7 @@ def test_the_demo_passes_every_example_and_writes_only_its_output_folder(cli):
     cli.write("flowtap.yaml", "not: valid")
     examples = files_in(bundled("flows/examples"))
     ran = cli("demo --out shown")
-    assert ran.statuses == {file.stem: "passed" for file in examples if file.suffix == ".yaml"}
+    assert ran.statuses == {file.stem: "passed" for file in bundled("flows/examples").glob("*.yaml")}
     assert (ran.code, {file.name for file in cli.folder.iterdir()}) == (0, {"flowtap.yaml", "shown"})
     assert files_in(bundled("flows/examples")) == examples
 

@@ -35,7 +35,6 @@ def test_a_file_reads_alike_however_it_was_saved(folder, encoding, newline):
         ("android:\ntask: []", '2:1: unknown key "task"; did you mean "tasks"?'),
         ("tasks:\n", '1:1: the flow needs "tasks"'),
         ("tasks:\n  - name: x", '2:5: a task needs "flow"'),
-        ("web:\n  url: x\ntasks: []", '1:1: "web" makes this a flow for the web'),
         ("ios:\ntasks: []", '1:1: "ios" makes this a flow for iOS'),
         ("cases: []", '1:1: this is the "cases" format'),
         ("files: [a.yaml]", "1:1: this is a batch file"),

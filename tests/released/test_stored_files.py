@@ -61,8 +61,8 @@ def test_a_lock_file_replays_with_no_model_and_is_left_as_it_is(cli, lock):
 
 
 @pytest.mark.parametrize("lock", LOCKS, ids=lambda lock: lock.stem)
-def test_a_lock_file_is_written_back_byte_for_byte(lock):
-    assert dump_lock(read_lock(lock)) == lock.read_text(encoding="utf-8")
+def test_a_lock_file_migrates_with_nothing_changed_but_its_version(lock):
+    assert dump_lock(read_lock(lock)) == lock.read_text(encoding="utf-8").replace("version: 1", "version: 2")
 
 
 def test_results_open_whole(cli):

@@ -29,6 +29,15 @@ _PROGRAMS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 )
+_FEATURES_OFF = (
+    # Chrome draws parts of its own window as pages, which doubles the cost of each new context.
+    *("InitialWebUI", "PreloadTopChromeWebUI", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIReloadButton"),
+    # Only the last such switch counts, so those that Playwright relies on are named again.
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "AvoidCorsURLLoaderRestartOnRedirect", "DestroyProfileOnBrowserClose"),
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding", "ThirdPartyStoragePartitioning"),
+    *("AimEnabled", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints"),
+    *("PreconnectToSearch", "SuppressFullscreenFromUnfocusedView", "TcpPortRandomizationWin"),
+)
 _SCRIPTS = ("activity.js", "semantics.js", "exposure.js", "tree.js", "input.js")
 _COOKIE_FIELDS = ("name", "value", "url", "domain", "path", "expires", "httpOnly", "secure", "sameSite")
 
@@ -107,7 +116,11 @@ class Browser:
             self._browser = await chromium.launch(
                 executable_path=_program(settings.browser, chromium.executable_path),
                 headless=not (settings.headed or settings.keep_window),
-                args=["--disable-smooth-scrolling", *settings.arguments],
+                args=[
+                    "--disable-smooth-scrolling",
+                    f"--disable-features={','.join(_FEATURES_OFF)}",
+                    *settings.arguments,
+                ],
                 chromium_sandbox=not is_root,
                 handle_sigint=False,
             )
