@@ -50,8 +50,9 @@ def test_an_editor_marks_a_bad_step(step):
 
 
 def test_the_manual_names_every_step_and_option():
-    manual = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("flows.md", "settings.md", "midscene.md"))
-    sections = ("", "/properties/android", "/properties/ui_state", "/properties/limits")
+    pages = ("flows.md", "settings.md", "midscene.md", "web.md")
+    manual = "".join((ROOT / "docs" / name).read_text("utf-8") for name in pages)
+    sections = ("", "/properties/android", "/properties/web", "/properties/ui_state", "/properties/limits")
     options = [name for section in sections for name in schema(f"project.schema.json#{section}")["properties"]]
     assert [name for name in (*step_kinds(), *options) if not re.search(rf"`(\w+\.)?{name}\b", manual)] == []
 

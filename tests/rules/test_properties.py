@@ -34,7 +34,7 @@ def test_quoted_text_comes_back_exactly(quotation):
     text, quoted = quotation
     assert rules.actions_for(f"type {quoted}") == (TypeText(text),)
     assert rules.actions_for(f"输入{quoted}") == (TypeText(text),)
-    assert from_rules.assertion_for(f"{quoted} is visible").assertion == Present(Selector(text=text))
+    assert from_rules.assertion_for(f"{quoted} is visible").assertion == Present(Selector(text=text, in_view=True))
     assert rules.branches_for(f"if {quoted} shows, tap it")[0].then == f"tap {quoted}"
     assert phrases.quoted_label(f"the {quoted} button") == text
 
