@@ -35,6 +35,7 @@ _OPTION_VARIABLES = {
 class Batch:
     path: Path
     patterns: tuple[str, ...]  # files, folders and globs, in order, with `setup` first; relative to `path.parent`
+    setups: int  # how many of them are `setup`
     concurrent: int | None
     continue_on_error: bool
     retry: int
@@ -62,6 +63,7 @@ def load_batch(path: Path, environment: Mapping[str, str]) -> Batch:
     return Batch(
         path=path,
         patterns=tuple(patterns),
+        setups=len(parts["setup"].listed()) if "setup" in parts else 0,
         concurrent=values.get("concurrent"),
         continue_on_error=values.get("continueOnError", False),
         retry=values.get("retry", 0),
