@@ -157,6 +157,17 @@ class FlowResult(_Result):
         return sum((step.usage for attempt in self.attempts for step in attempt.steps), Usage())
 
 
+class Origin(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """What tells one run of a shard from another."""
+
+    shard: tuple[int, int]
+    started: float  # seconds since 1970
+    ended: float
+    selection: str = ""  # a digest of the flows that were dealt out
+    run_id: str = ""
+    repeats: int = 0  # how often the same shard had just run into the same folder
+
+
 class RunResult(_Result):
     version: int
     flowtap: str = ""
@@ -165,6 +176,9 @@ class RunResult(_Result):
     duration_ms: int = 0
     shard: tuple[int, int] | None = None
     merged_shards: list[tuple[int, int]] = []  # in a report that was put together from several
+    merged_from: list[str] = []  # their folders
+    origins: list[Origin] = []  # of its shards
+    doubts: list[str] = []  # why what was merged may not be one whole run
     unfinished: bool = False  # still going, or killed
     interrupted: bool = False
     signal: int | None = None  # what interrupted it

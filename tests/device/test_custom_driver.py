@@ -34,7 +34,7 @@ def failure(ran):
 def test_the_commands_of_the_manual_work(cli, lamp):
     run, screen = (cli(line) for line in re.findall(r"flowtap (\w+ [^`\n]*--driver [^`\n]*)", PAGE))
     assert (run.code, screen.code) == (0, 0)
-    assert run.flows["lamp.yaml"].rerun == f"flowtap {RUN}"
+    assert run.flows["lamp.yaml"].rerun == f"flowtap {RUN} --out flowtap-rerun"
     assert '2 button "Power"' in screen.output
     assert cli("doctor --driver lamp.py:Lamp").code == 0
 

@@ -13,7 +13,7 @@ from PIL import Image
 
 from flowtap.errors import FlowError
 from flowtap.report.files import Assets
-from flowtap.report.output import merge
+from flowtap.report.merge import merge
 from flowtap.report.results_file import read_results
 from flowtap.results import Picture
 from support.reports import HOSTILE, begun, flow, step, written
@@ -78,20 +78,24 @@ def test_a_run_killed_after_its_last_flow_is_not_green(tmp_path):
     assert [gap.message[:22] for gap in merge([tmp_path], tmp_path).verdict.gaps] == ["the run did not finish"]
 
 
-def test_reuse_removes_only_what_flowtap_wrote(tmp_path):
-    pictured(tmp_path, "old")
+def test_reuse_moves_only_what_flowtap_wrote(tmp_path):
+    pictured(tmp_path, "older", colour="red")
+    picture = pictured(tmp_path, "old")
     theirs = {"notes.txt", "assets/logo.webp", "assets/0123456789abcdef0123.webp", "old/results.json"}
     for name in theirs:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("mine")
     written(tmp_path, flow("new", step()))
-    assert files_in(tmp_path) == OUTPUTS | theirs
+    assert files_in(tmp_path) == OUTPUTS | theirs | {f"previous/{name}" for name in (*OUTPUTS, picture)}
+    assert statuses(tmp_path / "previous") == {"old": "passed"}
 
 
 def test_neither_names_nor_links_lead_out_of_the_folder(tmp_path):
     (out := tmp_path / "out").mkdir()
     (tmp_path / "precious").write_text("mine")
     (out / "report.html").symlink_to(tmp_path / "precious")
+    (out / "results.json").write_text("earlier")
+    (out / "previous").symlink_to(tmp_path)
     written(out, flow("../../x", step()), flow("/x", step()), flow(HOSTILE, step(data={HOSTILE: float("nan")})))
     assert files_in(tmp_path) == {"precious", *(f"out/{name}" for name in OUTPUTS)}
     assert (tmp_path / "precious").read_text() == "mine"
@@ -141,7 +145,6 @@ def test_a_screenshot_is_shrunk_and_stored_once(tmp_path, size, stored):
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [
-        (None, "cannot read .*results.json"),
         (b"", "damaged"),
         (b'{"version": 1, "flows": [{"id": "a", "na', "damaged"),
         (b"[1, 2]", "not flowtap's"),
@@ -150,13 +153,13 @@ def test_a_screenshot_is_shrunk_and_stored_once(tmp_path, size, stored):
         (b'{"version": 2, "flows": {}}', "has version 2.*Upgrade flowtap"),
     ],
 )
-def test_unreadable_results_are_refused_before_anything_is_replaced(tmp_path, content, complaint):
+def test_unreadable_results_are_refused_and_leave_no_verdict(tmp_path, content, complaint):
     written(tmp_path / "out", flow("kept", step()))
-    if content is not None:
-        (tmp_path / "results.json").write_bytes(content)
+    (tmp_path / "results.json").write_bytes(content)
     with pytest.raises(FlowError, match=complaint):
         merge([tmp_path], tmp_path / "out")
-    assert statuses(tmp_path / "out") == {"kept": "passed"}
+    assert statuses(tmp_path / "out/previous") == {"kept": "passed"}
+    assert not OUTPUTS & files_in(tmp_path / "out")
 
 
 def test_shards_merge_with_their_pictures(tmp_path):
@@ -186,11 +189,11 @@ def test_merging_a_folder_of_shards_again_reads_the_shards_again(tmp_path):
         assert merge([tmp_path], tmp_path).verdict.exit_code == code
 
 
-def test_shards_of_different_splits_are_refused(tmp_path):
+def test_shards_of_different_splits_do_not_pass(tmp_path):
     written(tmp_path / "a", flow("a", step()), shard=(1, 2))
     written(tmp_path / "b", flow("b", step()), shard=(2, 3))
-    with pytest.raises(FlowError, match="not parts of one run: 1/2, 2/3"):
-        merge([tmp_path], tmp_path / "all")
+    verdict = merge([tmp_path], tmp_path / "all").verdict
+    assert (verdict.exit_code, verdict.gaps[-1].message) == (3, "these shards are not parts of one run: 1/2, 2/3")
 
 
 @pytest.mark.parametrize("order", [("failed", "passed"), ("passed", "failed")])

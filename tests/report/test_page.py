@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 from playwright.sync_api import expect
 
-from flowtap.report.output import merge
+from flowtap.report.merge import merge
 from flowtap.results import Failure, Repair, Round
 from support.browser import open_browser, open_page
 from support.reports import HOSTILE, attempt, flow, step, task, written

@@ -33,7 +33,7 @@ def test_tags_select_and_a_group_member_brings_those_before_it(cli):
     cli.project("groups: {pair: [d.yaml, a.yaml, e.yaml]}")
     ran = cli("run . --device virtual --tag smoke --exclude-tag slow")
     assert list(ran.statuses) == ["d.yaml", "a.yaml"]
-    assert ran.flows["a.yaml"].rerun == "flowtap run d.yaml a.yaml --device virtual"
+    assert ran.flows["a.yaml"].rerun == "flowtap run d.yaml a.yaml --device virtual --out flowtap-rerun"
 
 
 def test_last_failed_runs_only_the_rows_that_did_not_pass(cli):

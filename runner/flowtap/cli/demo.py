@@ -7,11 +7,11 @@ import click
 
 from flowtap.bundled import bundled
 from flowtap.cli import echo
-from flowtap.cli.options import Choices, open_option, out_option
+from flowtap.cli.options import Choices, ReportingCommand, open_option, out_option
 from flowtap.project import PROJECT_FILE, Flags, load_project
 
 
-@click.command()
+@click.command(cls=ReportingCommand)
 @out_option
 @open_option
 @click.option(

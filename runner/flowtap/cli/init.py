@@ -27,7 +27,7 @@ def command(folder: Path, ci: bool) -> None:
         _FIRST_FLOW: (package / "authoring/starter/first.yaml").read_bytes(),
         # Copies, so that the schema lines resolve in every checkout and with no network.
         **{f".flowtap-schemas/{name}": bundled(f"schemas/{name}").read_bytes() for name in _SCHEMAS},
-        ".gitignore": b".env\nflowtap-out/\n",
+        ".gitignore": b".env\nflowtap-out/\nflowtap-rerun*/\n",
     }
     if ci:
         files[_WORKFLOW] = (package / "templates/github-workflow.yml").read_bytes()

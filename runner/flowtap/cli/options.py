@@ -12,7 +12,9 @@ import click
 
 from flowtap.device.custom import load_factory
 from flowtap.device.registry import PLATFORMS, SECTIONS
+from flowtap.errors import FlowtapError
 from flowtap.project import PROJECT_FILE, Batch, Flags, Project, load_project, with_dotenv
+from flowtap.report.files import set_aside
 from flowtap.settings import Mode, ModelRole
 
 DEFAULT_OUT = Path("flowtap-out")
@@ -78,7 +80,7 @@ class Choices:
         words = [word for device in self.devices for word in ("--device", device)]
         for name, value in {**named, **flags.options}.items():
             words += [] if value is None else ["--judge"] if name == "judge" else [f"--{name}", value]
-        return shlex.join(words)
+        return shlex.join([*words, *["--dotenv-override"] * flags.dotenv_override])
 
 
 class OptionCommand(click.Command):
@@ -98,6 +100,29 @@ class OptionCommand(click.Command):
             if section in _SECTIONS:
                 options[flag.removeprefix("--")] = value
         return super().parse_args(ctx, rest + pending)
+
+
+class ReportingCommand(click.Command):
+    """Writes to --out. The outputs that are there are set aside first, even if the command line is refused."""
+
+    reads_out = False  # they may be its input, so it sets them aside itself
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            rest = super().parse_args(ctx, list(args))
+        except (click.UsageError, FlowtapError):
+            finder = click.Command(None, params=[click.Option(["--out"])], add_help_option=False)
+            out = finder.make_context(None, args, resilient_parsing=True, ignore_unknown_options=True).params["out"]
+            if out or not self.reads_out:
+                set_aside(Path(out or DEFAULT_OUT))
+            raise
+        if not (self.reads_out or ctx.resilient_parsing):
+            set_aside(ctx.params["out"])
+        return rest
+
+
+class SuiteOptionCommand(ReportingCommand, OptionCommand):
+    pass
 
 
 def shared_options(function: Callable[..., None]) -> Callable[..., None]:

@@ -20,7 +20,9 @@ from flowtap.errors import CouldNotTell, FlowError, FlowtapError
 from flowtap.formatting import STATUS_WORDS, printable, relative
 from flowtap.project import PROJECT_FILE, Flags
 from flowtap.report.console import failure_lines, step_line
-from flowtap.report.output import OutputFolder, merge
+from flowtap.report.files import set_aside
+from flowtap.report.merge import merge
+from flowtap.report.output import OutputFolder
 from flowtap.results import Attempt, FlowResult
 from flowtap.session import RunContext
 from flowtap.stop import Stop
@@ -35,7 +37,7 @@ class _PytestWorker:
     def __init__(self, suite: Suite, choices: Choices, out: Path, number: int = 0, count: int = 1) -> None:
         self._suite, self._arguments, self.stop = suite, choices.as_arguments(), Stop()
         self._began, self._record = time.monotonic(), blank_run(suite)
-        self._output = OutputFolder(out, self._record)
+        self._out, self._output = out, OutputFolder(out, self._record)
         self._running = ExitStack()
         named = choices.devices * count if all(map(is_virtual, choices.devices)) else choices.devices
         devices = self._running.enter_context(open_devices(named, suite.settings.device))
@@ -54,7 +56,7 @@ class _PytestWorker:
         self.failed_hooks: list[FlowResult] = []
 
     def run(self, case: Case) -> FlowResult:
-        result = blank_result(self._suite, self._arguments, case)
+        result = blank_result(self._suite, self._arguments, case, self._out)
         try:
             worker = self._worker_at(case.address if case.address.pool else self._assigned or case.address)
             attempt = worker.attempt(partial(self._suite.flow, case), case.row)
@@ -104,6 +106,8 @@ class FlowCollection:
         self._choices = choices.with_options({"mode": config.getoption("flowtap_mode")})
         self._worker_input = getattr(config, "workerinput", None)
         try:
+            if not (self._worker_input or config.option.collectonly or config.option.help):
+                set_aside(self._out)
             self.suite = Suite(self._choices.project([argument.partition("::")[0] for argument in config.args]))
         except FlowtapError as error:
             raise pytest.UsageError(printable(str(error), keep="\n")) from None

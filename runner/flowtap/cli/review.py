@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from flowtap.cli import echo
-from flowtap.cli.options import Choices, OptionCommand, out_option, shared_options
+from flowtap.cli.options import Choices, SuiteOptionCommand, out_option, shared_options
 from flowtap.errors import NeedsModel
 from flowtap.flow.model import Assert
 from flowtap.project import Project
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from flowtap.assertions.types import Assertion
 
 
-@click.command(cls=OptionCommand)
+@click.command(cls=SuiteOptionCommand)
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @shared_options
 @out_option

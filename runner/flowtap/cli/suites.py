@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import version
+from itertools import takewhile
 from pathlib import Path
 from typing import NoReturn
 
 import click
+from msgspec.structs import replace
 
 from flowtap.cli import echo
 from flowtap.cli.devices import open_devices
@@ -19,24 +21,31 @@ from flowtap.errors import DeviceError, FlowError
 from flowtap.formatting import relative
 from flowtap.project import Batch, Project
 from flowtap.report.console import open_console
+from flowtap.report.files import PREVIOUS, RESULTS
 from flowtap.report.github import publish
 from flowtap.report.output import OutputFolder
 from flowtap.report.results_file import read_results
 from flowtap.report.summary import Summary
-from flowtap.results import RESULTS_VERSION, Failure, FlowResult, RunResult
+from flowtap.results import RESULTS_VERSION, Failure, FlowResult, Origin, RunResult
 from flowtap.session import RunContext
 from flowtap.stop import Signals
 from flowtap.suite.cases import Case, Chain, Suite
 from flowtap.suite.runner import Policy, SuiteRun
 from flowtap.suite.validation import Validation
 
+_RERUN_FOLDERS = (Path("flowtap-rerun"), Path("flowtap-rerun-2"))
 
-def checked_suite(project: Project, patterns: Iterable[str], base: Path, batch: Batch | None = None) -> Suite:
+
+def checked_suite(
+    project: Project, patterns: Iterable[str], base: Path, batch: Batch | None = None, setup: Iterable[str] = ()
+) -> Suite:
     """Load and check a suite, and print its warnings. Raises FlowError with every problem of every file."""
     validation = Validation(project, needs_values=True)
     validation.add(batch.warnings if batch else ())
-    files = validation.files(patterns, base)
     suite = Suite(project)
+    suite.add(validation, validation.files(setup, base))
+    suite.setup = list(suite.cases)
+    files = validation.files(patterns, base)
     suite.add(validation, (f for f in files if not batch or f.path.resolve() != batch.path.resolve()))
     if validation.errors:
         raise FlowError("\n".join(validation.messages))
@@ -46,7 +55,9 @@ def checked_suite(project: Project, patterns: Iterable[str], base: Path, batch: 
 
 
 def failed_last_time(out: Path) -> set[str]:
-    return {flow.id for flow in read_results(out).flows() if flow.status != "passed"}
+    if not (out / PREVIOUS / RESULTS).exists():
+        raise FlowError(f"--last-failed: there is no {RESULTS} in {out}. Give the --out folder of an earlier run")
+    return {flow.id for flow in read_results(out / PREVIOUS).flows() if flow.status != "passed"}
 
 
 @dataclass(frozen=True)
@@ -57,14 +68,16 @@ class SuiteCommand:
     out: Path
     arguments: str  # for the command that reruns one flow
     policy: Policy = field(default_factory=Policy)
-    shard: tuple[int, int] | None = None
+    origin: Origin | None = None  # of a shard
     run_context: Callable[..., RunContext] = RunContext
     asks: bool = False  # it puts questions to the user, which a live display would draw over
 
     def run(self) -> Summary:
         """Run the suite and write its outputs, however the run ends."""
         started, record = time.monotonic(), blank_run(self.suite)
-        record.shard, record.flows = self.shard, [self._blank(case) for chain in self.chains for case in chain]
+        record.flows = [self._blank(case) for chain in self.chains for case in chain]
+        if self.origin:
+            record.shard, record.origins = self.origin.shard, [self.origin]
         with Signals() as signals:
             try:
                 with open_devices(self.devices, self.suite.settings.device) as devices:
@@ -72,6 +85,7 @@ class SuiteCommand:
             except DeviceError as error:
                 output, record.failure = OutputFolder(self.out, record), Failure(blame="device", message=str(error))
             record.duration_ms = round((time.monotonic() - started) * 1000)
+            record.origins = [replace(origin, ended=time.time()) for origin in record.origins]
             if signals.received:
                 record.interrupted, record.signal = True, signals.received
             return output.finish()
@@ -105,7 +119,7 @@ class SuiteCommand:
         return output
 
     def _blank(self, case: Case) -> FlowResult:
-        return blank_result(self.suite, self.arguments, case)
+        return blank_result(self.suite, self.arguments, case, self.out)
 
 
 def blank_run(suite: Suite) -> RunResult:
@@ -113,9 +127,14 @@ def blank_run(suite: Suite) -> RunResult:
     return RunResult(version=RESULTS_VERSION, flowtap=version("flowtap"), mode=suite.settings.mode, started_at=now)
 
 
-def blank_result(suite: Suite, arguments: str, case: Case) -> FlowResult:
-    paths = [relative(path) for path in (*suite.group_before(case), case.path)]
-    rerun = f"flowtap run {shlex.join(paths)} {arguments}".strip()
+def blank_result(suite: Suite, arguments: str, case: Case, out: Path) -> FlowResult:
+    """A case's result before it has run, with the command that runs it as here and leaves `out` alone."""
+    words = [relative(path) for path in (*suite.group_before(case), case.path)]
+    words += ["--row", str(case.row)] if case.row else []
+    for path in dict.fromkeys(each.path for each in takewhile(lambda each: each.path != case.path, suite.setup)):
+        words += ["--setup", relative(path)]
+    elsewhere = next(folder for folder in _RERUN_FOLDERS if folder.resolve() != out.resolve())
+    rerun = " ".join(filter(None, ["flowtap run", shlex.join(words), arguments.strip(), f"--out {elsewhere}"]))
     return FlowResult(id=case.id, name=case.name, file=str(case.path), tags=list(case.tags), rerun=rerun)
 
 

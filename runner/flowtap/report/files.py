@@ -12,6 +12,7 @@ from flowtap.errors import FlowError
 
 RESULTS, JUNIT, REPORT = "results.json", "junit.xml", "report.html"
 JOURNAL = "results.partial.jsonl"  # a line for each finished flow, until results.json has them all
+PREVIOUS = "previous"  # the folder for the outputs of the run before
 ASSET = re.compile(r"assets/screen-[0-9a-f]{20}\.(webp|xml)")
 _DRAFT = ".draft"
 _SHORT_SIDE = 432
@@ -30,15 +31,28 @@ def write_whole(path: Path, parts: Iterable[bytes]) -> None:
         draft.unlink(missing_ok=True)
 
 
-def clear(folder: Path) -> None:
-    """Remove what an earlier run wrote, so that none of it can pass for this one's."""
+def set_aside(folder: Path) -> None:
+    """Move what an earlier run wrote to previous/, so that none of it can pass for this one's."""
     if any(path.exists() and not path.is_dir() for path in (folder, *folder.parents)):
         raise FlowError(f"{folder} cannot be the output folder, since a file is in the way. Choose another with --out")
-    for path in [*folder.glob("*"), *folder.glob("assets/*")]:
-        name = path.relative_to(folder).as_posix().removesuffix(_DRAFT)
-        if name in (RESULTS, JUNIT, REPORT, JOURNAL) or ASSET.fullmatch(name):
-            with suppress(OSError):  # writing it anew will fail too, and say so
-                path.unlink()
+    previous, outputs = folder / PREVIOUS, _outputs_in(folder)
+    keeping = folder / RESULTS in outputs and not any(path.is_symlink() for path in (previous, previous / "assets"))
+    for path in _outputs_in(previous) if keeping else ():
+        with suppress(OSError):
+            path.unlink()
+    for path in outputs:
+        with suppress(OSError):
+            if keeping:
+                (moved := previous / path.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
+                path.replace(moved)
+        with suppress(OSError):  # writing it anew will fail too, and say so
+            path.unlink()
+
+
+def _outputs_in(folder: Path) -> list[Path]:
+    paths = [path for path in (*folder.glob("*"), *folder.glob("assets/*")) if not path.is_dir()]
+    names = {path: path.relative_to(folder).as_posix().removesuffix(_DRAFT) for path in paths}
+    return [path for path, name in names.items() if name in (RESULTS, JUNIT, REPORT, JOURNAL) or ASSET.fullmatch(name)]
 
 
 class Assets:

@@ -54,6 +54,7 @@ def _gaps(run: RunResult, flows: int) -> list[Gap]:
     if missing := list(islice(_missing_shards(run.merged_shards), _MOST_NAMED + 1)):
         named = ", ".join(missing[:_MOST_NAMED]) + (" and more" if missing[_MOST_NAMED:] else "")
         gaps.append(Gap("unsure", f"shards {named} are missing" if missing[1:] else f"shard {named} is missing"))
+    gaps += [Gap("unsure", doubt) for doubt in run.doubts]
     if not (flows or gaps):
         gaps.append(Gap("unsure", "no flow was run"))
     return gaps

@@ -1,10 +1,11 @@
 """A suite's cases, one for each flow or row, and which of them a run takes in what order."""
 
+import hashlib
 import os
 import threading
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from flowtap.errors import FlowError
 from flowtap.flow.model import Flow
 from flowtap.flow.reader import variable_names
 from flowtap.project import Project, load_flow, output_path, settings_for
-from flowtap.recording.store import RecordingStore
+from flowtap.recording.store import RecordingStore, steps_by_file
 from flowtap.session import own_inputs
 from flowtap.settings import Settings
 from flowtap.suite.validation import FoundFile, Validation
@@ -41,6 +42,8 @@ class Suite:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.cases: list[Case] = []
+        self.setup: list[Case] = []  # the first cases, which prepare for the others
+        self.files: set[Path] = set()  # that hold any of the steps
         self.referenced: set[str] = set()  # the variables that any flow uses
         self.runs_alone = False  # the flows that need no device share their state
         self._settings: Settings | None = None
@@ -100,6 +103,7 @@ class Suite:
 
     def _admit(self, flow: Flow) -> None:
         self.referenced |= variable_names(flow)
+        self.files |= {flow.path, *steps_by_file(flow)}
         RecordingStore(flow, self.settings.mode)  # raises for a damaged lock file
 
 
@@ -111,12 +115,13 @@ class Selection:
     tags: Collection[str] = ()  # any of these
     excluded_tags: Collection[str] = ()
     ids: Collection[str] | None = None
+    row: int | None = None
     shard: tuple[int, int] | None = None
 
     def wants(self, case: Case) -> bool:
         tagged = not self.tags or any(tag in self.tags for tag in case.tags)
         excluded = any(tag in self.excluded_tags for tag in case.tags)
-        return tagged and not excluded and (self.ids is None or case.id in self.ids)
+        return tagged and not excluded and (self.ids is None or case.id in self.ids) and self.row in (None, case.row)
 
 
 def select(suite: Suite, selection: Selection) -> list[Chain]:
@@ -129,7 +134,17 @@ def select(suite: Suite, selection: Selection) -> list[Chain]:
             chains.append(chain[:last])
     if not chains:
         raise FlowError(_why_nothing(suite.cases, selection))
+    if selection.ids is not None or selection.row:  # what is run again needs its set-up again
+        chosen = {case for chain in chains for case in chain}
+        chains = [(case,) for case in suite.setup if case not in chosen] + chains
     return _shard(chains, *selection.shard) if selection.shard else chains
+
+
+def digest_of(suite: Suite, selection: Selection) -> str:
+    """The same for all shards of a run, on any machine, and another for other flows or other versions of them."""
+    ids = sorted(case.id for chain in select(suite, replace(selection, shard=None)) for case in chain)
+    contents = sorted({file.read_bytes().replace(b"\r\n", b"\n") for file in suite.files})
+    return hashlib.sha256(ascii([ids, contents]).encode()).hexdigest()[:16]
 
 
 def chains_of(suite: Suite, cases: Sequence[Case]) -> list[Chain]:
@@ -156,5 +171,7 @@ def _shard(chains: list[Chain], index: int, count: int) -> list[Chain]:
 def _why_nothing(cases: Sequence[Case], selection: Selection) -> str:
     if selection.ids is not None and not any(case.id in selection.ids for case in cases):
         return "--last-failed selects no flow: none of these failed in the last run"
+    if selection.row and all(case.row != selection.row for case in cases):
+        return f"--row selects no flow: none of these has a row {selection.row}"
     known = ", ".join(sorted({tag for case in cases for tag in case.tags}))
     return "the tags select no flow; " + (f"those in use are {known}" if known else "no flow has a tag")
