@@ -11,6 +11,8 @@ class FlowtapError(Exception):
     """An error that is shown as its message, never as a traceback."""
 
     blame: Blame = "flow"
+    subject = ""  # of a check: the element that was found and is wrong
+    wanted: tuple[str, ...] | None = None  # of a check: the wording that it looked for
 
     def __init__(
         self,

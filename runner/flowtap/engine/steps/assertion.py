@@ -1,10 +1,13 @@
 """aiAssert and aiWaitFor: by the recorded assertion, else by rules, else by a model."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from flowtap.assertions.evidence import Evaluation, Listing, Observation
+from flowtap.assertions.explanation import Explanation, explained
 from flowtap.assertions.from_rules import assertion_for
 from flowtap.assertions.judge import Judge, Verdict
 from flowtap.assertions.matchers import evaluate
@@ -42,6 +45,7 @@ class _AssertionStep:
         by_rules = context.settings.rules and not self._recorded and not step.images
         self._rule = assertion_for(step.claim) if by_rules else None
         self._lists = _ListCache(context)
+        self._explain: Callable[[Evaluation], Explanation]  # for the assertion and the screen of the last evaluation
         stating = context.recording.writable and not self._unrecordable
         self._verdicts = _ModelVerdicts(step, context, self._lists, stating=stating)
         self._patient_until = time.monotonic() + context.settings.limits.check_ms / 1000
@@ -85,6 +89,7 @@ class _AssertionStep:
         while evaluation.truth is None and evaluation.unread_list and not observed.screen.busy:
             observed = self._lists.read(observed, evaluation.unread_list)
             evaluation = evaluate_template(assertion, observed, variables)
+        self._explain = partial(explained, variables.fill(assertion), observed)
         if evaluation.truth and observed.loading and not self._recorded and any(map(is_absence, parts(assertion))):
             return replace(evaluation, truth=None, seen="a screen that is still loading")
         if not evaluation.truth and self._step.wait_ms and observed.messages:
@@ -149,7 +154,10 @@ class _AssertionStep:
         error: type[FlowtapError] = StepFailed if evaluation.truth is False else CouldNotTell
         if evaluation.unseen_branch:
             error = RecordingMiss
-        raise self._failure(error, evaluation.expected, evaluation.seen)
+        told = self._explain(evaluation)
+        failure = self._failure(error, told.expected, told.seen)
+        failure.subject, failure.wanted = told.subject, told.wanted
+        raise failure
 
     def _end_with_verdict(self, verdict: Verdict) -> None:
         self._show("model", verdict.evidence, verdict.why)
