@@ -46,6 +46,11 @@ class Failure(_Result):
     seen: str | None = None
     candidates: list[str] = []
     changes: str | None = None  # what the last action changed on the screen
+    screen: str = ""  # on which it happened
+    error: str = ""  # the wording on that screen that tells of an error
+    subject: str = ""  # the element that was found, and is wrong or does nothing
+    lacking: list[str] = []  # the wording that the step needed, and that is nowhere on the screen
+    recorded: str = ""  # what the step's recording has at this point
     log: str | None = None
     tree: str | None = None  # a file, relative to the output folder
 
@@ -62,11 +67,28 @@ class Repair(_Result):
     before: str
     after: str
 
+    def __str__(self) -> str:
+        return (
+            f"{self.before} was worked out anew" if self.before == self.after else f"{self.before} is now {self.after}"
+        )
+
 
 class Picture(_Result):
     file: str  # relative to the output folder
     size: tuple[int, int]  # the screen's own pixels, which outlines are given in
     outlines: list[Bounds] = []
+
+
+class ActionResult(_Result):
+    """One action of a step. What came after it is in the next one's picture, or else in the step's."""
+
+    text: str
+    screen: str = ""  # on which it was done
+    control: str = ""  # its text, without what differs between the rows of a list
+    item: str = ""  # the row that it was done to
+    outcome: str = ""
+    effect: Literal["screen", "content", "pixels"] | None = None
+    before: Picture | None = None
 
 
 class StepResult(_Result):
@@ -83,6 +105,7 @@ class StepResult(_Result):
     timing_ms: dict[str, int] = {}  # read, model, act, wait
     usage: Usage = msgspec.field(default_factory=Usage)
     rounds: list[Round] = []
+    actions: list[ActionResult] = []
     name: str | None = None
     data: Any = None
     evidence: list[str] = []

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from flowtap.actions import Action, Launch, PressKey, Scroll, ScrollUntil, TypeText, Wait, action_text, locators_of
 from flowtap.engine.context import StepContext
+from flowtap.engine.diagnosis import action_result
 from flowtap.errors import FlowtapError, StepFailed
 from flowtap.planning.plan import History, Miss, Outcome, PerformedAction, Plan, Planner
 from flowtap.planning.snapshot import Located, Snapshot
@@ -94,7 +95,11 @@ def _execute_plan(plan: Plan, planned_on: Snapshot, history: History, context: S
             break
         screen, located = _brought_into_view(action, screen, located, context)
         outcome = repetition(action, plan, screen, history)
-        outcome = outcome or context.executor.execute(action, screen, located, plan.recorded)
+        if outcome is None:
+            context.result.actions.append(sent := action_result(action, screen, located))
+            outcome = context.executor.execute(action, screen, located, plan.recorded)
+            sent.outcome, sent.effect = outcome.report, outcome.effect
+            context.outlines[:] = [each.outline for each in located.values() if outcome.no_effect]
         refuse_dead_repair(action, outcome, history)
         history.performed.append(PerformedAction(plan, action, screen, located, outcome))
         outcomes.append(outcome)

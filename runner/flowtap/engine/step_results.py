@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from flowtap.actions import action_text
 from flowtap.engine.context import StepContext
+from flowtap.engine.diagnosis import locate_failure
 from flowtap.engine.secrets import RedactingDriver
 from flowtap.engine.watchdog import Watchdog
 from flowtap.errors import DeviceError, FlowError, FlowtapError, Interrupted, NeedsModel, StepFailed, UnreadableScreen
@@ -107,6 +108,8 @@ def add_diagnosis(
     """Add what the last action changed, and the app's log, to a failure. Returns the app and its version."""
     failure, screen, before = context.result.failure, context.observer.last, context.observer.before
     assert failure is not None
+    if screen:
+        locate_failure(failure, error, screen, context)
     if before and screen:
         failure.changes = changes_between(before, screen) or "nothing"
     if package is None or isinstance(error, DeviceError):
