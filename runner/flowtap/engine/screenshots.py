@@ -18,7 +18,7 @@ from flowtap.flow.model import Note, Shell, Sleep, Step
 from flowtap.planning.snapshot import Located
 from flowtap.redaction import Secrets
 from flowtap.report.files import Assets, write_whole
-from flowtap.results import Picture, StepResult
+from flowtap.results import ActionResult, Picture, StepResult
 from flowtap.screen import Screen
 from flowtap.screen.tree import Bounds
 from flowtap.settings import Settings
@@ -41,14 +41,16 @@ class StepScreenshots:
         self._pool = ThreadPoolExecutor(4, "screenshots")
         self._captured = threading.Event()
         self._last: tuple[Hashable, Future[str]] | None = None
-        self._last_to_act: StepResult | None = None
+        self._last_to_act: StepResult | ActionResult | None = None
 
     def before(self, context: StepContext, screen: Screen, located: Mapping[str, Located]) -> None:
-        """Take the picture before a step's first action. It is called ahead of every action."""
+        """Take the picture before an action. The step's own is that of its last, where any failure is."""
         if self._keep == "all":
-            if self._last_to_act is not context.result:
-                self._last_to_act = context.result
-                self._attach(context, "before", screen, [each.outline for each in located.values()])
+            actions = context.result.actions
+            acting = actions[-1] if actions else context.result  # a scroll in search of something is not listed
+            if self._last_to_act is not acting:
+                self._last_to_act = acting
+                self._attach(context, "before", screen, [each.outline for each in located.values()], acting)
             self._captured.wait(_HEAD_START_S)
             self._captured.set()
 
@@ -77,7 +79,14 @@ class StepScreenshots:
         """Wait for the last pictures."""
         self._pool.shutdown()
 
-    def _attach(self, context: StepContext, side: str, screen: Screen, outlines: Sequence[Bounds]) -> None:
+    def _attach(
+        self,
+        context: StepContext,
+        side: str,
+        screen: Screen,
+        outlines: Sequence[Bounds],
+        owner: StepResult | ActionResult | None = None,
+    ) -> None:
         """Take a picture, and add it to the result when it is ready. The last one serves if nothing has changed."""
         result, moment = context.result, (context.observer.actions, screen.fingerprint)
         if self._last is None or self._last[0] != moment:
@@ -86,7 +95,9 @@ class StepScreenshots:
 
         def add(taken: Future[str]) -> None:
             try:
-                setattr(result, side, Picture(file=taken.result(), size=screen.size, outlines=list(outlines)))
+                setattr(owner or result, side, Picture(file=taken.result(), size=screen.size, outlines=list(outlines)))
+                if owner and result.actions and owner is result.actions[-1]:
+                    result.before = owner.before
             except (FlowtapError, OSError) as error:
                 result.notes.append(f"no screenshot: {error}")
 
