@@ -22,6 +22,7 @@ from flowtap.planning.rules import RulePlanner, actions_for
 from flowtap.recording.format import ActionRecording, Branch, BranchRecording, Unrecordable
 from flowtap.results import PlannerName, Repair, Round
 from flowtap.screen import Screen
+from flowtap.screen.element_text import name_of
 from flowtap.screen.locators.target import Target
 from flowtap.text.phrases import looks_conditional
 from flowtap.variables import Variables
@@ -180,7 +181,12 @@ def _note_differences(history: History, context: StepContext) -> None:
     """Add any repair or reworded target to the step's result, so that reports show it."""
     if history.miss and history.miss.move:
         instead = "; ".join(action_text(past.action) for past in history.performed[history.missed_after :]) or "nothing"
-        context.result.repairs.append(Repair(before=action_text(history.miss.move.action), after=instead))
+        was = action_text(history.miss.move.action)
+        if was == instead:  # the words hide what differs
+            redone = history.performed[history.missed_after]
+            which = "".join(f", which is {name_of(each.element)}" for each in redone.located.values() if each.element)
+            was, instead = f"{was} on the {history.miss.move.at}", f"{instead}{which} on the {redone.screen.place()}"
+        context.result.repairs.append(Repair(before=was, after=instead))
     for past in history.performed:
         locator, found = locators_of(past.action).get("target"), past.located.get("target")
         if past.plan.recorded and isinstance(locator, Target) and found and found.element:
