@@ -14,6 +14,7 @@ _BENCHMARKS = {
     "action_latency": ("quick",),
     "validating": ("quick",),
     "seeded_bugs": ("quick", "model", "base_url"),
+    "causes": ("quick",),
     "harmless_changes": ("quick",),
     "scaling_steps": ("quick",),
     "scaling_nodes": ("quick",),

@@ -1,6 +1,8 @@
 import pytest
 
 from flowtap.report.causes import grouped, problems_of
+from flowtap.report.summary import brief_of, summary_of
+from flowtap.results import ActionResult, RunResult
 from support.reports import flow, step
 
 
@@ -12,8 +14,17 @@ def groups(*steps, names="abc"):
     return grouped(problem for each in flows for problem in problems_of(each, 1))
 
 
-def check(expected, seen, **fields):
-    return {"kind": "assert", "failure": {"expected": expected, "seen": seen}, **fields}
+def check(expected, seen, found=None, **fields):
+    return {"kind": "assert", "failure": {"expected": expected, "seen": seen, **(found or {})}, **fields}
+
+
+def lacks(text, screen="Cart", error="", actions=()):
+    found = {"screen": screen, "lacking": [text], "error": error}
+    return check(f'"{text}"', f'no "{text}"', found, actions=list(actions))
+
+
+def tapped(control, item="", effect="content", screen="List"):
+    return ActionResult(text=control, control=control, item=item, effect=effect, screen=screen)
 
 
 def crash(exception, place, pid):
@@ -36,7 +47,8 @@ def test_three_seeded_bugs_are_three_groups(seeded):
     [
         (check('"Total" = 20', '"$25.00"'), check('"Total" = 1,204.50', '"$1,209.50"')),
         (check('"Pay"', 'no "Pay" among "A", "B"', message="x"), check('"Pay"', 'no "Pay" among "C", …', message="y")),
-        (check('"Pay"', 'no "Pay" among "A"'), check('button "Pay" is enabled', 'no button "Pay" among "B"')),
+        (lacks("Pay"), check('button "Pay" is enabled', 'no button "Pay"', {"screen": "Cart", "lacking": ["Pay"]})),
+        (lacks("Lamp", error='"Error 500"'), lacks("Desk", error='"Error 503"')),
         (check("it is tidy", "a mess", planner="model"), check("it is tidy", "rows overlap", planner="model")),
         ({"message": "emulator-5554 is offline"}, {"message": "emulator-5556 is offline"}),
         ({"message": "ran out of time in a"}, {"message": "ran out of time in b"}),
@@ -61,10 +73,34 @@ def test_one_cause_is_one_group(one, other):
         (crash("NullPointerException", "Cart.sum", 1), crash("IllegalStateException", "Login.send", 1)),
         ({"message": "shop crashed", "file": "shared.yaml"}, {"message": '"Pay" is gone', "file": "shared.yaml"}),
         ({"message": "合计应为20元"}, {"message": "运费应为20元"}),
+        (lacks("$24.99"), lacks("$134.99")),
+        (lacks("Total"), lacks("Total", "Checkout")),
+        (lacks("Lamp") | {"file": "rows.yaml"}, lacks("Desk", "Orders") | {"file": "rows.yaml"}),
+        (lacks("Lamp", error='"Error 500"'), lacks("Lamp", error='"No connection"')),
+        (lacks("Lamp", actions=[tapped("Add", "Lamp")]), lacks("Desk", actions=[tapped("Add", "Lamp")])),
+        (
+            lacks("Lamp", actions=[tapped("Add", "Lamp")]),
+            lacks("Desk", actions=[tapped("Add", "Desk"), tapped("Remove", "Rug", screen="Cart")]),
+        ),
     ],
 )
 def test_different_causes_stay_apart(one, other):
     assert len(groups(one, other)) == 2
+
+
+def test_items_that_one_action_should_have_brought_share_a_cause_and_keep_their_screens():
+    from_its_page = [tapped("Desk", "Desk", "screen"), tapped("Add", screen="Details"), tapped("Cart", effect="screen")]
+    [cause] = groups(lacks("Lamp", "Orders", actions=[tapped("Add", "Lamp")]), lacks("Desk", actions=from_its_page))
+    assert [symptom.problems[0].screen for symptom in cause.symptoms] == ["Orders", "Cart"]
+    assert (cause.known, cause.clue) == (False, "An item is missing after: Add")
+
+
+def test_the_clue_is_the_last_action_that_no_passing_flow_takes():
+    route = [tapped("Search"), tapped("Apply coupon"), tapped("Cart")]
+    failing = [flow(name, step("failed", **lacks("Total", actions=route))) for name in "ab"]
+    passing = flow("c", step(actions=route[::2]))
+    [cause] = summary_of(RunResult(version=1), list(map(brief_of, [*failing, passing]))).causes
+    assert cause.clue.endswith(": Apply coupon")
 
 
 def test_a_target_with_nothing_like_it_is_not_called_stale():

@@ -133,7 +133,7 @@ def test_a_screenshot_that_cannot_be_stored_does_not_fail_the_flow(bench, monkey
 
 
 @pytest.mark.parametrize(
-    ("size", "stored"), [((1080, 2400), (432, 960)), ((2400, 1080), (960, 432)), ((320, 480),) * 2]
+    ("size", "stored"), [((1080, 2400), (432, 960)), ((2880, 1600), (1440, 800)), ((320, 480),) * 2]
 )
 def test_a_screenshot_is_shrunk_and_stored_once(tmp_path, size, stored):
     names = {Assets(tmp_path).picture(screenshot(size)) for _ in range(2)}

@@ -1,5 +1,6 @@
 """report.html in a browser. Every test also fails on a console error or a network request."""
 
+import re
 import shutil
 from functools import partial
 
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 from flowtap.report.merge import merge
 from flowtap.results import Failure, Repair, Round
 from support.browser import open_browser, open_page
+from support.cli import PASSES, read_until
 from support.reports import HOSTILE, attempt, flow, step, task, written
 
 
@@ -36,7 +38,7 @@ def overflow(page):
 
 def test_the_first_screen_gives_the_verdict_and_three_causes(visit, seeded):
     with visit(seeded.report) as page:
-        expect(page.locator("h1")).to_have_text("Failed: 7 of 9 flows did not pass, with 3 causes")
+        expect(page.locator("h1")).to_have_text("Failed: 7 of 9 flows did not pass, with 3 likely causes")
         expect(page.locator(".cause .actor")).to_have_text(["The app"] * 3)
         expect(page.locator(".cause").last).to_be_in_viewport()
         expect(page.locator(".cause .affected").first).to_have_text("filter-speakerfilter-watchfilter-case")
@@ -116,7 +118,11 @@ def test_trouble_outside_steps_is_shown(visit, tmp_path):
     summary = merge([tmp_path], tmp_path)
     with visit(summary.report) as page:
         expect(page.get_by_text("Shard 2/2 is missing")).to_be_visible()
-        for name, words in {"lost": "it is offline", "never": "ended before this flow ran", "x": "has no flow"}.items():
+        for name, words in {
+            "lost": "it is offline",
+            "never": "before this flow had a result",
+            "x": "has no flow",
+        }.items():
             page.goto(at(summary, f"flow=flows/{name}.yaml"))
             expect(page.locator("main .notice")).to_contain_text(words)
 
@@ -162,3 +168,91 @@ def test_long_lists_are_shown_in_parts(visit, tmp_path):
         page.get_by_role("button", name="Show 124 more").click()
         expect(page.locator(".affected a")).to_have_count(130)
         expect(page.locator(".affected a").nth(6)).to_be_focused()
+
+
+def test_search_covers_every_attempts_failures_and_exact_tags(visit, tmp_path):
+    first = attempt(step("failed", failure={"expected": "a blue whale", "seen": "a teapot"}))
+    flows = flow("flaky", first, attempt(step()), tags=["smoke"]), flow("other", step(), tags=["smoke-slow", "on call"])
+    with visit(written(tmp_path, *flows).report) as page:
+        for words, names in {
+            "whale": ["flaky"],
+            '"a teapot"': ["flaky"],
+            "smoke": ["flaky", "other"],
+            "tag:smoke": ["flaky"],
+            'tag:"On Call"': ["other"],
+        }.items():
+            page.get_by_role("searchbox").fill(words)
+            expect(flow_names(page)).to_have_text(names)
+
+
+def test_a_querys_result_is_a_click_from_the_first_screen(visit, tmp_path):
+    query = step(kind="query", name="lamps", data=[{"name": "Arc"}, {"name": "Orb"}])
+    with visit(written(tmp_path, flow("a", step(), query)).report) as page:
+        page.get_by_role("link", name="lamps: 2 rows").click()
+        expect(page.locator(".data td")).to_have_text(["Arc", "Orb"])
+
+
+def test_back_closes_an_enlarged_picture_and_then_leaves_the_flow(visit, seeded):
+    with visit(seeded.report) as page:
+        flow_names(page).first.click()
+        for close in (page.go_back, partial(page.keyboard.press, "Escape")):
+            page.locator(".screens button").first.click()
+            expect(page.get_by_role("dialog")).to_be_visible()
+            close()
+            page.wait_for_function("() => !document.querySelector('dialog') && history.state === null")
+            expect(page.locator(".failure")).to_be_visible()
+        page.go_back()
+        expect(page.locator(".verdict")).to_be_visible()
+
+
+def test_escape_and_reload_keep_the_place_and_the_theme(visit, tmp_path):
+    with visit(written(tmp_path, *(flow(f"f{n}", step()) for n in range(130))).report) as page:
+        page.get_by_role("button", name="light and dark").click()
+        page.get_by_role("button", name="Show more").click()
+        row = flow_names(page).nth(120)
+        for reloading in (False, True):
+            row.click()
+            expect(page.locator("h1")).to_have_text("f120")
+            if reloading:
+                page.reload()
+            page.keyboard.press("Escape")
+            expect(row).to_be_focused()
+        page.reload()
+        expect(row).to_be_in_viewport()
+        expect(page.locator("body")).to_have_css("background-color", "rgb(16, 19, 23)")
+
+
+def test_an_outline_paints_nothing_inside_its_element(visit, seeded):
+    with visit(at(seeded, "flow=flows/cart-aurora.yaml&step=3")) as page:
+        outline = page.locator(".screens .outline").first
+        expect(page.locator(".screens img").first).to_have_js_property("naturalWidth", 432)
+        box = outline.bounding_box()
+        inside = {"x": box["x"] + 1, "y": box["y"] + 1, "width": box["width"] - 2, "height": box["height"] - 2}
+        outlined = page.screenshot(clip=inside)
+        outline.evaluate("element => element.remove()")
+        assert page.screenshot(clip=inside) == outlined
+
+
+def test_on_a_phone_long_titles_leave_the_failure_in_view(visit, tmp_path):
+    long = "a title that goes on and on " * 20
+    summary = written(tmp_path, flow(long, step("failed", long, message=long, failure={"expected": "a lamp"})))
+    with visit(summary.report, width=360, height=640) as page:
+        expect(page.get_by_text("a lamp")).to_be_in_viewport()
+        page.locator(".cause h3 a").click()
+        expect(page.locator(".failure").get_by_text("a lamp")).to_be_in_viewport()
+
+
+def test_a_killed_run_names_the_flows_that_have_no_result(cli, visit):
+    cli.write("a.yaml", "- sleep: 1\n" + PASSES)
+    cli.write("b.yaml", "- sleep: 60000\n" + PASSES)
+    cli.write("c.yaml", PASSES)
+    process = cli.start("run . --device virtual")
+    read_until(process, "b.yaml on")
+    process.kill()
+    process.wait()
+    ran = cli("report flowtap-out")
+    assert "Flows with no result (2)\n  b.yaml\n  c.yaml\n" in ran.output and " 0 ms" not in ran.output
+    with visit(ran.out / "report.html") as page:
+        expect(page.locator("h1")).to_have_text("Could not tell: 2 of 3 flows have no result")
+        expect(page.locator(".side", has_text="Flows with no result").get_by_role("link")).to_have_text(["b", "c"])
+        expect(page.locator("main")).not_to_contain_text(re.compile(r"\b0 ms"))

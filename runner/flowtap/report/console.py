@@ -40,7 +40,11 @@ def step_line(step: StepResult) -> str:
 def failure_lines(failure: Failure) -> list[str]:
     details = [("expected", failure.expected), ("seen", failure.seen)]
     details += [("closest", candidate) for candidate in failure.candidates]
-    lines = [failure.message, *(f"{label + ':':<9} {text}" for label, text in details if text)]
+    return _labelled(failure.message, details)
+
+
+def _labelled(message: str, details: Iterable[tuple[str, str | None]]) -> list[str]:
+    lines = [message, *(f"{label + ':':<9} {text}" for label, text in details if text)]
     return [printable(clipped(line, 1000)) for line in lines]
 
 
@@ -51,7 +55,7 @@ def step_lines(step: StepResult) -> Iterator[Line]:
         yield [(f"{_UNDER_MARK}{relative(step.file)}:{step.line}: {first}", _MARKS[step.status][1])]
         yield from ([(_UNDER_MARK + line, "")] for line in rest)
     for repair in step.repairs:
-        yield [(f"{_UNDER_MARK}healed: {repair.before} is now {repair.after}", "cyan")]
+        yield [(f"{_UNDER_MARK}healed: {repair}", "cyan")]
     for note in [*(f"handled: {name}" for name in step.handled), *(f"note: {note}" for note in step.notes)]:
         yield [(_UNDER_MARK + clipped(note), "dim")]
 
@@ -80,11 +84,17 @@ def summary_lines(summary: Summary) -> Iterator[Line]:
         yield from ([(f"  {remark.file}:{remark.line}: {remark.text}", "")] for remark in remarks[:_MOST_REMARKS])
         yield from _more(len(remarks) - _MOST_REMARKS)
         yield []
+    if undone := summary.without_result:
+        yield [(f"Flows with no result ({len(undone):,})", "bold")]
+        yield from ([(f"  {flow}", "")] for flow in undone[:_MOST_REMARKS])
+        yield from _more(len(undone) - _MOST_REMARKS)
+        yield []
     yield from ([(f"note: {note}", "yellow")] for note in summary.run.notes)
     verdict = summary.verdict
     untold = [gap for gap in verdict.gaps if not gap.status == verdict.status == "interrupted"]
     yield from ([(f"error: {gap.message}", _MARKS[gap.status][1])] for gap in untold)
-    cost = f" in {duration(summary.run.duration_ms)}; {spending(summary.usage)}"
+    took = "" if summary.run.unfinished else f" in {duration(summary.run.duration_ms)}"
+    cost = f"{took}; {spending(summary.usage)}"
     yield [(str(verdict), f"bold {_MARKS[verdict.status][1]}"), (cost, "")]
     if summary.report:
         yield [(f"Report: {relative(summary.report)}", "")]
@@ -99,12 +109,13 @@ def _step(step: StepResult) -> Line:
 
 
 def _cause(cause: Cause, heading: str) -> Iterator[Line]:
-    first = cause.problems[0]
-    yield [(f"{heading}: {cause.actor}", _MARKS[cause.status][1]), (f" ({counted(len(cause.flows), 'flow')})", "")]
-    told = Failure(blame=first.blame, message=cause.message, expected=first.expected, seen=first.seen)
-    yield from ([(f"  {line}", "")] for line in failure_lines(told))
-    yield from ([(f"  at {problem.place}", "dim")] for problem in cause.problems[:_MOST_PLACES])
-    yield from _more(len(cause.problems) - _MOST_PLACES)
+    flows = counted(len(cause.flows), "flow") + ("" if cause.known or not cause.flows[1:] else ", likely one cause")
+    yield [(f"{heading}: {cause.actor}", _MARKS[cause.status][1]), (f" ({flows})", "")]
+    yield from [[(f"  {cause.clue}", "")]] if cause.clue else []
+    for symptom in cause.symptoms:
+        yield from ([(f"  {line}", "")] for line in _labelled(symptom.message, symptom.problems[0].details))
+        yield from ([(f"  at {problem.place}", "dim")] for problem in symptom.problems[:_MOST_PLACES])
+        yield from _more(len(symptom.problems) - _MOST_PLACES)
     yield []
 
 

@@ -16,6 +16,7 @@ PREVIOUS = "previous"  # the folder for the outputs of the run before
 ASSET = re.compile(r"assets/screen-[0-9a-f]{20}\.(webp|xml)")
 _DRAFT = ".draft"
 _SHORT_SIDE = 432
+_WIDE_SIDE = 1440  # a desktop page has one pixel for each of a phone's three, so it has none to spare
 
 
 def write_whole(path: Path, parts: Iterable[bytes]) -> None:
@@ -72,7 +73,8 @@ class Assets:
         with self._writing:
             if not (self._folder / name).exists():
                 with Image.open(io.BytesIO(image)) as picture:
-                    scale = min(1.0, _SHORT_SIDE / min(picture.size))
+                    width = _WIDE_SIDE if picture.width > picture.height else _SHORT_SIDE
+                    scale = min(1.0, width / picture.width)
                     size = picture.width * scale, picture.height * scale
                     picture.thumbnail(size, Image.Resampling.HAMMING, reducing_gap=1.0)
                     small = io.BytesIO()

@@ -10,7 +10,7 @@ from flowtap.formatting import STATUS_WORDS, counted, duration, printable, relat
 from flowtap.report.summary import Summary
 
 _MOST_ANNOTATIONS = 10  # of each level: GitHub shows no more for one step
-_MOST_CAUSES, _MOST_ITEMS = 20, 10  # keeps the summary well under GitHub's 1 MiB
+_MOST_CAUSES, _MOST_SCREENS, _MOST_ITEMS = 20, 3, 10  # keeps the summary well under GitHub's 1 MiB
 _MARKUP = re.compile(r"[&<>*`\[\]\\~|$@#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 
 
@@ -65,17 +65,21 @@ def _command(level: str, lines: list[str | None], /, **properties: str) -> str:
 
 def _markdown(summary: Summary) -> Iterator[str]:
     yield f"## flowtap: {summary.verdict}\n"
-    yield f"{duration(summary.run.duration_ms)}; {spending(summary.usage)}\n"
+    yield ("" if summary.run.unfinished else f"{duration(summary.run.duration_ms)}; ") + f"{spending(summary.usage)}\n"
     for message in [*(gap.message for gap in summary.verdict.gaps), *summary.run.notes][:_MOST_CAUSES]:
         yield f"> {_code(message)}\n"
     for cause in summary.causes[:_MOST_CAUSES]:
-        first = cause.problems[0]
         yield f"### {cause.actor} ({counted(len(cause.flows), 'flow')}, {STATUS_WORDS[cause.status]})\n"
-        yield f"{_code(cause.message)}\n"
-        for label, text in (("Expected", first.expected), ("Seen", first.seen)):
-            if text:
-                yield f"{label}: {_code(text)}\n"
-        yield from _listed([_code(each.place) for each in cause.problems])
+        yield from [f"{_code(cause.clue)}\n"] if cause.clue else []
+        for symptom in cause.symptoms[:_MOST_SCREENS]:
+            yield f"{_code(symptom.message)}\n"
+            yield from (f"{label.capitalize()}: {_code(text)}\n" for label, text in symptom.problems[0].details)
+            yield from _listed([_code(each.place) for each in symptom.problems])
+        if cause.symptoms[_MOST_SCREENS:]:
+            yield f"The report has {counted(len(cause.symptoms) - _MOST_SCREENS, 'more screen')}.\n"
+    if summary.without_result:
+        yield f"### Flows with no result ({len(summary.without_result):,})\n"
+        yield from _listed(list(map(_code, summary.without_result)))
     if len(summary.causes) > _MOST_CAUSES:
         yield f"The report has {counted(len(summary.causes) - _MOST_CAUSES, 'more cause')}.\n"
     for heading, remarks in summary.remarks.items():

@@ -6,7 +6,7 @@ from importlib import resources
 import msgspec
 
 from flowtap.formatting import STATUS_WORDS
-from flowtap.report.causes import ACTORS
+from flowtap.report.causes import ACTORS, Cause
 from flowtap.report.results_file import encode
 from flowtap.report.summary import Summary
 
@@ -28,21 +28,35 @@ def report_html(summary: Summary, flows: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _first_screen(summary: Summary) -> dict[str, object]:
-    lists = ("flaky", "healed", "needs_model")
-    replace = msgspec.structs.replace
+    def told(cause: Cause) -> dict[str, object]:
+        symptoms = [
+            {
+                "message": symptom.message,
+                "details": symptom.problems[0].details,
+                "picture": symptom.problems[0].picture,
+                "problems": [_only(each, "flow", "attempt", "step", "message") for each in symptom.problems],
+            }
+            for symptom in cause.symptoms
+        ]
+        return {**msgspec.structs.asdict(cause), "symptoms": symptoms}
+
+    shown = ("id", "name", "file", "tags", "status", "attempts", "duration_ms", "usage", "troubles")
+    traits = ("flaky", "healed", "needs_model")
     return {
         "run": summary.run,
         "verdict": summary.verdict,
         "usage": summary.usage,
-        "causes": [replace(c, problems=[replace(p, signs=()) for p in c.problems]) for c in summary.causes],
+        "causes": list(map(told, summary.causes)),
         "remarks": summary.remarks,
-        "flows": [
-            {**msgspec.structs.asdict(flow), "problems": None, **{name: bool(getattr(flow, name)) for name in lists}}
-            for flow in summary.flows
-        ],
+        "results": [result for flow in summary.flows for result in flow.results],
+        "flows": [_only(flow, *shown) | {name: bool(getattr(flow, name)) for name in traits} for flow in summary.flows],
         "words": STATUS_WORDS,
         "actors": ACTORS,
     }
+
+
+def _only(struct: msgspec.Struct, *names: str) -> dict[str, object]:
+    return {name: getattr(struct, name) for name in names}
 
 
 def _data(name: str, content: bytes) -> bytes:

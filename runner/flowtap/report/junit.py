@@ -36,7 +36,12 @@ def junit_xml(summary: Summary, flows: Callable[[], Iterable[FlowResult]]) -> It
 def _flow_suite(flow: FlowResult) -> Element:
     suite = Element("testsuite", name=printable(flow.name), file=printable(flow.file), time=_seconds(flow.duration_ms))
     if not flow.attempts:
-        _add(_case(suite, flow, flow.name, 1), "error", message="the run ended before this flow ran", type="not run")
+        _add(
+            _case(suite, flow, flow.name, 1),
+            "error",
+            message="the run ended before this flow had a result",
+            type="not run",
+        )
         return suite
     attempt = flow.attempts[-1]
     suite.set("timestamp", printable(attempt.started_at))

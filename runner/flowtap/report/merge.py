@@ -136,6 +136,9 @@ def _bring_assets(step: StepResult, source: Path, out: Path) -> None:
 
     if step.before and not brought(step.before.file, "the screenshot before this step"):
         step.before = None
+    for action in step.actions:
+        if action.before and not brought(action.before.file, "the screenshot before an action"):
+            action.before = None
     if step.after and not brought(step.after.file, "the screenshot after this step"):
         step.after = None
     if step.failure and step.failure.tree and not brought(step.failure.tree, "the screen's tree"):

@@ -1,5 +1,6 @@
 """A run's verdict and summary. The exit code and every output take them from here, so they cannot disagree."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -8,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from flowtap.formatting import STATUS_WORDS, clipped, counted
-from flowtap.report.causes import Cause, FlowFailure, grouped, problems_of
+from flowtap.report.causes import Cause, FlowFailure, grouped, problems_of, trail_of
 from flowtap.results import FlowResult, RunResult, Status, StepResult, Usage, worst
 
 _MOST_NAMED = 20
@@ -89,6 +90,9 @@ class FlowBrief(msgspec.Struct, frozen=True):
     duration_ms: int
     usage: Usage
     problems: list[FlowFailure]
+    trail: tuple[str, ...]  # its actions, if it passed
+    results: list[Remark]  # of its queries
+    troubles: str  # what every attempt's failures said, for searching
     flaky: list[Remark]
     healed: list[Remark]
     needs_model: list[Remark]
@@ -101,6 +105,11 @@ class Summary(msgspec.Struct):
     causes: list[Cause]
     usage: Usage
     report: Path | None = None
+
+    @property
+    def without_result(self) -> list[str]:
+        """The ids of the flows that never ran, or were running when the run was killed."""
+        return [flow.id for flow in self.flows if not flow.attempts]
 
     @property
     def remarks(self) -> dict[str, list[Remark]]:
@@ -118,7 +127,10 @@ def summary_of(run: RunResult, flows: Sequence[FlowBrief]) -> Summary:
         run=msgspec.structs.replace(run, flows=[], notes=list(run.notes)),
         verdict=verdict_of(run, (flow.status for flow in flows)),
         flows=list(flows),
-        causes=grouped(problem for flow in flows for problem in flow.problems),
+        causes=grouped(
+            (problem for flow in flows for problem in flow.problems),
+            {action for flow in flows for action in flow.trail},
+        ),
         usage=sum((flow.usage for flow in flows), run.other_usage),
     )
 
@@ -130,6 +142,14 @@ def brief_of(flow: FlowResult) -> FlowBrief:
     def remark(number: int, step: StepResult, text: str) -> Remark:
         return Remark(flow.id, last, number, step.file, step.line, clipped(text))
 
+    failures = [
+        failure
+        for each in flow.attempts
+        for failure in (each.failure, *(step.failure for step in each.steps))
+        if failure
+    ]
+    said = [text for each in failures for text in (each.message, each.expected, each.seen, each.screen, each.error)]
+    said += [problem.exception for number in range(1, last + 1) for problem in problems_of(flow, number)]
     return FlowBrief(
         id=flow.id,
         name=flow.name,
@@ -141,10 +161,21 @@ def brief_of(flow: FlowResult) -> FlowBrief:
         duration_ms=flow.duration_ms,
         usage=flow.usage,
         problems=problems_of(flow, last) if last else [],
+        trail=tuple(set(trail_of(step for _, step in steps))) if flow.status == "passed" else (),
+        results=[
+            remark(n, step, _answer(step)) for n, step in steps if step.kind == "query" and step.status == "passed"
+        ],
+        troubles="\n".join(dict.fromkeys(clipped(text, 1000) for text in said if text)),
         flaky=[_flakiness(flow)] if flow.flaky else [],
-        healed=[remark(n, step, f"{fix.before} is now {fix.after}") for n, step in steps for fix in step.repairs],
+        healed=[remark(n, step, str(fix)) for n, step in steps for fix in step.repairs],
         needs_model=[remark(n, step, f"{step.title}: {step.needs_model}") for n, step in steps if step.needs_model],
     )
+
+
+def _answer(query: StepResult) -> str:
+    data = query.data
+    value = counted(len(data), "row") if isinstance(data, list) else json.dumps(data, ensure_ascii=False, default=str)
+    return f"{query.name or query.title}: {clipped(value, 80)}"
 
 
 def _flakiness(flow: FlowResult) -> Remark:

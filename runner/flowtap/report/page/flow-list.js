@@ -6,7 +6,6 @@ const TRAITS = { flaky: ["flaky", "flaky"], healed: ["healed", "healed"], needs_
 
 function flowList(place) {
   const fits = (flow, filter) => !filter || flow.status === filter || (Object.hasOwn(TRAITS, filter) && flow[filter]);
-  const haystacks = searchableText();
   const flows = summary.flows.toSorted((a, b) => STATUS_ORDER.indexOf(a.status) - STATUS_ORDER.indexOf(b.status));
   const results = h("div.card");
   const found = h("span.muted.small", { role: "status" });
@@ -33,11 +32,10 @@ function flowList(place) {
   }
 
   function draw(most) {
-    const words = search.toLowerCase().split(/\s+/);
-    const shown = flows.filter(
-      (flow) => fits(flow, show) && words.every((word) => haystacks.get(flow.id).includes(word)),
-    );
+    const isFound = searchFor(search);
+    const shown = flows.filter((flow) => fits(flow, show) && isFound(flow));
     const showMore = () => {
+      history.replaceState(null, "", address({ show, search, rows: most * 4 }));
       draw(most * 4);
       results.querySelectorAll("td a")[most].focus();
     };
@@ -50,11 +48,11 @@ function flowList(place) {
     );
   }
 
-  draw(ROWS_AT_ONCE);
+  draw(Number(place.rows) || ROWS_AT_ONCE);
   const box = h("input", {
     type: "search",
     value: search,
-    placeholder: "Search names, tags and failures  ( / )",
+    placeholder: "Search names and failures, or tag:NAME  ( / )",
     "aria-label": "Search flows",
     oninput: () => change(show, box.value),
   });
@@ -67,12 +65,15 @@ function flowList(place) {
   );
 }
 
-function searchableText() {
-  const texts = new Map(summary.flows.map((flow) => [flow.id, [flow.name, flow.file, ...flow.tags].join("\n")]));
-  for (const { flow, message } of summary.causes.flatMap((cause) => cause.problems)) {
-    texts.set(flow, `${texts.get(flow)}\n${message}`);
-  }
-  return new Map([...texts].map(([id, text]) => [id, text.toLowerCase()]));
+/** A flow must hold every word, or "quoted phrase". One after tag: must be the whole of a tag. */
+function searchFor(search) {
+  const terms = [...search.toLowerCase().matchAll(/(tag:)?(?:"([^"]*)"|(\S+))/g)];
+  return ({ name, file, tags, troubles }) => {
+    const text = [name, file, ...tags, troubles].join("\n").toLowerCase();
+    return terms.every(([, isTag, phrase, word = phrase]) =>
+      isTag ? tags.some((tag) => tag.toLowerCase() === word) : text.includes(word),
+    );
+  };
 }
 
 function flowTable(flows) {
@@ -99,6 +100,6 @@ function flowRow(flow) {
     h("td", null, h("span.status", null, icon(flow.status), word)),
     h("td", null, h("div.row", null, name)),
     h("td.number.muted.wide-only", null, number(tokens(flow.usage))),
-    h("td.number.muted", null, flow.attempts ? duration(flow.duration_ms) : "–"),
+    h("td.number.muted", null, flow.attempts ? duration(flow.duration_ms) : "no result"),
   );
 }

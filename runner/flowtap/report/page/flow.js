@@ -1,16 +1,17 @@
 // One attempt at one flow: its heading, film strip and steps.
 
-/** `select(number)` shows a step without building the rest again. With no number, it shows the first trouble. */
+/** `select(step, action)` shows a step without building the rest again. With no step, it shows the first trouble. */
 function flowView(flow, attemptNumber) {
   const attempts = flow.attempts ?? [];
   const attempt = attempts[attemptNumber - 1] ?? attempts.at(-1);
   const header = flowHeader(flow, attempt);
   const steps = (attempt?.tasks ?? []).flatMap((task) => task.steps ?? []);
-  const notices = attempt ? attemptNotices(attempt, flow) : notice("skipped", "the run ended before this flow ran");
+  const notices = attempt ? attemptNotices(attempt, flow) : notice("skipped", "the run ended before this flow had a result");
   if (steps.length === 0) return { element: h("div.flow.stack", null, header, notices), select() {}, keys: {} };
 
   steps.forEach((step, index) => Object.assign(step, { number: index + 1, links: [] }));
-  const addressOfStep = (step) => address({ flow: flow.id, attempt: attempts.indexOf(attempt) + 1, step: step.number });
+  const addressOfStep = (step, action) =>
+    address({ flow: flow.id, attempt: attempts.indexOf(attempt) + 1, step: step.number, action });
   const linkTo = (step, attributes, ...children) => {
     step.links.push(h(`a.${step.status}`, { href: addressOfStep(step), ...attributes }, children));
     return step.links.at(-1);
@@ -27,8 +28,9 @@ function flowView(flow, attemptNumber) {
   ];
   let current;
 
-  function select(number) {
-    const focused = document.activeElement;
+  function select(number, action) {
+    const [focused, was] = [document.activeElement, current];
+    const onAction = focused.closest(".actions");
     for (const link of current?.links ?? []) link.removeAttribute("aria-current");
     current = steps[number - 1] ?? failures[0] ?? steps[0];
     for (const link of current.links) {
@@ -37,10 +39,14 @@ function flowView(flow, attemptNumber) {
     }
     arrows[0].disabled = current === steps[0];
     arrows[1].disabled = current === steps.at(-1);
-    fill(detail, stepDetail(current, flow, h("nav", { "aria-label": "Neighbouring steps" }, arrows)));
+    const actions = current.actions ?? [];
+    const chosen = actions[action - 1] ? action : current.failure ? actions.length : 1;
+    const shown = screens(current, chosen, (other) => location.replace(addressOfStep(current, other)));
+    fill(detail, stepDetail(current, flow, h("nav", { "aria-label": "Neighbouring steps" }, arrows), shown));
     if (list.contains(focused)) current.links.at(-1).focus({ preventScroll: true });
     else if (arrows.includes(focused)) focused.focus();
-    if (detail.getBoundingClientRect().top < 0) detail.scrollIntoView();
+    else if (onAction) detail.querySelector(".actions [aria-pressed=true]")?.focus({ preventScroll: true });
+    if (current !== was && detail.getBoundingClientRect().top < 0) detail.scrollIntoView();
   }
 
   const keys = {
@@ -83,13 +89,11 @@ function flowHeader(flow, attempt) {
       each.device_lost && h("span.muted", null, " device lost"),
     );
   };
-  return h(
-    "header.stack",
-    null,
+  return [
     h(
-      "div.row",
+      "header.row",
       null,
-      h("h1", { tabindex: -1 }, flow.name),
+      h("h1.few-lines", { tabindex: -1 }, flow.name),
       chip(summary.words[flow.status], flow.status),
       Object.entries(TRAITS).map(([trait, [label, tone]]) => brief[trait] && chip(label, tone)),
       brief.tags.map((tag) => chip(tag)),
@@ -100,7 +104,7 @@ function flowHeader(flow, attempt) {
       null,
       facts.map(([label, value]) => (value ? h("div", null, h("dt", null, label), h("dd", null, value)) : null)),
     ),
-  );
+  ];
 }
 
 function attemptNotices({ failure, status, notes = [] }, flow) {
@@ -116,7 +120,7 @@ function stepList(tasks, linkTo) {
   const item = (step) => {
     const content = [
       icon(step.status),
-      h("span.title", null, step.kind !== "action" && h("span.muted", null, `${step.kind} `), step.title),
+      h("span.title.few-lines", null, step.kind !== "action" && h("span.muted", null, `${step.kind} `), step.title),
       step.repairs ? chip("healed", "healed") : step.planner === "model" && chip("model", "model"),
       step.status !== "skipped" && h("span.number", null, duration(step.duration_ms)),
     ];

@@ -4,7 +4,23 @@ const page = h("main");
 const trail = h("nav.row", { "aria-label": "Back" });
 const hints = h("span.muted.small.wide-only");
 let view = null; // the open flow: {flow, attempt, element, select, keys}
-let overviewPlace = { address: "#", scroll: 0 }; // where Escape and "All flows" lead back to
+// Where Escape and "All flows" lead back to. Its element and link are kept until a reload.
+let overviewPlace = { address: "#", scroll: 0, ...recalled("sessionStorage", location.pathname)?.overview };
+
+/** Storage is closed to a page in a sandbox, as some CI servers show it. */
+function recalled(storage, key) {
+  try {
+    return JSON.parse(window[storage].getItem(`flowtap ${key}`));
+  } catch {
+    return null;
+  }
+}
+
+function remember(storage, key, value) {
+  try {
+    window[storage].setItem(`flowtap ${key}`, JSON.stringify(value));
+  } catch {}
+}
 
 function show() {
   const place = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
@@ -15,14 +31,17 @@ function show() {
 }
 
 function showOverview(place) {
-  const returning = view !== null;
+  const left = view?.flow;
+  const { element, link, scroll, address: last } = overviewPlace;
+  const same = left !== undefined && last === (location.hash || "#");
   view = null;
   fill(trail);
   fill(hints);
-  fill(page, overview(place));
-  if (returning) {
-    page.querySelector("h1").focus({ preventScroll: true });
-    scrollTo(0, overviewPlace.scroll);
+  fill(page, (same && element) || overview(place));
+  if (left !== undefined) {
+    scrollTo(0, same ? scroll : 0);
+    const row = [...page.querySelectorAll(".flow-list td a")].find((each) => each.hash === address({ flow: left }));
+    (page.contains(link ?? null) ? link : (row ?? page.querySelector("h1"))).focus({ preventScroll: same });
   } else if (place.show) {
     page.querySelector(".flow-list").scrollIntoView();
     page.querySelector(".flow-list [aria-pressed=true]")?.focus();
@@ -43,7 +62,7 @@ function showFlow(place) {
     page.querySelector("h1")?.focus({ preventScroll: true });
     scrollTo(0, 0);
   }
-  view.select(Number(place.step));
+  view.select(Number(place.step), Number(place.action));
 }
 
 function onKey(event) {
@@ -63,6 +82,17 @@ function switchTheme() {
   const { style } = document.documentElement;
   const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = dark ? "light" : "dark";
+  remember("localStorage", "theme", style.colorScheme);
+}
+
+function keepPlace() {
+  const overview = { address: overviewPlace.address, scroll: overviewPlace.scroll };
+  remember("sessionStorage", location.pathname, { hash: location.hash, scroll: scrollY, overview });
+}
+
+function restorePlace() {
+  const kept = recalled("sessionStorage", location.pathname);
+  if (kept?.hash === location.hash) scrollTo(0, kept.scroll);
 }
 
 document.body.prepend(
@@ -77,10 +107,15 @@ document.body.prepend(
   ),
   page,
 );
+document.documentElement.style.colorScheme = recalled("localStorage", "theme") ?? "";
 history.scrollRestoration = "manual";
+history.replaceState(null, ""); // a reload has closed any enlarged picture
 addEventListener("hashchange", ({ oldURL }) => {
-  if (!view) overviewPlace = { address: new URL(oldURL).hash || "#", scroll: scrollY };
+  const [element, link] = [page.firstChild, document.activeElement.closest("main a")];
+  if (!view) overviewPlace = { address: new URL(oldURL).hash || "#", scroll: scrollY, element, link };
   show();
 });
 addEventListener("keydown", onKey);
+addEventListener("pagehide", keepPlace);
 show();
+addEventListener("DOMContentLoaded", restorePlace);

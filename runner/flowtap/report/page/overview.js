@@ -3,8 +3,10 @@
 function overview(place) {
   const { causes, verdict, run } = summary;
   const remarks = Object.entries(summary.remarks).map(([heading, list]) => remarkCard(heading, list));
+  const results = summary.results.length > 0 && remarkCard("Query results", summary.results);
   const main = [
-    causes.length > 0 && [h("h2", null, "Failures by cause"), firstFew(h("div.stack"), causes, 20, causeCard)],
+    undoneCard(),
+    causes.length > 0 && [h("h2", null, "Failures by likely cause"), firstFew(h("div.stack"), causes, 20, causeCard)],
     flowList(place),
   ];
   const notices = [
@@ -15,7 +17,7 @@ function overview(place) {
     "div.overview.stack",
     null,
     h("div.stack", null, verdictCard(), notices),
-    h("div.columns", null, h("div.stack", null, main), h("div.stack", null, remarks, slowestCard(), usageCard())),
+    h("div.columns", null, h("div.stack", null, main), h("div.stack", null, results, remarks, slowestCard(), usageCard())),
   );
 }
 
@@ -66,40 +68,61 @@ function verdictCard() {
 
 function outcomeInWords() {
   const { flows, verdict, causes } = summary;
-  const [all, red] = [counted(flows.length, "flow"), flows.length - verdict.counts.passed];
-  if (red === 0) return verdict.status === "passed" ? all : `${all} passed, but the run as a whole did not`;
-  return `${number(red)} of ${all} did not pass` + (causes.length ? `, with ${counted(causes.length, "cause")}` : "");
+  const { passed, skipped } = verdict.counts;
+  const [all, red] = [counted(flows.length, "flow"), flows.length - passed - skipped];
+  const why = counted(causes.length, causes.every((cause) => cause.known) ? "cause" : "likely cause");
+  const undone = `${skipped === 1 ? "has" : "have"} no result`;
+  if (red > 0) {
+    const outcome = `${number(red)} of ${all} did not pass` + (causes.length ? `, with ${why}` : "");
+    return outcome + (skipped ? `, and ${number(skipped)} ${undone}` : "");
+  }
+  if (skipped) return `${number(skipped)} of ${all} ${undone}`;
+  if (!passed) return "no flow has a result";
+  return verdict.status === "passed" ? all : `${all} passed, but the run as a whole did not`;
+}
+
+function undoneCard() {
+  const undone = summary.flows.filter((flow) => !flow.attempts);
+  const link = (flow) => h("a", { href: address({ flow: flow.id }) }, flow.name);
+  return undone.length > 0 && sideCard("Flows with no result", undone.length, firstFew(h("p.affected.row"), undone, 12, link));
 }
 
 function causeCard(cause) {
-  const [first] = cause.problems;
-  const byFlow = [...new Map(cause.problems.toReversed().map((problem) => [problem.flow, problem])).values()].reverse();
+  const flows = new Set(cause.symptoms.flatMap(({ problems }) => problems.map((problem) => problem.flow)));
+  return h(
+    `article.cause.card.stack.${cause.status}`,
+    null,
+    h(
+      "p.row",
+      null,
+      icon(cause.status),
+      h("span.actor", null, cause.actor),
+      chip(counted(flows.size, "flow"), cause.status),
+      !cause.known && flows.size > 1 && chip("likely one cause"),
+      h("span.muted.small", null, cause.advice),
+    ),
+    cause.clue ? h("p.clue", null, cause.clue) : null,
+    firstFew(h("div.stack"), cause.symptoms, 4, symptomView),
+  );
+}
+
+/** A group's failures on one screen. */
+function symptomView({ message, details, picture: shot, problems }) {
+  const href = addressOf(problems[0]);
+  const byFlow = [...new Map(problems.toReversed().map((problem) => [problem.flow, problem])).values()].reverse();
   const link = (problem) =>
     h("a", { href: addressOf(problem), title: problem.message }, flowsById.get(problem.flow).name);
-  const image =
-    first.picture && h("img", { loading: "lazy", src: first.picture, alt: "", onerror: () => image.remove() });
   return h(
-    `article.cause.card.${cause.status}`,
+    "div.symptom",
     null,
     h(
       "div.stack",
       null,
-      h(
-        "p.row",
-        null,
-        icon(cause.status),
-        h("span.actor", null, cause.actor),
-        chip(counted(byFlow.length, "flow"), cause.status),
-        h("span.muted.small", null, cause.advice),
-      ),
-      h("h3", null, h("a", { href: addressOf(first) }, cause.message)),
-      versus([
-        ["Expected", first.expected],
-        ["Seen", first.seen],
-      ]),
+      h("h3.few-lines", null, h("a", { href }, message)),
+      versus(details.map(([label, text]) => [capitalized(label), text])),
       firstFew(h("p.affected.row"), byFlow, 6, link),
     ),
-    image && h("a.preview.wide-only", { href: addressOf(first), tabindex: -1, "aria-hidden": "true" }, image),
+    shot && h("a.preview.wide-only", { href, tabindex: -1, "aria-hidden": "true" }, picture(shot, "", "?")),
   );
 }
 

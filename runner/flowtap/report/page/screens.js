@@ -22,10 +22,16 @@ function picture({ file, size: [width, height], outlines = [] }, label, missing 
   return frame;
 }
 
-function screens({ before, after }) {
+/** The screens around one action of a step, which is counted from 1. `choose(number)` goes to another. */
+function screens(step, chosen, choose) {
+  const actions = step.actions ?? [];
+  const isLast = chosen >= actions.length;
+  const before = actions.length ? actions[chosen - 1].before : step.before;
+  const after = isLast ? step.after : actions[chosen].before && { ...actions[chosen].before, outlines: undefined };
+  const marked = step.kind === "action" ? ", with the target" : ", with the evidence";
   const shots = [
     before && [before, before.outlines ? "Before, with the target" : "Before"],
-    after && [after, (before ? "After" : "The screen") + (after.outlines ? ", with the evidence" : "")],
+    after && [after, (before ? "After" : "The screen") + (after.outlines ? marked : "")],
   ].filter(Boolean);
   const figure = ([shot, label]) =>
     h(
@@ -34,14 +40,36 @@ function screens({ before, after }) {
       h("figcaption", null, label),
       h("button", { title: "Enlarge", onclick: () => zoom(shot, label) }, picture(shot, label)),
     );
-  const landscape = shots.some(([{ size }]) => size[0] > size[1]);
-  return shots.length > 0 && h("div.screens", { class: landscape && "landscape" }, shots.map(figure));
+  const item = (action, index) =>
+    h(
+      "li",
+      null,
+      h("button", { "aria-pressed": String(index + 1 === chosen), onclick: () => choose(index + 1) }, action.text),
+    );
+  const wide = shots.some(([{ size }]) => size[0] > size[1]);
+  return (
+    (shots.length > 0 || actions.length > 1) &&
+    h(
+      "div.shown",
+      { class: wide && "wide" },
+      actions.length > 1 && h("ol.actions", { "aria-label": "Actions" }, actions.map(item)),
+      h("div.screens", null, shots.map(figure)),
+    )
+  );
 }
 
+/** The enlarged picture is an entry in the history, so that Back closes it. */
 function zoom(shot, label) {
-  const attributes = { "aria-label": label, onclick: () => dialog.close(), onclose: () => dialog.remove() };
-  const dialog = h("dialog.zoom", attributes, picture(shot, label));
+  const close = () => dialog.close();
+  const onclose = () => {
+    removeEventListener("popstate", close);
+    dialog.remove();
+    if (history.state === "zoom") history.back();
+  };
+  const dialog = h("dialog.zoom", { "aria-label": label, onclick: close, onclose }, picture(shot, label));
   document.body.append(dialog);
+  history.pushState("zoom", "");
+  addEventListener("popstate", close);
   dialog.showModal();
 }
 

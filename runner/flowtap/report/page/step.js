@@ -10,19 +10,19 @@ const PLANNERS = {
 const SPENT_ON = { read: "Reading", model: "Model", act: "Acting", wait: "Waiting" };
 const MOST_TABLE_ROWS = 1000;
 
-function stepDetail(step, flow, navigation) {
+/** `shown` is the part with its screens. */
+function stepDetail(step, flow, navigation, shown) {
   const facts = [`Step ${step.number}`, step.kind, summary.words[step.status], PLANNERS[step.planner]];
-  const repeatsSeen = step.failure && step.evidence?.join() === step.failure.seen;
   const content = [
     step.failure && failureBox(step.failure, step.status),
     section(`${step.file}:${step.line}`, step.source && h("pre", null, step.source)),
-    section("Evidence", !repeatsSeen && listOf(step.evidence)),
+    section("Evidence", (!step.failure || step.after?.outlines) && listOf(step.evidence)),
     section(
       "Healed",
       step.repairs?.map((repair) =>
         versus([
           ["Was", repair.before],
-          ["Now", repair.after],
+          ["Now", repair.after === repair.before ? "the same, worked out anew" : repair.after],
         ]),
       ),
     ),
@@ -42,10 +42,10 @@ function stepDetail(step, flow, navigation) {
       "header",
       null,
       icon(step.status),
-      h("div", null, h("h2", null, step.title), h("p.muted.small", null, facts.filter(Boolean).join(" · "))),
+      h("div", null, h("h2.few-lines", { title: printable(step.title) }, step.title), h("p.muted.small", null, facts.filter(Boolean).join(" · "))),
       navigation,
     ),
-    h("div.step-body", null, h("div.stack", null, content), screens(step)),
+    h("div.step-body", null, h("div.stack", null, content), shown),
   ];
 }
 
@@ -72,8 +72,11 @@ function failureBox(failure, status) {
     status !== "interrupted" && h("p", null, h("span.actor", null, actor), " ", h("span.muted.small", null, advice)),
     h("p.message", null, failure.message),
     versus([
+      ["On", failure.screen],
       ["Expected", failure.expected],
       ["Seen", failure.seen],
+      ["Error", failure.error],
+      ["Recorded", failure.recorded !== failure.expected && failure.recorded],
       ["Closest", failure.candidates?.join("\n")],
       ["Last change", failure.changes],
     ]),
