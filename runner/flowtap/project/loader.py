@@ -88,7 +88,7 @@ def parse_steps(written: str | dict[str, Any], path: Path, project: Project | No
     A Gherkin scenario gives several steps, and so does a YAML list.
     """
     project = project or _bare_project()
-    if isinstance(written, str) and not _starts_like_a_step(written):
+    if isinstance(written, str) and not starts_like_a_step(written):
         written = {"aiAct": written.strip()}
     text = written if isinstance(written, str) else yaml.safe_dump(written, allow_unicode=True, sort_keys=False)
     reader = FileReader(read_document(path, text.encode(errors="replace")), project.environment, project.platform)
@@ -98,7 +98,7 @@ def parse_steps(written: str | dict[str, Any], path: Path, project: Project | No
     return steps
 
 
-def _starts_like_a_step(text: str) -> bool:
+def starts_like_a_step(text: str) -> bool:
     """Whether the text begins with a step's key. A misspelt one counts, so that it is refused."""
     key, colon, _ = text.lstrip("-{ \n").partition(":")
     return bool(colon) and (key in step_kinds() or bool(re.fullmatch(r"ai[A-Z]\w*", key)))
