@@ -41,6 +41,13 @@ def test_record_starts_afresh(bench):
     assert ("Vista" in bench.lock.read_text(), "Pebble" in bench.lock.read_text()) == (True, False)
 
 
+def test_a_repair_that_reads_like_the_old_move_says_what_differs(bench):
+    passed(bench.run("- aiAction: show my purchases", model=script(plan(("tap", '"Cart"')))))
+    bench.lock.write_text(bench.lock.read_text().replace("id: action_cart", "id: old_cart, exact: [id]"))
+    (repair,) = passed(bench.restart().run(model=script(plan(("tap", '"Cart"'))))).steps[0].repairs
+    assert repair.before != repair.after and "which is button" in repair.after
+
+
 def test_a_repair_is_marked_and_is_a_small_diff(bench):
     steps = "- aiTap: Filter\n- aiAction: keep to wireless ones"
     passed(bench.run(steps, model=script(plan(("tap", "Wireless"), ("tap", "Apply")))))

@@ -185,7 +185,10 @@ def _note_differences(history: History, context: StepContext) -> None:
         if was == instead:  # the words hide what differs
             redone = history.performed[history.missed_after]
             which = "".join(f", which is {name_of(each.element)}" for each in redone.located.values() if each.element)
-            was, instead = f"{was} on the {history.miss.move.at}", f"{instead}{which} on the {redone.screen.place()}"
+            was, instead = (
+                f"{was}, as recorded on the {history.miss.move.at}",
+                f"{instead} on the {redone.screen.place()}{which}",
+            )
         context.result.repairs.append(Repair(before=was, after=instead))
     for past in history.performed:
         locator, found = locators_of(past.action).get("target"), past.located.get("target")
