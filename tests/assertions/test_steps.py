@@ -44,7 +44,7 @@ def test_a_false_recorded_check_is_never_handed_to_a_model(bench, options):
     attempt = bench.restart(Phone(bugs=["wrong-total"])).run(model=verdict("true"), **options)
     assert (attempt.status, bench.requests, bench.lock.read_text()) == ("failed", [], lock)
     assert "Total" in failure(attempt).expected
-    assert "34.99 against 29.99" in failure(attempt).seen
+    assert '"Total" is "$34.99", and "Subtotal" plus "Shipping" is 29.99' in failure(attempt).seen
 
 
 @pytest.mark.parametrize("agreed", [True, False])
@@ -100,7 +100,7 @@ def test_a_whole_list_is_read_to_both_ends(bench):
     passed(bench.run(f"- aiAssert: {claim}", model=true(claim, "count", "all $129.99", arg="= 32")))
     assert (len(bench.requests), bench.phone.shop.scroll.offset) == (1, pytest.approx(0, abs=30))
     attempt = bench.restart(Phone(bugs=["missing-row"])).run(mode="replay")
-    assert (attempt.status, failure(attempt).seen[:3]) == ("failed", "31:")
+    assert (attempt.status, "shows 31 times" in failure(attempt).seen) == ("failed", True)
 
 
 def test_a_wait_asks_a_model_only_once_about_a_screen(bench):

@@ -62,7 +62,7 @@ def test_plain_lines_tell_each_step_and_end_with_the_groups(tmp_path, monkeypatc
         "  ok   buy it  (model, 2.3 s, 1,200 tokens)",
         "flaky  flows/flaky.yaml on emulator-5554, attempt 2",
         "[2/4] flaky: passed, but flaky",
-        "Cause 1 of 1: The app (2 flows)",
+        "Cause 1 of 1: The app (2 flows, likely one cause)",
         "Flaky flows (1)\n  flows/a.yaml:5: flaky passed on attempt 2, after: late",
         'Healed steps (1)\n  flows/a.yaml:5: tap "Buy" is now tap "Get"',
         "Steps that still need a model (1)",
