@@ -58,9 +58,18 @@ def test_endless_nesting_does_not_overflow_the_stack(folder):
     assert "nest" in folder.refusal("[" * 500_000)[0]
 
 
-def test_a_half_quoted_text_gets_advice(folder):
-    [found] = folder.refusal(folder.around('- aiTap: "OK" button'))
-    assert found.startswith("flow.yaml:4:21: not valid YAML") and found.endswith("must be quoted as a whole")
+@pytest.mark.parametrize(
+    ("written", "corrected"),
+    [
+        ('- aiTap: "OK" button', """- aiTap: '"OK" button'"""),
+        ("""- aiAssert: "Ann's # 2" is visible  # why""", """- aiAssert: '"Ann''s # 2" is visible'  # why"""),
+        ("- aiAssert: 'Pay' is visible", "- aiAssert: '''Pay'' is visible'"),
+        ("- aiAssert: it says Total: 5", "- aiAssert: 'it says Total: 5'"),
+    ],
+)
+def test_a_half_quoted_text_gets_its_corrected_line(folder, written, corrected):
+    [found] = folder.refusal(folder.around(written))
+    assert found.startswith("flow.yaml:4:") and found.endswith(f"must be quoted as a whole, as in: {corrected}")
 
 
 def test_pasted_marks_within_a_text_are_the_users_own(folder):

@@ -32,6 +32,7 @@ MAX_VALUES = 50_000  # with every alias written out
 
 _CHARACTERS_PER_VALUE = 100  # a long text counts as several values, or its aliases could stand for gigabytes
 _LONGEST_SOURCE = 4000
+_LONGEST_CORRECTED = 400
 _PARSER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 # An unquoted ${NAME} inside {...} or [...] is no YAML, so its braces pass through the parser as noncharacters.
 _PLACEHOLDER = re.compile(r"\$\{([\w .:-]+)\}")
@@ -42,6 +43,7 @@ _BLANK_WITH_TAB = re.compile(r"^ *\t[ \t]*(?=\r?$)", re.MULTILINE)
 _FENCE = re.compile(r"\s*(```)")
 # Only where YAML looks for a space or a colon. Within a text, these are the user's own characters.
 _LOOKALIKE = re.compile(r"[ -]*(?:[A-Za-z_]\w*:?)??((?<!\w)[\xa0\u2000-\u200b\u202f\u3000]|(?<=[A-Za-z])：)", re.ASCII)
+_KEY_AND_VALUE = re.compile(r"""( *(?:- +)?\w+: +)((?:"[^"]*+"|[^"])+?)( +# .*)? *""")
 _CURLY_QUOTED = re.compile("“[^“”]*”|‘[^‘’]*’")
 
 
@@ -116,7 +118,7 @@ class Document:
 def read_document(path: Path, content: bytes | None = None) -> Document:
     text = _decoded(path, _read(path) if content is None else content)
     lines = text.splitlines()
-    composer = _Composer(path, yaml.parse(_PLACEHOLDER.sub(_MASKED, _BLANK_WITH_TAB.sub("", text)), _PARSER))
+    composer = _Composer(path, events_of(text))
     try:
         root = composer.root()
     except yaml.MarkedYAMLError as error:
@@ -126,6 +128,25 @@ def read_document(path: Path, content: bytes | None = None) -> Document:
     if stray := list(stray_marks(path, lines, composer.within_text)):
         raise InvalidFile(stray)
     return Document(path, root, lines, composer.problems)
+
+
+def events_of(text: str) -> Iterator[yaml.Event]:
+    """The parser's events, whose lines and columns are those of the text."""
+    for event in yaml.parse(_PLACEHOLDER.sub(_MASKED, _BLANK_WITH_TAB.sub("", text)), _PARSER):
+        if isinstance(event, yaml.ScalarEvent) and "$" in event.value:
+            event.value = event.value.translate(_UNMASK)
+        yield event
+
+
+def corrected_line(line: str) -> str | None:
+    """A line with its value in quotes, if YAML refuses it without them."""
+    if not (found := _KEY_AND_VALUE.fullmatch(line)):
+        return None
+    try:
+        list(events_of(line.strip()))
+    except yaml.YAMLError:
+        return "{}'{}'{}".format(found[1], found[2].replace("'", "''"), found[3] or "")
+    return None
 
 
 def _refusal(at: Position, message: str) -> InvalidFile:
@@ -167,6 +188,8 @@ def _syntax_problem(path: Path, lines: list[str], error: yaml.MarkedYAMLError) -
         message += "; curly quotes do not quote a text, so use straight ones"
     elif re.search(r"""\w: +(["'{\[*&@`%]|.*: )""", line):
         message += '; a text that holds ": " or starts with a quote, bracket or symbol must be quoted as a whole'
+        if len(line) <= _LONGEST_CORRECTED and (corrected := corrected_line(line)) and corrected.isprintable():
+            message += f", as in: {corrected.strip()}"
     return Problem(at, message)
 
 
@@ -203,7 +226,7 @@ class _Composer:
             return node
         values_before, deepest_before, self._deepest = self._values, self._deepest, depth
         if isinstance(event, yaml.ScalarEvent):
-            text = event.value.translate(_UNMASK) if "$" in event.value else event.value
+            text = event.value
             self._count(at, 1 + len(text) // _CHARACTERS_PER_VALUE, depth)
             node = YamlNode(at, typed(text) if event.implicit[0] else text, text, _last_line(event))
             self.within_text.update(range(at.line + 1, node.last_line + 1))
