@@ -56,7 +56,7 @@ def test_a_request_is_watched_stopped_edited_and_saved(cli, browser):
         expect(page.locator("#activity.passed")).to_be_visible()
         assert phone.shop.screen == "cart"
 
-        page.get_by_label("File").fill("cart.yaml")
+        page.get_by_label("File", exact=True).fill("cart.yaml")
         button(page, "Save").click()
         button(page, "Replace").click()
         expect(page.get_by_role("status")).to_contain_text("Saved cart.yaml")

@@ -10,7 +10,7 @@ import aiohttp
 import pytest
 from PIL import Image
 
-from flowtap.authoring.playground.mirror import suggestions_for
+from flowtap.authoring.playground.offers import suggestions_for
 from flowtap.screen.pixels import BlockHashes
 from flowtap.virtual import Fault
 from support.authoring import Playground, directs, playground, until
@@ -75,28 +75,6 @@ def test_an_opened_flow_brings_its_recordings_and_keeps_them(cli, device, monkey
     assert (cli.folder / "new.lock").read_text() == (cli.folder / "old.lock").read_text()
 
 
-def test_saving_over_a_flow_loses_nothing_but_its_steps(cli, page):
-    plain = "android:\ntasks:\n  - name: one\n    flow:\n      - sleep: 1\n"
-    options = plain.replace("android:", "android: {launch: Shop}")
-    more = ["teardown:\n  - sleep: 2", "    continueOnError: true", "      # why", plain.partition("tasks:\n")[2]]
-    for text in [options, *(plain + each for each in more)]:
-        path = cli.write("old.yaml", text)
-        before = path.read_text()
-        assert page.send("open", file="old.yaml") == (200, None)
-        status, error = page.send("save", file="old.yaml", overwrite=True)
-        assert (status, "would lose line" in error, path.read_text()) == (400, True, before)
-
-    path.write_bytes(f"\ufeff# schema\n{plain}".replace("\n", "\r\n").encode())
-    page.send("open", file="old.yaml")
-    page.send("reword", id=page.controller.draft.steps[0].id, text="sleep: 3")
-    assert page.send("save", file="old.yaml", overwrite=True) == (200, None)
-    assert path.read_text() == "# schema\n" + plain.replace("android:", "android: {}").replace("1", "3")
-    assert page.controller.activity.notes == [
-        "These steps have not run here: 1.",
-        "The flow has no check, so it passes whatever the app shows.",
-    ]
-
-
 def test_a_step_that_did_not_pass_is_never_saved(cli, page):
     page.send("submit", text='"Nowhere" is visible')
     status, error = page.send("save", file="a.yaml")
@@ -159,9 +137,11 @@ def test_every_offered_step_is_understood_by_rules(cli, device, page, link):
     screen = page.controller.draft.session.screen()
     elements = [each for each in screen.whole_view().elements if each.texts][:9]
     for element in elements:
-        offer = suggestions_for(screen, element)[0]
+        offer = next((each for each in suggestions_for(screen, element) if not each.recorded), None)
+        if offer is None:
+            continue
         (cli.folder / "tree.xml").write_text(screen.to_xml())
-        ran = cli("screen --tree tree.xml " + shlex.quote(offer.step.replace('""', '"x"')))
+        ran = cli("screen --tree tree.xml " + shlex.quote(offer.with_text("x").step))
         assert ran.code == 0, ran.output
         assert offer.verb != "Tap" or f"touching {element.point}" in ran.output
 

@@ -1,18 +1,23 @@
 """A scripted manager, and a playground on a virtual device."""
 
+import asyncio
 import http.client
 import json
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from urllib.parse import urlsplit
 
-from flowtap.authoring.draft import Draft
+import aiohttp
+
 from flowtap.authoring.playground.controller import Controller
+from flowtap.authoring.playground.runs import Runs
 from flowtap.authoring.playground.server import serving
-from flowtap.cli.devices import open_session
-from flowtap.project import load_project
+from flowtap.cli.devices import open_connection
+from flowtap.device.custom import load_factory
+from flowtap.project import Flags, load_project
 from flowtap.session import RunContext
 from flowtap.stop import Stop
 
@@ -30,7 +35,17 @@ class Playground:
 
     @property
     def steps(self):
-        return [(each.text, each.status) for each in self.controller.draft.steps]
+        return [(each.text, status) for each, status in self.controller.draft.statuses().items()]
+
+    @property
+    def state(self):
+        """What a page that opens now is told."""
+
+        async def first():
+            async with aiohttp.ClientSession() as client, client.ws_connect(self.url + "live") as live:
+                return await anext(each.json() async for each in live if isinstance(each.data, str))
+
+        return asyncio.run(first())
 
     def fetch(self, path, body=None, headers=None):
         """`path` is below the page's address, unless it starts with a slash."""
@@ -52,11 +67,12 @@ class Playground:
 
 
 @contextmanager
-def playground(serial="one"):
+def playground(serial="one", driver=None):
     """In the folder, and with the device and model, of the `cli` fixture."""
     stopping = threading.Event()
-    with open_session([serial], RunContext(load_project(), Stop(stopping))) as session:
-        controller = Controller(Draft(session), stopping)
+    run = RunContext(load_project(Flags(driver=driver and load_factory(driver))), Stop(stopping))
+    with closing(Runs(run, partial(open_connection, [] if driver else [serial], run))) as runs:
+        controller = Controller(runs, stopping)
         with serving(controller) as url:
             yield Playground(url, controller)
 

@@ -2,101 +2,56 @@
 
 import itertools
 import re
-import textwrap
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Callable, Collection, Sequence
 
-import yaml
-
-from flowtap.actions import AppAction, Install, PressKey
-from flowtap.device.registry import platform_of
+from flowtap.actions import AppAction, Described, PressKey, TypeText
+from flowtap.authoring.draft_steps import DraftStep, actions_of, drafted, own_steps
+from flowtap.authoring.passwords import Masks, passwords_in
 from flowtap.errors import FlowError
-from flowtap.flow.document import YamlNode
-from flowtap.flow.files import FlowFiles
-from flowtap.flow.model import Act, Assert, Do, Locate, Note, Query, Step
-from flowtap.flow.reader import FileReader
-from flowtap.flow.steps import read_steps
-from flowtap.planning.rules import actions_for
-from flowtap.project import Project, parse_steps
-from flowtap.recording.format import Variant
-from flowtap.recording.keys import Recordable
+from flowtap.flow.model import Call, Flow, Position, Step
+from flowtap.recording.format import ActionRecording, Variant
+from flowtap.recording.keys import Recordable, key_of
+from flowtap.recording.store import RecordingStore, steps_by_file
 from flowtap.results import Status, StepResult
 from flowtap.session import Session
 from flowtap.variables import placeholders
 
-_NAMES_A_FILE = "names another file, which a draft cannot do; add it to the saved flow in an editor"
-_ids = itertools.count(1)
 _SHORTEST_PASTED_SECRET = 6  # a shorter value is as likely to be an ordinary word
-
-
-@dataclass(eq=False)
-class DraftStep:
-    text: str  # YAML, without the list's dash
-    step: Step
-    variants: tuple[Variant, ...] = ()
-    result: StepResult | None = None
-    before: str = ""  # the fingerprints of the screens on which it last began and ended
-    after: str = ""
-    id: int = field(default_factory=lambda: next(_ids))
-
-    @property
-    def status(self) -> Status:
-        return self.result.status if self.result else "skipped"
-
-    @property
-    def acts(self) -> bool:
-        return not isinstance(self.step, Assert | Query | Locate | Note)
-
-
-def drafted(written: str | dict[str, str], path: Path, project: Project) -> list[DraftStep]:
-    """Parse steps in YAML, or a goal in plain words. Raises FlowError."""
-    text = written if isinstance(written, str) else as_yaml(written)
-    return [from_source(step, path, project) for step in parse_steps(text, path, without_subflows(project))]
-
-
-def without_subflows(project: Project) -> Project:
-    """The project with runFlow refused, so that a draft cannot be used to read any file."""
-
-    class Files(FlowFiles):
-        def steps(self, reader: FileReader, listed: YamlNode | None) -> tuple[Step, ...]:
-            return read_steps(reader, listed, lambda given: given.refuse(_NAMES_A_FILE))
-
-    return replace(project, files=Files(project.environment))
-
-
-def from_source(step: Step, path: Path, project: Project) -> DraftStep:
-    """Parse a step again from its own lines alone, so that what runs is what will be saved."""
-    if getattr(step, "images", ()) or isinstance(getattr(step, "action", None), Install):
-        raise FlowError(f"{step.at}: this step {_NAMES_A_FILE}")
-    text = textwrap.dedent(re.sub(r"\A(\s*)-(?=\s)", r"\1 ", step.source)).strip()
-    again = parse_steps(text, path, project)
-    if [replace(each, at=step.at, source=step.source) for each in again] != [step]:
-        raise FlowError(f"{step.at}: a draft needs each step to be short, and on lines of its own")
-    return DraftStep(text, again[0])
-
-
-def flow_text(name: str, steps: Sequence[DraftStep]) -> str:
-    items = "".join("- " + textwrap.indent(each.text, "  ").lstrip() + "\n" for each in steps)
-    title = as_yaml({"name": " ".join(name.split())})
-    return f"{platform_of().section}: {{}}\ntasks:\n  - {title}\n    flow:\n{textwrap.indent(items, ' ' * 6)}"
-
-
-def as_yaml(mapping: dict[str, str]) -> str:
-    return yaml.safe_dump(mapping, allow_unicode=True, sort_keys=False, width=1 << 20).strip()
-
-
-def is_do(step: Step, *actions: type) -> bool:
-    return isinstance(step, Do) and isinstance(step.action, actions)
 
 
 class Draft:
     def __init__(self, session: Session) -> None:
         self.session, self.project = session, session.project
         self.steps: list[DraftStep] = []
+        self.closing: list[DraftStep] = []  # the tear-down of an opened flow
+        self.masks = Masks()
+        self._trail: list[DraftStep | None] = []  # what has acted on the device since a fresh start
+        self._first_screen = ""  # the fingerprint of that start
+        self._elsewhere: dict[tuple[Position, str], tuple[Variant, ...]] = {}  # for the steps of other files
         self.running: DraftStep | None = None
         self.on_progress: Callable[[], None] = lambda: None
-        session.on_progress = self._progress
+        session.on_progress = self.progress
+
+    def attach(self, session: Session) -> None:
+        """Go on in another session."""
+        self.session.close()
+        self.session, session.on_progress = session, self.progress
+        self.hide_passwords(self.all_steps)
+        self._lend_to_other_files(session.flow, session.recordings)
+
+    @property
+    def all_steps(self) -> list[DraftStep]:
+        return [*self.steps, *self.closing]
+
+    def statuses(self) -> dict[DraftStep, Status]:
+        """What each step's result says of the flow as it now stands. Out of the flow's order, a pass says nothing."""
+        statuses: dict[DraftStep, Status] = {}
+        earlier: tuple[DraftStep, ...] = ()
+        for each in self.all_steps:
+            counts = each.preceded_by == earlier and (each.in_order or each.status != "passed")
+            statuses[each] = each.status if counts else "skipped"
+            earlier += () if each.left_no_trace else (each,)
+        return statuses
 
     @property
     def is_blank(self) -> bool:
@@ -114,6 +69,21 @@ class Draft:
                 variables.value(placeholder)  # from here on, the screen does not show it
         return variables.secrets.as_variables(text)
 
+    def hide_passwords(self, steps: Sequence[DraftStep]) -> None:
+        """Learn the passwords that these steps spell out, so that `shown` leaves them out."""
+        for each in steps:
+            self.concealed(each.text)
+            moves = [move for one in each.variants if isinstance(one, ActionRecording) for move in one.moves]
+            for step in each.steps:
+                actions = [*actions_of(step), *(move.action for move in moves)]
+                inputs = [TypeText(text, Described(name)) for name, text in getattr(step, "inputs", {}).items()]
+                words = " ".join([getattr(step, "goal", ""), *(one.text for one in placeholders(each.text))])
+                self.masks.add(passwords_in(words, [*actions, *inputs], self.session.variables.secrets))
+
+    def shown(self, text: str) -> str:
+        """A text as the page and the manager may see it."""
+        return self.masks.masked(self.session.variables.secrets.redact(text))
+
     def parse(self, written: str | dict[str, str]) -> list[DraftStep]:
         return drafted(written, self.session.flow.path, self.project)
 
@@ -130,11 +100,16 @@ class Draft:
         if not self.is_blank:
             return
         self.set_up()
+        start = self.session.screen().fingerprint
+        self._first_screen = self._first_screen or start
+        if afresh or start == self._first_screen:
+            self.restarted()
         if not _chooses_its_app(first.step):
             app = self.session.screen().package
             # What cannot be launched, such as a dialog of the system, must not be stopped.
             if app and self.run(launch := self.parse({"launch": app})[0]):
                 if afresh:
+                    self.restarted()
                     self.add([*self.parse({"terminate": app}), launch])
                 else:
                     self.steps.append(launch)
@@ -144,28 +119,95 @@ class Draft:
             if failure := self.session.run(step, "setup").failure:
                 raise self.session.error or FlowError(failure.message)
 
+    def restarted(self) -> None:
+        """Note that the app is where a replay begins."""
+        self._trail.clear()
+
+    def strayed(self) -> None:
+        """Note that something other than the draft's steps has acted on the device."""
+        self._trail.append(None)
+
     def run(self, each: DraftStep) -> bool:
-        session, recordings = self.session, self.session.recordings
-        if isinstance(each.step, Recordable):
-            recordings.adopt(each.step, each.variants)
-        each.before = session.last_screen.fingerprint if session.last_screen else ""
+        session = self.session
+        each.before = (session.last_screen or session.screen()).fingerprint
+        _lend(each, each.steps, session.recordings)
         self.running = each
         try:
-            each.result = session.run(each.step)
+            for step in each.steps:
+                if isinstance(step, Call):
+                    session.recordings.include(step.flow)
+                    self._lend_to_other_files(step.flow, session.recordings)
+                each.result = session.run(step)
+                if each.status != "passed":
+                    break
         finally:
             self.running = None
-        each.after = session.last_screen.fingerprint if session.last_screen else ""
-        recordings.confirm()
-        each.variants = recordings.variants(each.step)
-        self.on_progress()
+        self.ended(each)
         return each.status == "passed"
 
-    def _progress(self, result: StepResult) -> None:
+    def ended(self, each: DraftStep, *, keeping: bool = True) -> None:
+        """Note where a step stood when it ran, and with `keeping` what it has recorded."""
+        session, screen = self.session, self.session.last_screen
+        each.after = screen.fingerprint if screen else ""
+        each.preceded_by = self._before(each)
+        each.in_order = self._trail == [other for other in each.preceded_by if other.acts]
+        self._trail += [each] if each.acts and not each.left_no_trace else []
+        if keeping:
+            session.recordings.confirm()
+            each.recorded = tuple(map(session.recordings.variants, each.steps))
+            for flow in (session.flow, *(step.flow for step in each.steps if isinstance(step, Call))):
+                self._elsewhere |= {key: session.recordings.variants(step) for key, step in self._others(flow).items()}
+        if screen and (typed_into := screen.focused_field) and typed_into.node.password:
+            actions = (action for step in each.steps for action in actions_of(step))
+            self.masks.add([action.text for action in actions if isinstance(action, TypeText)][-1:])
+        self.hide_passwords([each])
+        self.on_progress()
+
+    def shorten(self, start: int, kept: list[DraftStep]) -> None:
+        """Keep only these of the steps from `start` on. The others are known to have left nothing behind."""
+        gone = [each for each in self.steps[start:] if each not in kept]
+        self.steps[start:] = kept
+        self._trail = [each for each in self._trail if each not in gone]
+        for each in kept:
+            each.preceded_by = self._before(each)
+
+    def lend_recordings(self, flow: Flow, store: RecordingStore, but: Collection[DraftStep] = ()) -> None:
+        """Give a store the recordings for a flow that has the draft's steps."""
+        own = iter(own_steps(flow))
+        for each in self.all_steps:
+            steps = tuple(itertools.islice(own, len(each.steps)))
+            if each not in but:
+                _lend(each, steps, store)
+        self._lend_to_other_files(flow, store)
+
+    def progress(self, result: StepResult) -> None:
         if self.running:
             self.running.result = result
         self.on_progress()
 
+    def _before(self, each: DraftStep) -> tuple[DraftStep, ...]:
+        earlier = itertools.takewhile(
+            lambda other: other is not each, self.all_steps if each in self.closing else self.steps
+        )
+        return tuple(other for other in earlier if not other.left_no_trace)
+
+    def _others(self, flow: Flow) -> dict[tuple[Position, str], Recordable]:
+        """The steps of the sub-flows and the project's set-up, whose recordings have lock files of their own."""
+        own = {id(step) for each in self.all_steps for step in each.steps} | set(map(id, own_steps(self.session.flow)))
+        steps = itertools.chain(*steps_by_file(flow).values())
+        return {(step.at, key_of(step)): step for step in steps if id(step) not in own}
+
+    def _lend_to_other_files(self, flow: Flow, store: RecordingStore) -> None:
+        for key, step in self._others(flow).items():
+            if (variants := self._elsewhere.get(key)) and not store.variants(step):
+                store.adopt(step, variants)
+
+
+def _lend(each: DraftStep, steps: Sequence[Step], store: RecordingStore) -> None:
+    for step, variants in zip(steps, each.recorded or [()] * len(steps), strict=True):
+        if isinstance(step, Recordable):
+            store.adopt(step, variants)
+
 
 def _chooses_its_app(step: Step) -> bool:
-    actions = [step.action] if isinstance(step, Do) else actions_for(step.goal) if isinstance(step, Act) else None
-    return any(isinstance(each, AppAction) or each == PressKey("home") for each in (actions or ())[:1])
+    return any(isinstance(each, AppAction) or each == PressKey("home") for each in actions_of(step)[:1])

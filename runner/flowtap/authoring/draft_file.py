@@ -2,15 +2,15 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Collection
 from pathlib import Path
 
-from flowtap.authoring.draft import DraftStep, flow_text
+from flowtap.authoring.draft import Draft
+from flowtap.authoring.draft_steps import DraftStep
 from flowtap.errors import FlowError
-from flowtap.flow.model import Assert
+from flowtap.flow.model import Assert, Call
 from flowtap.flow.reader import unknown_variables
 from flowtap.project import PROJECT_FILE, Project, load_flow
-from flowtap.recording.keys import Recordable
 from flowtap.recording.lockfile import lock_path
 from flowtap.recording.store import RecordingStore
 from flowtap.report.files import write_whole
@@ -39,30 +39,30 @@ def check_destination(path: Path, *, overwrite: bool) -> None:
         raise FlowError(f"{path}: {error.strerror}") from None
 
 
-def save(
-    steps: Sequence[DraftStep], name: str, path: Path, project: Project, *, overwrite: bool, head: str = ""
-) -> list[str]:
-    """Write the flow and its lock file, and return any warnings. Raises FlowError, and then writes nothing."""
-    if not steps:
+def save(draft: Draft, text: str, path: Path, *, overwrite: bool, outdated: Collection[DraftStep] = ()) -> list[str]:
+    """Write the draft's text and its lock file, and return any warnings. Raises FlowError, and then writes nothing.
+
+    The `outdated` steps keep the recordings that the lock file has.
+    """
+    project, statuses = draft.project, draft.statuses()
+    if not statuses:
         raise FlowError("there are no steps to save")
-    for number, each in enumerate(steps, 1):
-        if each.status not in ("passed", "skipped"):
+    for number, (each, status) in enumerate(statuses.items(), 1):
+        if status not in ("passed", "skipped") and not each.lacks_a_model:
             raise FlowError(f"step {number} did not pass. Run it again, reword it or drop it before saving")
     check_destination(path, overwrite=overwrite)
-    content = (head + flow_text(name, steps)).encode(errors="replace")
+    content = text.encode(errors="replace")
     flow = load_flow(path, project, content=content)
     recordings = RecordingStore(flow, "record")
-    for step, draft in zip(flow.tasks[0].steps, steps, strict=True):
-        if isinstance(step, Recordable):
-            recordings.adopt(step, draft.variants)
+    draft.lend_recordings(flow, recordings, but=outdated)
     try:
         write_whole(path, [content])
     except OSError as error:
         raise FlowError(f"{path}: cannot write the file: {error.strerror}") from None
     doubts = recordings.save() or [str(doubt) for doubt in forecast(flow, project) if doubt.need != "rules"]
-    if not_run := [str(number) for number, each in enumerate(steps, 1) if each.status == "skipped"]:
-        doubts.append(f"These steps have not run here: {', '.join(not_run)}.")
-    if not any(isinstance(each.step, Assert) for each in steps):
+    if not_run := [str(number) for number, status in enumerate(statuses.values(), 1) if status != "passed"]:
+        doubts.append(f"These steps have not run here, in the flow's order: {', '.join(not_run)}.")
+    if not any(isinstance(step, Assert | Call) for each in statuses for step in each.steps):
         doubts.append("The flow has no check, so it passes whatever the app shows.")
     return [*map(str, unknown_variables(flow, project.variable_names, warning=True)), *doubts]
 

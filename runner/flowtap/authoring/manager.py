@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 from typing import Any
 
 from flowtap.actions import Launch, Terminate
 from flowtap.authoring import MAX_STEPS
-from flowtap.authoring.draft import Draft, DraftStep, is_do
+from flowtap.authoring.draft import Draft
+from flowtap.authoring.draft_steps import DraftStep, is_do
 from flowtap.errors import CouldNotTell, DeviceError, FlowError, Interrupted, ModelError, StepFailed
 from flowtap.flow.model import Assert, Do, Query
 from flowtap.formatting import clipped
@@ -117,18 +118,19 @@ class Manager:
         draft, variables = self._draft, self._draft.session.variables
         self.upcoming = ()
         screen = draft.session.screen()
+        view = screen.view(self.request, draft.session.settings.ui_state)
         prompt = self._models.prompt(
             "manage",
             request=self.request,
             variables={each.text: value for each, value in self._variables.items() if value != each.text},
             context=draft.session.settings.context,
-            earlier=[each.text for each in self._earlier],
+            earlier=[draft.shown(each.text) for each in self._earlier],
             history=[self._told(each) for each in self._taken],
             starting=self._keeping and draft.is_blank,
             remark=remark,
             app=screen.package,
             drawn=screen.is_drawn,
-            view=screen.view(self.request, draft.session.settings.ui_state),
+            view=replace(view, text=draft.masks.masked(view.text)),
         )
 
         def accept(reply: Any) -> tuple[Any, list[ProposedStep]]:
@@ -188,7 +190,7 @@ class Manager:
 
     def _conclude(self) -> list[str]:
         failures = [each.result.failure for each in self._taken if each.result and each.result.failure]
-        self._draft.steps[len(self._earlier) :] = without_dead_ends(self._taken, self._unwanted)
+        self._draft.shorten(len(self._earlier), without_dead_ends(self._taken, self._unwanted))
         return [f"A step that did not pass was left out: {failure.message}" for failure in failures]
 
     def _told(self, step: DraftStep) -> dict[str, Any]:

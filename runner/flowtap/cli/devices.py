@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from flowtap.cli import echo
-from flowtap.device.connection import Address
+from flowtap.device.connection import Address, Connection
 from flowtap.device.registry import PLATFORMS
 from flowtap.errors import DeviceError, FlowError
 from flowtap.settings import DeviceSettings
@@ -40,15 +40,24 @@ def open_devices(named: Sequence[str], settings: DeviceSettings) -> Iterator[lis
 
 
 @contextmanager
-def open_session(named: Sequence[str], run: "RunContext", flow: "Flow | None" = None) -> Iterator["Session"]:
-    """A session for a command that works on one device."""
-    from flowtap.session import Session
-
-    with open_devices(named, run.settings.device) as addresses:
+def open_connection(named: Sequence[str], run: "RunContext") -> Iterator[Connection]:
+    """The device of a command that works on one, reserved for it."""
+    settings = run.settings.device
+    with open_devices(named, settings) as addresses:
         if len(addresses) > 1:
             raise FlowError("--device: this command works on one device")
-        with Session.open(run, next(iter(addresses), None), flow, on_wait=partial(echo, err=True)) as session:
-            yield session
+        address = next(iter(addresses), Address.of(settings)).resolved(settings, run.stop)
+        with closing(Connection(address, run.stop)) as connection:
+            connection.claim(partial(echo, err=True))
+            yield connection
+
+
+@contextmanager
+def open_session(named: Sequence[str], run: "RunContext", flow: "Flow | None" = None) -> Iterator["Session"]:
+    from flowtap.session import Session
+
+    with open_connection(named, run) as connection, closing(Session(run, connection, flow)) as session:
+        yield session
 
 
 def is_virtual(name: str) -> bool:

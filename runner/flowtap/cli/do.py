@@ -24,8 +24,9 @@ from flowtap.stop import Signals
 @shared_options
 def command(*, request: str, path: Path | None, force: bool, max_steps: int, choices: Choices) -> None:
     """Carry out a whole request, and keep it as a flow."""
-    from flowtap.authoring.draft import Draft, flow_text
+    from flowtap.authoring.draft import Draft
     from flowtap.authoring.draft_file import AlreadyThere, check_destination, replay_advice, save
+    from flowtap.authoring.draft_steps import flow_text
     from flowtap.authoring.manager import Manager
     from flowtap.cli.devices import open_session
     from flowtap.formatting import counted, spending
@@ -64,7 +65,7 @@ def command(*, request: str, path: Path | None, force: bool, max_steps: int, cho
     tell(f"\nDone in {counted(len(ended), 'step')}; {spending(session.models.usage)}")
     if path:
         try:
-            notes += save(draft.steps, manager.request, path, project, overwrite=force)
+            notes += save(draft, flow_text(manager.request, draft.steps), path, overwrite=force)
         except FlowError as error:
             raise FlowError(f"{error}\nThe flow was:\n{flow_text(manager.request, draft.steps)}") from None
         tell(f"Saved {path}. {replay_advice(path, project)}")

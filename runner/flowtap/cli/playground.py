@@ -1,7 +1,8 @@
 """flowtap playground"""
 
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import partial
 
 import click
 
@@ -17,16 +18,16 @@ from flowtap.stop import Signals, Stop
 @shared_options
 def command(*, port: int, show: bool, choices: Choices) -> None:
     """Build a flow on a local page that shows the device."""
-    from flowtap.authoring.draft import Draft
     from flowtap.authoring.playground.controller import Controller
+    from flowtap.authoring.playground.runs import Runs
     from flowtap.authoring.playground.server import serving
-    from flowtap.cli.devices import open_session
+    from flowtap.cli.devices import open_connection
     from flowtap.session import RunContext
 
     project = choices.with_options({"mode": "auto"}).project()
-    stop = Stop(stopping := threading.Event())
-    with open_session(choices.devices, RunContext(project, stop)) as session:
-        controller = Controller(Draft(session), stopping)
+    run = RunContext(project, Stop(stopping := threading.Event()))
+    with closing(Runs(run, partial(open_connection, choices.devices, run))) as runs:
+        controller = Controller(runs, stopping)
         with Signals() as signals, serving(controller, port) as url, suppress(Interrupted):
             echo(f"The playground is at {url}\nWhoever has this address controls the device. Ctrl-C ends it.")
             if show:

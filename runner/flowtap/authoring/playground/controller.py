@@ -1,22 +1,25 @@
 """The playground's commands. Its state lives here, so a closed tab loses nothing. One job runs at a time."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
-from flowtap.assertions.from_rules import assertion_for
-from flowtap.authoring.draft import Draft, DraftStep, flow_text, from_source, without_subflows
-from flowtap.authoring.draft_file import replay_advice, save
+from flowtap.authoring.draft_file import replay_advice
+from flowtap.authoring.draft_steps import DraftStep
 from flowtap.authoring.manager import Manager
-from flowtap.authoring.playground.files import flow_file, kept_head
+from flowtap.authoring.playground.files import flow_file
+from flowtap.authoring.playground.offers import Suggestion, alternatives_to
+from flowtap.authoring.playground.open_flow import OpenFlow
+from flowtap.authoring.playground.runs import Runs
+from flowtap.authoring.playground.typed_text import reworded, typed_steps
 from flowtap.engine.step_results import status_of
-from flowtap.errors import FlowError, FlowtapError
-from flowtap.flow.model import Act, Call
+from flowtap.errors import FlowError, FlowtapError, NeedsModel
+from flowtap.flow.model import Act
+from flowtap.formatting import relative
 from flowtap.planning.rules import actions_for, branches_for
-from flowtap.project import load_flow
-from flowtap.recording.store import RecordingStore
 from flowtap.results import Status
 
 
@@ -29,108 +32,129 @@ class Activity:
     message: str = ""
     notes: list[str] = field(default_factory=list)
     answers: dict[str, Any] = field(default_factory=dict)
+    alternatives: list[Suggestion] = field(default_factory=list)
+    again: "_Work | None" = None
+
+
+_Work = Callable[[Activity], None]
 
 
 class Controller:
-    def __init__(self, draft: Draft, stopping: threading.Event) -> None:
-        """`stopping` is the event behind the session's Stop. It is cleared after each job."""
-        self.draft, self._stopping = draft, stopping
-        self.root = draft.project.folder
+    def __init__(self, runs: Runs, stopping: threading.Event) -> None:
+        """`stopping` is the event behind the sessions' Stop. It is cleared after each job."""
+        self.runs, self.draft, self._stopping = runs, runs.draft, stopping
+        self.root, self.flow = self.draft.project.folder.resolve(), OpenFlow(self.draft)
         self.activity: Activity | None = None
         self.manager: Manager | None = None
         self.on_change: Callable[[], None] = lambda: None
-        self.file = ""
-        self._name = ""  # of the task: the first request that was met
-        self._saved: list[str] = []
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._job: threading.Thread | None = None
-        draft.on_progress = lambda: self.on_change()
+        self.draft.on_progress = lambda: self.on_change()
 
     @property
     def busy(self) -> bool:
         return self._job is not None
 
     @property
-    def unsaved(self) -> str:
-        """The draft as a flow if it has unsaved changes, or else ""."""
-        steps = list(self.draft.steps)
-        return flow_text(self._name or "draft", steps) if steps and [s.text for s in steps] != self._saved else ""
+    def file(self) -> str:
+        return relative(self.flow.path, self.root) if self.flow.path else ""
 
     @property
-    def has_manager(self) -> bool:
-        return self.draft.session.models.available("manager")
+    def unsaved(self) -> str:
+        """The draft as a flow if it has unsaved changes, or else ""."""
+        return self.draft.shown(self.flow.text) if self.flow.is_edited else ""
 
-    def submit(self, text: str) -> None:
-        """Run the text as one step if rules or the flow format understand it, and else as a request."""
+    @contextmanager
+    def unchanging(self) -> Iterator[None]:
+        """Keep any edit from being seen half done."""
+        with self._lock:
+            yield
+
+    def submit(self, text: str, offer: Suggestion | None = None) -> None:
+        """Run the text as steps if rules or the flow format understand it, and else as a request."""
         with self._idle():
             text = self.draft.concealed(text.strip())
-            steps = self._parsed(text)
-            if self.has_manager and _is_in_words(steps, text) and not (actions_for(text) or branches_for(text)):
-                manager = Manager(self.draft, text, keeping=True, on_thought=self._think)
-                self._start(text, lambda activity: self._fulfil(manager, activity))
+            steps = typed_steps(text, self.draft)
+            if offer:
+                steps[0].recorded = (offer.recorded,)
+            self.draft.hide_passwords(steps)
+            in_words = isinstance(steps[0].step, Act) and steps[0].step.goal == text
+            has_manager = self.draft.session.models.available("manager")
+            if has_manager and in_words and not (actions_for(text) or branches_for(text)):
+                self._start(text, partial(self._fulfil, text))
             else:
-                self._start(text, lambda _: self._add(steps))
+                self._start(text, partial(self._add, steps))
 
-    def rerun(self, step_id: int | None) -> None:
-        """Run one step again on the screen as it is, or with None the whole draft."""
+    def take(self, offer: Suggestion, text: str) -> None:
+        if offer.asks == "password":
+            self.draft.masks.add([text])
+        self.submit(offer.with_text(text).step, offer)
+
+    def retry(self) -> None:
         with self._idle():
-            steps = list(self.draft.steps) if step_id is None else [self._step(step_id)]
+            if not (self.activity and self.activity.again and self.activity.status != "passed"):
+                raise FlowError("there is nothing to try again")
+            self._start(self.activity.asked, self.activity.again)
 
-            def run(_: Activity) -> None:
-                if step_id is None:
-                    for each in steps:
-                        each.result = None
-                    self.draft.set_up()
-                self._require(all(map(self.draft.run, steps)))
+    def rerun(self, step_id: int) -> None:
+        """Run one step again, on the screen as it is."""
+        with self._idle():
+            step = self._step(step_id)
+            self._start(step.text, partial(self._go_on, [step]))
 
-            self._start("Run the whole flow" if step_id is None else steps[0].text, run)
+    def run_all(self, *, proving: bool) -> None:
+        def run(activity: Activity) -> None:
+            if proving:
+                self.flow.require_unchanged()
+            self.runs.run_whole(self.flow.loaded(), proving=proving)
+            activity.message = "It replays with no model." if proving else ""
+
+        with self._idle():
+            if proving and (self.flow.is_edited or not self.flow.path):
+                raise FlowError("save the flow first, since that is what is replayed")
+            self._start(f"Replay {self.file}" if proving else "Run the whole flow", run)
 
     def reword(self, step_id: int, text: str) -> None:
-        with self._idle():
-            steps, old = self.draft.steps, self._step(step_id)
-            new = self._parsed(self.draft.concealed(text.strip()))
-            if [each.text for each in new] != [old.text]:
-                steps[steps.index(old) : steps.index(old) + 1] = new
+        with self._editing():
+            draft, old = self.draft, self._step(step_id)
+            if text.strip() == draft.shown(old.text):
+                return
+            texts = reworded(old, draft.concealed(draft.masks.unmasked(text.strip(), old.text)), draft)
+            if texts != [old.text]:
+                steps = draft.closing if old in draft.closing else draft.steps
+                at = steps.index(old)
+                steps[at : at + 1] = [DraftStep(each, (), old.part, old.number) for each in texts]
+
+    def rename(self, part: int, name: str) -> None:
+        with self._editing():
+            if name != self.draft.shown(self.flow.task_names.get(part, "")):
+                self.flow.rename(part, self.draft.concealed(name))
 
     def drop(self, step_id: int | None) -> None:
-        """Remove one step, or with None all of them."""
-        with self._idle():
+        """Remove one step, or with None begin a new flow."""
+        with self._editing():
             if step_id is None:
-                self.draft.steps.clear()
-                self.file, self._name = "", ""
+                self.flow.clear()
             else:
-                self.draft.steps.remove(self._step(step_id))
+                step = self._step(step_id)
+                (self.draft.closing if step in self.draft.closing else self.draft.steps).remove(step)
+
+    def undo(self) -> None:
+        with self._idle():
+            self.flow.undo()
             self.activity = None
 
     def save(self, name: str, *, overwrite: bool) -> None:
         with self._idle():
-            path, steps, project = flow_file(self.root, name), self.draft.steps, self.draft.project
-            head = kept_head(path, project)
-            notes = save(steps, self._name or path.stem, path, project, overwrite=overwrite, head=head)
-            self.file, self._saved = name, [each.text for each in steps]
-            self.activity = Activity(f"Saved {name}", "passed", replay_advice(path, project), notes)
+            path = flow_file(self.root, name)
+            notes = self.flow.save(path, overwrite=overwrite)
+            self.activity = Activity(f"Saved {name}", "passed", replay_advice(path, self.draft.project), notes)
 
     def open(self, name: str) -> None:
-        """Load a flow's steps and their recordings as the draft."""
-        with self._idle():
-            path, project = flow_file(self.root, name), without_subflows(self.draft.project)
-            flow = load_flow(path, project)
-            recordings, steps = RecordingStore(flow, "replay"), []
-            for step in (*flow.setup, *(step for task in flow.tasks for step in task.steps)):
-                if not isinstance(step, Call):  # the project's set-up runs by itself
-                    steps.append(each := from_source(step, self.draft.session.flow.path, project))
-                    each.variants = recordings.variants(step)
-                    self.draft.concealed(each.text)
-            self.draft.steps[:], self._saved = steps, [each.text for each in steps]
-            self._name = flow.tasks[0].name if flow.tasks else ""
-            self.file, self.activity = name, Activity(f"Opened {name}", "passed")
-            try:
-                kept_head(path, project)
-            except FlowError as error:
-                self.file, self.activity.message = (
-                    "",
-                    f"Only its steps were taken, and its options do not apply. {error}.",
-                )
+        with self._editing():
+            self.flow.open(flow_file(self.root, name))
+        self.activity = Activity(f"Opened {name}", "passed")
+        self.on_change()
 
     def stop(self) -> None:
         with self._lock:
@@ -150,8 +174,17 @@ class Controller:
             yield
         self.on_change()
 
-    def _start(self, asked: str, work: Callable[[Activity], None]) -> None:
-        activity = self.activity = Activity(asked)
+    @contextmanager
+    def _editing(self) -> Iterator[None]:
+        with self._idle():
+            with self.flow.editing():
+                yield
+            self.draft.hide_passwords(self.draft.all_steps)
+            self.activity = None
+
+    def _start(self, asked: str, work: _Work) -> None:
+        activity = self.activity = Activity(asked, again=work)
+        self.flow.remember()
 
         def run() -> None:
             status: Status = "unsure"
@@ -159,51 +192,71 @@ class Controller:
                 work(activity)
                 status = "passed"
             except FlowtapError as error:
-                status, activity.message = status_of(error), self.draft.session.variables.secrets.redact(str(error))
+                status, activity.message = status_of(error), str(error)
             finally:
                 with self._lock:
                     self._stopping.clear()
+                    self.flow.forget_if_unchanged()
                     self._job, self.manager, activity.status = None, None, status
                 self.on_change()
 
         self._job = threading.Thread(target=run, name="playground job", daemon=True)
         self._job.start()
 
-    def _fulfil(self, manager: Manager, activity: Activity) -> None:
-        self.manager = manager
+    def _fulfil(self, request: str, activity: Activity) -> None:
+        draft, earlier = self.draft, len(self.draft.steps)
+
+        def again(activity: Activity) -> None:
+            draft.steps[earlier:] = [each for each in draft.steps[earlier:] if not each.left_no_trace]
+            self._fulfil(request, activity)
+
+        activity.again = again
+        self.runs.use(self.flow.loaded())
+        self.manager = manager = Manager(draft, request, keeping=True, on_thought=self._think)
         try:
             activity.notes = manager.fulfil()
         finally:
             activity.answers = manager.answers
-        activity.message, self._name = "", self._name or manager.request
+        activity.message = ""
+        self.flow.name_if_new(manager.request)
 
     def _think(self, thought: str) -> None:
         if self.activity:
             self.activity.message = thought
         self.on_change()
 
-    def _add(self, steps: list[DraftStep]) -> None:
-        self.draft.begin(steps[0], afresh=False)
-        self._require(self.draft.add(steps))
+    def _add(self, steps: list[DraftStep], activity: Activity) -> None:
+        draft = self.draft
+        try:
+            self.runs.use(self.flow.loaded())
+            draft.begin(steps[0], afresh=False)
+        finally:
+            draft.steps += steps  # all of them, however far they get
+            activity.again = partial(self._go_on, steps)
+        try:
+            self._go_on(steps, activity)
+        except NeedsModel:
+            if steps[1:] or not steps[0].left_no_trace:
+                raise
+            draft.steps.remove(steps[0])
+            activity.again = None
+            with suppress(FlowtapError):
+                activity.alternatives = alternatives_to(activity.asked, draft.session.screen())
+            raise NeedsModel(
+                "It was not added, since it needs a model and none is set. Quote the screen's own wording, "
+                "click on the picture, or start with --model."
+            ) from None
 
-    def _require(self, passed: bool) -> None:
-        if not passed and (error := self.draft.session.error):
-            raise error
-
-    def _parsed(self, text: str) -> list[DraftStep]:
-        steps = self.draft.parse(text)
-        if not steps:
-            raise FlowError("that is no step")
-        is_claim = _is_in_words(steps, text) and not actions_for(text) and assertion_for(text)
-        return self.draft.parse({"aiAssert": text}) if is_claim else steps
+    def _go_on(self, steps: Sequence[DraftStep], activity: Activity) -> None:
+        """Run steps up to the first that does not pass, which is where another try begins."""
+        self.runs.use(self.flow.loaded())
+        for index, each in enumerate(steps):
+            activity.again = partial(self._go_on, steps[index:])
+            if not self.draft.run(each) and (error := self.draft.session.error):
+                raise error
 
     def _step(self, step_id: int) -> DraftStep:
-        step = next((each for each in self.draft.steps if each.id == step_id), None)
+        step = next((each for each in self.draft.all_steps if each.id == step_id), None)
         if step is None:
             raise FlowError("that step is no longer in the flow")
         return step
-
-
-def _is_in_words(steps: list[DraftStep], text: str) -> bool:
-    """Whether the text was not YAML, and so was taken whole as a goal."""
-    return isinstance(steps[0].step, Act) and steps[0].step.goal == text

@@ -4,18 +4,16 @@ import os
 import re
 from pathlib import Path
 
-from flowtap.authoring.draft import without_subflows
 from flowtap.authoring.draft_file import check_name
-from flowtap.device.registry import platform_of
 from flowtap.errors import FlowError
-from flowtap.project import Project, load_flow
+from flowtap.flow.document import MAX_BYTES
+from flowtap.formatting import relative
+from flowtap.project import PROJECT_FILE
 from flowtap.recording.lockfile import lock_path
+from flowtap.suite.validation import find_flows
 
-_TASKS = re.compile(rb"^(\xef\xbb\xbf)?tasks *:", re.MULTILINE)
-_LARGEST_FLOW = 1 << 20
-_HEAD = re.compile(r"(?:#.*\n|\n)*")
-# What a draft writes itself.
-_FRAME = re.compile(platform_of().section + r""":( \{\})?|tasks:|- name: ([^#]*|["'].*["'])|flow:|""")
+# At the top level, in YAML's usual form or as JSON.
+_TASKS = re.compile(rb"""^(\xef\xbb\xbf)?tasks *:|\A\s*\{(?s:.*)\btasks["']? *:|^["']tasks["'] *:""", re.MULTILINE)
 
 
 def flow_file(root: Path, name: str) -> Path:
@@ -35,29 +33,17 @@ def flow_file(root: Path, name: str) -> Path:
     return path
 
 
-def kept_head(path: Path, project: Project) -> str:
-    """A flow's opening comments, which saving over it keeps. Raises FlowError if more than its steps would be lost."""
-    if not os.path.lexists(path):
-        return ""
-    advice = "Save under another name, or use an editor"
+def flows_in(root: Path) -> list[str]:
+    """The names of the project's flows."""
     try:
-        flow = load_flow(path, without_subflows(project))
-    except FlowError as error:
-        raise FlowError(f"{path.name} cannot be opened here, so it is not replaced. {advice}.\n{error}") from None
-    text = path.read_text(encoding="utf-8-sig")
-    head: str = _HEAD.findall(text)[0]
-    steps = flow.tasks[0].steps if flow.tasks else ()
-    of_steps = {step.at.line + offset for step in steps for offset in range(step.source.count("\n") + 1)}
-    for number, line in enumerate(text.split("\n"), 1):
-        if number > head.count("\n") and number not in of_steps and not _FRAME.fullmatch(line.strip()):
-            raise FlowError(
-                f"Saving over {path.name} would lose line {number}, which is no step of its first task. {advice}"
-            )
-    return head
+        found = [each.path for each in find_flows(".", root)]
+    except FlowError:
+        return []
+    return [relative(path, root) for path in found if path.name != PROJECT_FILE and _is_flow(path)]
 
 
 def _is_flow(path: Path) -> bool:
     try:
-        return path.is_file() and path.stat().st_size <= _LARGEST_FLOW and bool(_TASKS.search(path.read_bytes()))
+        return path.is_file() and path.stat().st_size <= MAX_BYTES and bool(_TASKS.search(path.read_bytes()))
     except OSError:
         return False

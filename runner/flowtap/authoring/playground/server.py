@@ -1,4 +1,4 @@
-"""The page's server and its messages. It controls a phone and spends money, so it answers only its own page."""
+"""The page's server. It controls a phone and spends money, so it answers only its own page."""
 
 import asyncio
 import secrets
@@ -7,22 +7,17 @@ import threading
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import resources
-from typing import Annotated, Any
 
 import msgspec
 from aiohttp import web
 
-from flowtap.authoring.draft import DraftStep, as_yaml
 from flowtap.authoring.draft_file import AlreadyThere
-from flowtap.authoring.manager import LONGEST_REQUEST
 from flowtap.authoring.playground.controller import Controller
+from flowtap.authoring.playground.messages import Command, Messages
 from flowtap.authoring.playground.mirror import Mirror
 from flowtap.errors import FlowError, FlowtapError
-from flowtap.formatting import STATUS_WORDS, counted, duration
-from flowtap.report.console import failure_lines
 from flowtap.report.results_file import encode
 
-_Text = Annotated[str, msgspec.Meta(min_length=1, max_length=LONGEST_REQUEST)]
 _LOOPBACK = "127.0.0.1"
 _LARGEST_COMMAND = 64 << 10
 _HEARTBEAT_S = 20
@@ -40,100 +35,6 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
-
-
-class _Command(msgspec.Struct, tag_field="do", tag=str.lower, forbid_unknown_fields=True):
-    pass
-
-
-class Submit(_Command):
-    text: _Text
-
-
-class Stop(_Command):
-    pass
-
-
-class Rerun(_Command):
-    id: int | None = None
-
-
-class Reword(_Command):
-    id: int
-    text: _Text
-
-
-class Drop(_Command):
-    id: int | None = None
-
-
-class Save(_Command):
-    file: _Text
-    overwrite: bool = False
-
-
-class Open(_Command):
-    file: _Text
-
-
-class Offer(_Command):
-    number: int
-
-
-Command = Submit | Stop | Rerun | Reword | Drop | Save | Open | Offer
-
-
-def carry_out(command: Command, controller: Controller, mirror: Mirror) -> dict[str, Any]:
-    match command:
-        case Submit():
-            controller.submit(command.text)
-        case Stop():
-            controller.stop()
-        case Rerun():
-            controller.rerun(command.id)
-        case Reword():
-            controller.reword(command.id, command.text)
-        case Drop():
-            controller.drop(command.id)
-        case Save():
-            controller.save(command.file, overwrite=command.overwrite)
-        case Open():
-            controller.open(command.file)
-        case Offer():
-            return {"offers": mirror.offers(command.number)}
-    return {}
-
-
-def state_of(controller: Controller, mirror: Mirror) -> dict[str, Any]:
-    draft, session, manager = controller.draft, controller.draft.session, controller.manager
-    return {
-        "device": session.driver.info(),
-        "trouble": mirror.trouble and session.variables.secrets.redact(mirror.trouble),
-        "model": session.models.name("manager"),
-        "busy": controller.busy,
-        "activity": controller.activity,
-        "steps": [_told(each, running=each is draft.running) for each in list(draft.steps)],
-        "upcoming": [as_yaml(each.written()[-1]) for each in manager.upcoming] if manager else [],
-        "file": controller.file,
-        "unsaved": bool(controller.unsaved),
-        "elements": mirror.elements,
-        "words": STATUS_WORDS,
-    }
-
-
-def _told(step: DraftStep, *, running: bool) -> dict[str, Any]:
-    told: dict[str, Any] = {"id": step.id, "text": step.text, "status": "running" if running else step.status}
-    if result := step.result:
-        cost = [duration(result.duration_ms), counted(result.usage.tokens, "token") if result.usage.calls else ""]
-        told |= {
-            "planner": result.planner,
-            "cost": "" if running else " · ".join(filter(None, cost)),
-            "actions": [action for each in result.rounds if each.planner != "flow" for action in each.plan],
-            "data": result.data,
-            "failure": failure_lines(result.failure) if result.failure else [],
-            "needs_model": result.needs_model,
-        }
-    return told
 
 
 @contextmanager
@@ -170,7 +71,8 @@ class _Site:
         self._hosts = (f"{_LOOPBACK}:{port}", f"localhost:{port}")
         self._viewers: set[asyncio.Event] = set()
         self.url = f"http://{self._hosts[0]}/{self._token}/"
-        self.mirror = Mirror(controller.draft.session.driver, lambda: controller.busy, self._changed)
+        self.mirror = Mirror(controller.runs, lambda: controller.busy, self._changed)
+        self._messages = Messages(controller, self.mirror)
         controller.on_change = self._changed
 
     def application(self) -> web.Application:
@@ -202,9 +104,9 @@ class _Site:
     async def _command(self, request: web.Request) -> web.Response:
         try:
             command = msgspec.json.decode(await request.read(), type=Command)
-            status, reply = 200, await asyncio.to_thread(carry_out, command, self._controller, self.mirror)
+            status, reply = 200, await asyncio.to_thread(self._messages.carry_out, command)
         except (msgspec.DecodeError, UnicodeDecodeError, FlowtapError) as error:
-            message = self._controller.draft.session.variables.secrets.redact(str(error))
+            message = self._controller.draft.shown(str(error))
             status, reply = 409 if isinstance(error, AlreadyThere) else 400, {"error": message}
         return web.Response(body=encode(reply), status=status, content_type="application/json", headers=_HEADERS)
 
@@ -231,7 +133,7 @@ class _Site:
                 changed.clear()
                 if frame != self.mirror.frame:
                     await channel.send_bytes(frame := self.mirror.frame)
-                if state != (now := encode(state_of(self._controller, self.mirror))):
+                if state != (now := encode(await asyncio.to_thread(self._messages.state))):
                     await channel.send_str((state := now).decode())
                 await changed.wait()
 

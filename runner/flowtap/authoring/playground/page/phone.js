@@ -13,9 +13,9 @@ function showFrame(blob) {
 }
 
 function elementUnder(event) {
-  if (!state || state.busy || state.trouble) return null;
+  if (!state || state.busy || state.trouble || !state.size) return null;
   const frame = byId("frame");
-  const scale = frame.naturalWidth / frame.clientWidth;
+  const scale = state.size[0] / frame.clientWidth;
   const [x, y] = [event.offsetX * scale, event.offsetY * scale];
   const area = ({ bounds: [left, top, right, bottom] }) => (right - left) * (bottom - top);
   const holds = ({ bounds: [left, top, right, bottom] }) => left <= x && x < right && top <= y && y < bottom;
@@ -27,7 +27,7 @@ function outline(element) {
   fill(byId("hovered"), element?.line ?? HOVER_HINT).classList.toggle("muted", !element);
   box.hidden = !element;
   if (!element) return;
-  const [left, top, right, bottom] = element.bounds.map((each) => (each * frame.clientWidth) / frame.naturalWidth);
+  const [left, top, right, bottom] = element.bounds.map((each) => (each * frame.clientWidth) / state.size[0]);
   Object.assign(box.style, { left: `${left}px`, top: `${top}px`, width: `${right - left}px`, height: `${bottom - top}px` });
 }
 
@@ -35,22 +35,22 @@ async function offerSteps(event) {
   const element = elementUnder(event);
   const reply = element && (await send({ do: "offer", number: element.number }));
   if (!reply?.offers) return;
-  const item = (offer) =>
-    h("button", { role: "menuitem", onclick: () => take(offer) }, h("b", {}, offer.verb), wording(offer.step));
-  const menu = fill(byId("offers"), reply.offers.length ? reply.offers.map(item) : h("p.muted", {}, "No step fits this."));
+  const menu = fill(byId("offers"), reply.offers.length ? reply.offers.map(offerItem) : h("p.muted", {}, "No step fits this."));
   menu.hidden = false;
+  menu.querySelector("input")?.focus({ preventScroll: true });
   outline(element);
   menu.style.left = `${Math.max(0, Math.min(event.clientX, innerWidth - menu.offsetWidth - 8))}px`;
   menu.style.top = `${Math.min(event.clientY + 12, innerHeight - menu.offsetHeight - 8)}px`;
 }
 
-function take(offer) {
-  if (offer.complete) return send({ do: "submit", text: offer.step });
-  const box = byId("box");
-  const gap = offer.step.indexOf('""') + 1;
-  box.value = offer.step;
-  box.focus();
-  box.setSelectionRange(gap, gap);
+function offerItem(offer, index) {
+  const take = (text) => (closeOffers(), sendAfterEdit({ do: "take", index, text }));
+  const label = [h("b", {}, offer.verb), wording(offer.step)];
+  if (!offer.asks) return h("button", { role: "menuitem", onclick: () => take("") }, label);
+  const field = h("input", { type: offer.asks, "aria-label": "The text to type", autocomplete: "off", required: "" });
+  const onsubmit = (event) => (event.preventDefault(), take(field.value));
+  const onclick = (event) => (event.stopPropagation(), field.focus());
+  return h("form", { role: "menuitem", onsubmit, onclick }, label, field);
 }
 
 function closeOffers() {
