@@ -11,6 +11,8 @@ from flowtap.authoring.flow_source import FlowSource, Item, scalar
 from flowtap.bundled import bundled
 from support.authoring import directs, playground
 from support.flows import plan, script
+from support.programs import require_program
+from support.web import Site
 
 EVERYTHING = """\
 # yaml-language-server: $schema=flow.schema.json
@@ -197,3 +199,16 @@ def test_edits_give_the_list_that_was_meant_in_any_style(texts, edits, style):
             items.append(Item(1, None if old is None else number, written))
             meant.append({"aiTap": text})
     assert yaml.safe_load(source.edited(items, {})) == {"tasks": [{"flow": meant, "name": "x"}], "tags": ["kept"]}
+
+
+def test_a_web_flow_is_built_run_again_and_carried_on(cli):
+    require_program("chromium")
+    with Site() as site:
+        site.pages["/"] = "<h1>Shop</h1><button onclick='this.after(`Sold out`)'>Buy</button>"
+        with playground(None, options={"web.url": site.url}) as page:
+            page.send("submit", text='tap "Buy"')
+            page.send("rerun")
+            page.send("submit", text='"Sold out" is visible')
+            assert [status for _, status in page.steps] == ["passed"] * 2, page.controller.activity
+            saved(page)
+        assert cli("run a.yaml --mode replay").code == 0

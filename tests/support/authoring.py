@@ -67,11 +67,11 @@ class Playground:
 
 
 @contextmanager
-def playground(serial="one", driver=None):
+def playground(serial="one", driver=None, options=()):
     """In the folder, and with the device and model, of the `cli` fixture."""
     stopping = threading.Event()
-    run = RunContext(load_project(Flags(driver=driver and load_factory(driver))), Stop(stopping))
-    with closing(Runs(run, partial(open_connection, [] if driver else [serial], run))) as runs:
+    run = RunContext(load_project(Flags(driver=driver and load_factory(driver), options=dict(options))), Stop(stopping))
+    with closing(Runs(run, partial(open_connection, [serial] if serial and not driver else [], run))) as runs:
         controller = Controller(runs, stopping)
         with serving(controller) as url:
             yield Playground(url, controller)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from flowtap.actions import AppAction, Described, PressKey, TypeText
 from flowtap.authoring.draft_steps import DraftStep, actions_of, drafted, own_steps
 from flowtap.authoring.passwords import Masks, passwords_in
+from flowtap.device.registry import PLATFORMS
 from flowtap.errors import FlowError
 from flowtap.flow.model import Call, Flow, Position, Step
 from flowtap.recording.format import ActionRecording, Variant
@@ -104,7 +105,7 @@ class Draft:
         self._first_screen = self._first_screen or start
         if afresh or start == self._first_screen:
             self.restarted()
-        if not _chooses_its_app(first.step):
+        if not (PLATFORMS[self.session.flow.platform].must_open or _chooses_its_app(first.step)):
             app = self.session.screen().package
             # What cannot be launched, such as a dialog of the system, must not be stopped.
             if app and self.run(launch := self.parse({"launch": app})[0]):

@@ -10,7 +10,7 @@ from pathlib import Path
 import yaml
 
 from flowtap.actions import Action, Install
-from flowtap.device.registry import platform_of
+from flowtap.device.registry import PLATFORMS, platform_of
 from flowtap.errors import FlowError
 from flowtap.flow.document import YamlNode
 from flowtap.flow.files import FlowFiles
@@ -125,14 +125,14 @@ def steps_in(flow: Flow) -> list[Step]:
 
 
 def own_steps(flow: Flow) -> list[Step]:
-    """The steps that stand in the flow's lists, without those that its project and its launch option add."""
-    setup = [step for step in flow.setup if step.at.file == flow.path and not _is_launch_option(step, flow)]
+    """The steps that stand in the flow's lists, without those that its project and its options add."""
+    setup = [step for step in flow.setup if step.at.file == flow.path and not _is_opening(step, flow)]
     teardown = [step for step in flow.teardown if step.at.file == flow.path]
     return steps_in(replace(flow, setup=tuple(setup), teardown=tuple(teardown)))
 
 
-def _is_launch_option(step: Step, flow: Flow) -> bool:
-    option = flow.options.get("launch")
+def _is_opening(step: Step, flow: Flow) -> bool:
+    option = flow.options.get(PLATFORMS[flow.platform].opening)
     return step.at in (Position(flow.path, 1, 1), option and option.at)
 
 
@@ -141,10 +141,14 @@ def actions_of(step: Step) -> Sequence[Action]:
     return [step.action] if isinstance(step, Do) else actions_for(step.goal) or () if isinstance(step, Act) else ()
 
 
-def flow_text(name: str, steps: Sequence[DraftStep]) -> str:
-    items = "".join("- " + textwrap.indent(each.text, "  ").lstrip() + "\n" for each in steps)
+def flow_text(name: str, steps: Sequence[DraftStep], project: Project) -> str:
+    platform = platform_of([project.platform])
+    # An address from the command line is in no file, and the flow cannot do without it.
+    opening = project.overrides.get(platform.opening) if platform.must_open else None
+    options = f"\n  {as_yaml({platform.opening: opening.text})}" if opening else " {}"
+    items = "".join("\n      - " + textwrap.indent(each.text, " " * 8).lstrip() for each in steps)
     title = as_yaml({"name": " ".join(name.split())})
-    return f"{platform_of().section}: {{}}\ntasks:\n  - {title}\n    flow:\n{textwrap.indent(items, ' ' * 6)}"
+    return f"{platform.section}:{options}\ntasks:\n  - {title}\n    flow:{items or ' []'}\n"
 
 
 def as_yaml(mapping: dict[str, str]) -> str:

@@ -65,9 +65,9 @@ def command(*, request: str, path: Path | None, force: bool, max_steps: int, cho
     tell(f"\nDone in {counted(len(ended), 'step')}; {spending(session.models.usage)}")
     if path:
         try:
-            notes += save(draft, flow_text(manager.request, draft.steps), path, overwrite=force)
+            notes += save(draft, flow_text(manager.request, draft.steps, project), path, overwrite=force)
         except FlowError as error:
-            raise FlowError(f"{error}\nThe flow was:\n{flow_text(manager.request, draft.steps)}") from None
+            raise FlowError(f"{error}\nThe flow was:\n{flow_text(manager.request, draft.steps, project)}") from None
         tell(f"Saved {path}. {replay_advice(path, project)}")
     for note in notes:
         tell(f"note: {note}")

@@ -8,15 +8,14 @@ from pathlib import Path
 
 from flowtap.authoring.draft import Draft
 from flowtap.authoring.draft_file import AlreadyThere, save
-from flowtap.authoring.draft_steps import DraftStep, is_same, own_steps
+from flowtap.authoring.draft_steps import DraftStep, flow_text, is_same, own_steps
 from flowtap.authoring.flow_source import FlowSource, Item
-from flowtap.device.registry import platform_of
 from flowtap.errors import FlowError
 from flowtap.flow.document import YamlNode, read_document
 from flowtap.flow.files import FlowFiles
 from flowtap.flow.model import Flow, Step
 from flowtap.flow.reader import FileReader
-from flowtap.project import load_flow
+from flowtap.project import Project, load_flow
 from flowtap.recording.lockfile import lock_path
 from flowtap.recording.store import RecordingStore
 
@@ -46,15 +45,13 @@ class _Outline:
     saved: _Saved | None = None
 
 
-def _blank() -> _Outline:
-    return _Outline(
-        FlowSource(f"{platform_of().section}: {{}}\ntasks:\n  - name: {_UNNAMED}\n    flow: []\n"), (_UNNAMED,)
-    )
+def _blank(project: Project) -> _Outline:
+    return _Outline(FlowSource(flow_text(_UNNAMED, (), project)), (_UNNAMED,))
 
 
 class OpenFlow:
     def __init__(self, draft: Draft) -> None:
-        self._draft, self._outline, self._draft_path = draft, _blank(), draft.session.flow.path
+        self._draft, self._outline, self._draft_path = draft, _blank(draft.project), draft.session.flow.path
         self._undo: list[tuple[_Outline, list[DraftStep], list[DraftStep]]] = []
 
     @property
@@ -138,7 +135,7 @@ class OpenFlow:
             self.rename(1, name)
 
     def clear(self) -> None:
-        self._outline, self._draft.steps[:], self._draft.closing[:] = _blank(), [], []
+        self._outline, self._draft.steps[:], self._draft.closing[:] = _blank(self._draft.project), [], []
 
     def open(self, path: Path) -> None:
         draft = self._draft
@@ -194,7 +191,7 @@ class OpenFlow:
         flow, document = load_flow(path, project, content=content), read_document(path, content)
         top, source = document.root.entries, FlowSource(text)
         lists = [top.get("setup"), *(task.entries.get("flow") for task in top["tasks"].items), top.get("teardown")]
-        reader, own = FileReader(document, project.environment), iter(own_steps(flow))
+        reader, own = FileReader(document, project.environment, flow.platform), iter(own_steps(flow))
 
         def steps_of(node: YamlNode) -> tuple[Step, ...]:
             return tuple(islice(own, len(project.files.steps(reader, YamlNode(node.at, [node])))))

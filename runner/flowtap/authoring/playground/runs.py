@@ -12,14 +12,17 @@ from flowtap.actions import Launch, Terminate
 from flowtap.authoring.draft import Draft
 from flowtap.authoring.draft_steps import actions_of, steps_in
 from flowtap.device.connection import Connection
+from flowtap.device.registry import PLATFORMS
 from flowtap.driver import Driver
 from flowtap.errors import CouldNotTell, DeviceError, FlowtapError, Interrupted, StepFailed
 from flowtap.flow.model import Call, Flow, Step
 from flowtap.llm import Models
+from flowtap.project import hook_flow
 from flowtap.recording.store import RecordingStore
 from flowtap.results import Attempt, StepResult
 from flowtap.session import RunContext, Session
-from flowtap.settings import Settings
+from flowtap.settings import DeviceSettings, Settings
+from flowtap.stop import Stop
 from flowtap.variables import map_texts
 
 Connect = Callable[[], AbstractContextManager[Connection]]
@@ -32,16 +35,33 @@ class _UnsavedStore(RecordingStore):
         return []
 
 
+class _Kept(Connection):
+    """A connection that gives a new session the driver as it is. Making it ready for a flow closes a web page."""
+
+    def __init__(self, connection: Connection, stop: Stop) -> None:
+        super().__init__(connection.address, stop)
+        self._connection = connection
+        self.kept: tuple[DeviceSettings, Driver] | None = None
+
+    def driver(self, settings: DeviceSettings) -> Driver:
+        if self.kept is None or self.kept[0] != settings:
+            self.kept = None
+            self.kept = settings, self._connection.driver(settings)
+        return self.kept[1]
+
+
 class Runs:
     def __init__(self, run: RunContext, connect: Connect) -> None:
         """Raises FlowError or DeviceError if there is no device to begin with."""
         self._run, self._connect, self._held = run, connect, ExitStack()
         run.recordings = _UnsavedStore
         self.steady = threading.RLock()  # while this is held, the driver stays connected
-        self._connection: Connection | None = None
+        self._connection: _Kept | None = None
         self._usable = True  # whether the draft's session has an open driver
         try:
             self.draft = Draft(Session(run, self._connected()))
+            if PLATFORMS[self.draft.session.flow.platform].must_open:  # or there is nothing to click on
+                self.draft.set_up()
         except BaseException:
             self._held.close()
             raise
@@ -83,8 +103,8 @@ class Runs:
         for name, value in old.results.items():
             new.store(name, map_texts(map_texts(value, old.secrets.reveal), partial(new.secrets.conceal, name)))
 
-    def _connected(self) -> Connection:
-        self._connection = self._connection or self._held.enter_context(self._connect())
+    def _connected(self) -> _Kept:
+        self._connection = self._connection or _Kept(self._held.enter_context(self._connect()), self._run.stop)
         return self._connection
 
     def _switch(self, run: RunContext, flow: Flow, row: int) -> Session:
@@ -99,7 +119,7 @@ class Runs:
         return session
 
     def _start_afresh(self, run: RunContext, flow: Flow) -> None:
-        """A replay gets a new virtual device or driver. On any other device, it finds the flow's app stopped."""
+        """A replay gets a new virtual device, browser or driver. On another device, it finds the app stopped."""
         if self._connected().address.private:
             with self.steady:
                 self._usable, self._connection = False, None
@@ -109,9 +129,9 @@ class Runs:
             with suppress(StepFailed):  # the launch will say what is wrong
                 session.driver.manage(Terminate(session.variables.fill(app)))
         self.draft.restarted()
-        if hook := run.project.before_all:
-            session = self._switch(run, replace(hook, handlers=run.project.handlers), 0)
-            _require_passed(session.run_flow(), "beforeAll: ")
+        if hook := run.project.before_all and hook_flow(run.project.before_all, run.project, flow.platform):
+            _require_passed(self._switch(run, hook, 0).run_flow(), "beforeAll: ")
+            self._connected().kept = None
 
     def _followed(self, session: Session, *, keeping: bool) -> Attempt:
         """Run the session's flow, and give each result to the draft's step that it belongs to."""
