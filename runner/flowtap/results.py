@@ -46,6 +46,11 @@ class Failure(_Result):
     seen: str | None = None
     candidates: list[str] = []
     changes: str | None = None  # what the last action changed on the screen
+    screen: str = ""  # on which it happened
+    error: str = ""  # the wording on that screen that tells of an error
+    subject: str = ""  # the element that was found, and is wrong or does nothing
+    lacking: list[str] = []  # the wording that the step needed, and that is nowhere on the screen
+    recorded: str = ""  # what the step's recording has at this point
     log: str | None = None
     tree: str | None = None  # a file, relative to the output folder
 
@@ -62,11 +67,28 @@ class Repair(_Result):
     before: str
     after: str
 
+    def __str__(self) -> str:
+        return (
+            f"{self.before} was worked out anew" if self.before == self.after else f"{self.before} is now {self.after}"
+        )
+
 
 class Picture(_Result):
     file: str  # relative to the output folder
     size: tuple[int, int]  # the screen's own pixels, which outlines are given in
     outlines: list[Bounds] = []
+
+
+class ActionResult(_Result):
+    """One action of a step. What came after it is in the next one's picture, or else in the step's."""
+
+    text: str
+    screen: str = ""  # on which it was done
+    control: str = ""  # its text, without what differs between the rows of a list
+    item: str = ""  # the row that it was done to
+    outcome: str = ""
+    effect: Literal["screen", "content", "pixels"] | None = None
+    before: Picture | None = None
 
 
 class StepResult(_Result):
@@ -83,6 +105,7 @@ class StepResult(_Result):
     timing_ms: dict[str, int] = {}  # read, model, act, wait
     usage: Usage = msgspec.field(default_factory=Usage)
     rounds: list[Round] = []
+    actions: list[ActionResult] = []
     name: str | None = None
     data: Any = None
     evidence: list[str] = []
@@ -157,6 +180,17 @@ class FlowResult(_Result):
         return sum((step.usage for attempt in self.attempts for step in attempt.steps), Usage())
 
 
+class Origin(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """What tells one run of a shard from another."""
+
+    shard: tuple[int, int]
+    started: float  # seconds since 1970
+    ended: float
+    selection: str = ""  # a digest of the flows that were dealt out
+    run_id: str = ""
+    repeats: int = 0  # how often the same shard had just run into the same folder
+
+
 class RunResult(_Result):
     version: int
     flowtap: str = ""
@@ -165,6 +199,9 @@ class RunResult(_Result):
     duration_ms: int = 0
     shard: tuple[int, int] | None = None
     merged_shards: list[tuple[int, int]] = []  # in a report that was put together from several
+    merged_from: list[str] = []  # their folders
+    origins: list[Origin] = []  # of its shards
+    doubts: list[str] = []  # why what was merged may not be one whole run
     unfinished: bool = False  # still going, or killed
     interrupted: bool = False
     signal: int | None = None  # what interrupted it
