@@ -9,7 +9,9 @@ import pytest
 
 from flowtap.bundled import bundled
 from flowtap.device.web.server import FolderServer
+from support.authoring import directs
 from support.cli import PASSES
+from support.flows import script
 from support.programs import require_program
 
 COUNTS = (
@@ -121,3 +123,12 @@ def test_serve_gives_out_nothing_but_its_folders_own_files(tmp_path):
         assert (server.server_address[0], status("/"), status("/index.html?a=1")) == ("127.0.0.1", 200, 200)
         refused = ["/../outside", "/%2e%2e/outside", "/link", "/.env", "/empty/", "/" + "a" * 5000, "/%00"]
         assert {*map(status, refused), status("/", Host="site.example")} == {404}
+
+
+def test_do_works_a_request_out_on_a_page_and_saves_a_flow_that_replays(cli, site, head):
+    site.pages["/more"] = "<button onclick=\"tell('saved'); show('Done')\">Save</button>"
+    steps = [("launch", "/more"), ("action", 'tap "Save"'), ("check", '"Done" is visible')]
+    server = cli.model(script(directs(*steps, status="done")))
+    assert cli(f"do 'save it' --web.url {site.url} --save flow.yaml").code == 0
+    assert '"Hello"' in server.requests[0].text
+    assert (cli("run flow.yaml --mode replay").code, site.told) == (0, [1, "saved"] * 2)

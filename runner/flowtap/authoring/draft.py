@@ -30,6 +30,7 @@ class Draft:
         self._first_screen = ""  # the fingerprint of that start
         self._elsewhere: dict[tuple[Position, str], tuple[Variant, ...]] = {}  # for the steps of other files
         self.running: DraftStep | None = None
+        self._set_up_on = ""  # the screen on which the set-up last ended
         self.on_progress: Callable[[], None] = lambda: None
         session.on_progress = self.progress
 
@@ -58,6 +59,11 @@ class Draft:
     def is_blank(self) -> bool:
         """Whether no step so far could begin a flow."""
         return all(each.result and each.result.failure for each in self.steps)
+
+    @property
+    def opens_itself(self) -> bool:
+        """Whether the flow's set-up opens the app, as a web flow's does, so that no step has to."""
+        return PLATFORMS[self.session.flow.platform].must_open
 
     def concealed(self, text: str) -> str:
         """Turn secrets in a person's words back into variables, since a shell fills "${NAME}" in first."""
@@ -100,12 +106,13 @@ class Draft:
         """Make a blank draft start as its replay will: with the project's set-up, and then in a known app."""
         if not self.is_blank:
             return
-        self.set_up()
+        if not (self.opens_itself and self._set_up_on and self._set_up_on == self.session.screen().fingerprint):
+            self.set_up()
         start = self.session.screen().fingerprint
         self._first_screen = self._first_screen or start
         if afresh or start == self._first_screen:
             self.restarted()
-        if not (PLATFORMS[self.session.flow.platform].must_open or _chooses_its_app(first.step)):
+        if not (self.opens_itself or _chooses_its_app(first.step)):
             app = self.session.screen().package
             # What cannot be launched, such as a dialog of the system, must not be stopped.
             if app and self.run(launch := self.parse({"launch": app})[0]):
@@ -119,6 +126,7 @@ class Draft:
         for step in self.session.flow.setup:
             if failure := self.session.run(step, "setup").failure:
                 raise self.session.error or FlowError(failure.message)
+        self._set_up_on = self.session.screen().fingerprint if self.opens_itself else ""
 
     def restarted(self) -> None:
         """Note that the app is where a replay begins."""

@@ -40,8 +40,10 @@ class ProposedStep:
     text: str
     name: str = ""
 
-    def written(self) -> list[dict[str, str]]:
+    def written(self, *, on_the_web: bool = False) -> list[dict[str, str]]:
         """The step as a flow file would have it."""
+        if self.kind == "launch" and on_the_web:
+            return [{"Navigate": self.text}]
         if self.kind == "launch" and ":" not in self.text:
             return [{"terminate": self.text}, {"launch": self.text}]
         key, text = _KEYS[self.kind], self.text
@@ -100,6 +102,8 @@ class Manager:
     def fulfil(self) -> list[str]:
         """Run steps until the request is met, and return notes. Raises StepFailed or CouldNotTell."""
         remark = ""
+        if self._draft.opens_itself and self._draft.session.last_screen is None:
+            self._draft.set_up()
         while len(self._taken) < self._max_steps:
             reply, proposed = self._ask(remark)
             self._on_thought(reply["why"])
@@ -126,7 +130,7 @@ class Manager:
             context=draft.session.settings.context,
             earlier=[draft.shown(each.text) for each in self._earlier],
             history=[self._told(each) for each in self._taken],
-            starting=self._keeping and draft.is_blank,
+            starting=self._keeping and draft.is_blank and not draft.opens_itself,
             remark=remark,
             app=screen.package,
             drawn=screen.is_drawn,
@@ -156,7 +160,11 @@ class Manager:
             if (each_step.kind == "check" and acted) or len(self._taken) >= self._max_steps:
                 return f"Not run yet, so that you see the screen first: {_listed(proposed[index:])}", False
             try:
-                steps = [step for written in each_step.written() for step in draft.parse(written)]
+                steps = [
+                    step
+                    for written in each_step.written(on_the_web=self._draft.opens_itself)
+                    for step in draft.parse(written)
+                ]
             except FlowError as error:
                 return f"Not a valid step: {_listed([each_step])}: {error}", False
             if self._keeping:

@@ -12,7 +12,6 @@ from flowtap.actions import Launch, Terminate
 from flowtap.authoring.draft import Draft
 from flowtap.authoring.draft_steps import actions_of, steps_in
 from flowtap.device.connection import Connection
-from flowtap.device.registry import PLATFORMS
 from flowtap.driver import Driver
 from flowtap.errors import CouldNotTell, DeviceError, FlowtapError, Interrupted, StepFailed
 from flowtap.flow.model import Call, Flow, Step
@@ -60,7 +59,7 @@ class Runs:
         self._usable = True  # whether the draft's session has an open driver
         try:
             self.draft = Draft(Session(run, self._connected()))
-            if PLATFORMS[self.draft.session.flow.platform].must_open:  # or there is nothing to click on
+            if self.draft.opens_itself:  # or there is nothing to click on
                 self.draft.set_up()
         except BaseException:
             self._held.close()
