@@ -127,8 +127,8 @@ def test_serve_gives_out_nothing_but_its_folders_own_files(tmp_path):
 
 def test_do_works_a_request_out_on_a_page_and_saves_a_flow_that_replays(cli, site, head):
     site.pages["/more"] = "<button onclick=\"tell('saved'); show('Done')\">Save</button>"
-    steps = [("launch", "/more"), ("action", 'tap "Save"'), ("check", '"Done" is visible')]
-    server = cli.model(script(directs(*steps, status="done")))
+    acts, checks = directs(("launch", "/more"), ("action", 'tap "Save"')), ("check", '"Done" is visible')
+    server = cli.model(script(acts, directs(checks, status="done")))
     assert cli(f"do 'save it' --web.url {site.url} --save flow.yaml").code == 0
     assert '"Hello"' in server.requests[0].text
     assert (cli("run flow.yaml --mode replay").code, site.told) == (0, [1, "saved"] * 2)

@@ -135,7 +135,8 @@ class Messages:
         controller, mirror, draft = self._controller, self._mirror, self._draft
         with controller.unchanging():
             flow, manager = controller.flow, controller.manager
-            upcoming = [as_yaml(each.written()[-1]) for each in manager.upcoming] if manager else []
+            proposed = manager.upcoming if manager else ()
+            upcoming = [as_yaml(each.written(on_the_web=draft.opens_itself)[-1]) for each in proposed]
             return {
                 "device": draft.session.driver.info(),
                 "trouble": mirror.trouble and draft.shown(mirror.trouble),

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import io
 import json
+import threading
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
@@ -42,6 +43,7 @@ class WebDriver(Driver):
         self._servers: dict[Path, FolderServer] = {}  # kept, so that a shared context stays on one origin
         self._open: tuple[Tabs, PageReader] | None = None
         self._has_opened = False
+        self._last_read = threading.local()  # screenshots read the page too, on threads of their own
         self._capturing = asyncio.Lock()
 
     def start_over(self, settings: WebSettings) -> bool:
@@ -63,10 +65,11 @@ class WebDriver(Driver):
         return DeviceInfo(serial=settings.serial or "browser", model=model, locale=settings.locale)
 
     def read(self) -> Screen:
-        return Screen([self._browser.call(self._reader.read())])
+        window, self._last_read.was_still = self._browser.call(self._reader.read())
+        return Screen([window])
 
     def reads_when_idle(self) -> bool:
-        return self._reader.was_still
+        return bool(getattr(self._last_read, "was_still", False))
 
     def screenshot(self) -> bytes:
         from PIL import Image

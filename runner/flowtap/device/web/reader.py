@@ -31,19 +31,18 @@ class PageReader:
         self._frames: list[Frame] = []  # a node's ref names one by its position
         self._frame_refs: WeakKeyDictionary[Frame, int] = WeakKeyDictionary()
         self.size: Point = (1440, 800)
-        self.was_still = False
+        self._stirs = 0  # how often a frame was found moving or loading
 
-    async def read(self) -> Node:
-        """The page in front, once it has loaded and come to rest, or the dialog over it."""
+    async def read(self) -> tuple[Node, bool]:
+        """The page in front once it has loaded, or the dialog over it; and whether it has come to rest."""
         tabs, deadline, trouble = self._tabs, time.monotonic() + LOAD_LIMIT_S, "it is still being received"
         while time.monotonic() < deadline:
             await tabs.idle()
             if tabs.prompt:
-                self.was_still = True
-                return tabs.prompt.window(self.size, tabs.page.url)
+                return tabs.prompt.window(self.size, tabs.page.url), True
             try:
-                if window := await tabs.unless_prompted(self._attempt()):
-                    return window
+                if reading := await tabs.unless_prompted(self._attempt()):
+                    return reading
             except Error as error:  # the page was left in the middle of the reading
                 trouble = error.message.partition("\n")[0]
             await asyncio.sleep(_RETRY_S)
@@ -53,13 +52,13 @@ class PageReader:
         frame, _, ref = node.ref.partition(":")
         await call(self._frames[int(frame)], function, int(ref))
 
-    async def _attempt(self) -> Node | None:
+    async def _attempt(self) -> tuple[Node, bool] | None:
         """The page, or None if it is worth reading again."""
         tabs, events = self._tabs, self._tabs.events
         frame = tabs.page.main_frame
         patience_s = max(0, tabs.acted_at + _MOTION_S - time.monotonic())
         data = json.loads(await call(frame, "read", patience_s * 1000))
-        self.was_still = data["isStill"] and data["state"] == "complete" and events == tabs.events
+        stirs = self._stirs
         is_patient = time.monotonic() < tabs.acted_at + max(tabs.idle_s, _MOTION_S)
         is_half_parsed = data["state"] == "loading" and tabs.is_loading
         if is_half_parsed or (is_patient and (data["state"] != "complete" or events != tabs.events)):
@@ -68,7 +67,7 @@ class PageReader:
         window.url, window.title, window.loading = data["url"], data["title"], data["isBusy"] or tabs.is_loading
         window.widget = "dialog" if data["isModal"] else ""
         self.size = window.bounds[2:]
-        return window
+        return window, _is_still(data) and (events, stirs) == (tabs.events, self._stirs)
 
     async def _node(
         self, data: dict[str, Any], frame: Frame, origin: Point, view: Bounds | None, most: Exposure
@@ -104,14 +103,18 @@ class PageReader:
                         self._frame_refs[frame] = await element.evaluate(f"element => {_API}.refOf(element)")
                     if self._frame_refs[frame] == ref and frame.url:
                         data = json.loads(await call(frame, "read", 0))
-                        self.was_still &= data["isStill"] and data["state"] == "complete"
+                        self._stirs += not _is_still(data)
                         page = await self._node(data["page"], frame, origin, view, node.exposure)
                         node.children, node.scrollable = page.children, page.scrollable
                         node.widget = "scroll_view" if page.scrollable else ""
                         return
         except (Error, TimeoutError):
-            self.was_still = False
+            self._stirs += 1
         node.widget = "surface"
+
+
+def _is_still(data: dict[str, Any]) -> bool:
+    return bool(data["isStill"] and data["state"] == "complete")
 
 
 def _moved(box: list[float], by: Point) -> Bounds:
