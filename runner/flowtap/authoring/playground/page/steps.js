@@ -1,7 +1,7 @@
 // The flow as it builds up, and what came of the last thing that was asked for.
 "use strict";
 
-let editing = null; // the step that is being reworded: {id, form, field}
+let editing = null; // the step that is being reworded: {id, form, field, sent}
 let redrawing = false; // which takes the focus from a field, though nobody has left it
 
 function drawSteps() {
@@ -95,8 +95,11 @@ function endEdit() {
 /** Whether no edit is left open. One that is refused stays open. */
 async function applyEdit() {
   if (!editing) return true;
-  const applied = await send({ do: "reword", id: editing.id, text: editing.field.value });
-  if (applied) endEdit();
+  const edit = editing;
+  edit.sent ??= send({ do: "reword", id: edit.id, text: edit.field.value }); // once, however many wait for it
+  const applied = await edit.sent;
+  edit.sent = null;
+  if (applied && editing === edit) endEdit();
   return Boolean(applied);
 }
 
