@@ -10,13 +10,13 @@ def table(*rows, columns=("Name", "Paid", "Owes")):
     return f"<h1>Sums</h1><table>{''.join(lines)}</table><button>Add</button>"
 
 
-def stated(claim, test, of, arg):
+def stated(claim, test, of, arg, times=1):
     def reply(request):
         references = [reference.format(number_of(request, words)) for reference, words in of]
         clause = {"says": claim, "test": test, "of": references, "arg": arg, "flags": ""}
         return {"why": "it is", "evidence": [], "verdict": "true", "clauses": [clause]}
 
-    return script(reply)
+    return script(*[reply] * times)
 
 
 def test_a_cell_is_known_by_its_row_and_its_column(web):
@@ -59,3 +59,10 @@ def test_a_row_is_named_within_its_own_table(web):
     passed(web.run(balances + table(("Ann", 90, 10), ("Ben", 20, 80)), f"- aiAssert: {claim}", model=model))
     passed(web.run(mode="replay"))
     assert web.run(balances + table(("Ann", 20, 10), ("Ben", 90, 80)), mode="replay").status == "failed"
+
+
+def test_a_claim_about_the_first_entry_is_not_recorded_as_mere_presence(web):
+    claim = "Zed is the first entry"
+    model = stated(claim, "present", [("{}", "Zed")], "", times=2)
+    attempt = passed(web.run("<h1>Recent</h1><div>Zed</div><div>Amy</div>", f"- aiAssert: {claim}", model=model))
+    assert "names a place" in attempt.steps[-1].needs_model

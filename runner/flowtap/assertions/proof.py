@@ -131,7 +131,8 @@ def _about_places(assertion: t.Assertion, case: ProofInput, evidence: Sequence[E
     is_placed = any(isinstance(part, t.Order) or any(each.nth for each in t.selectors(part)) for part in parts)
     # In "First name", the word belongs to a label.
     named = set(claims.places_named(case.claim)).difference(*map(claims.places_named, constants))
-    if named and not is_placed and any(is_item(element, case.observed.with_list) for element in evidence):
+    # A page may lay a list out with no markup that says so.
+    if named and not is_placed and any(e.node.exposure or is_item(e, case.observed.with_list) for e in evidence):
         yield "the claim names a place in a list: test the value at that place"
 
 

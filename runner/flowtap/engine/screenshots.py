@@ -51,7 +51,7 @@ class StepScreenshots:
             if self._last_to_act is not acting:
                 self._last_to_act = acting
                 self._attach(context, "before", screen, [each.outline for each in located.values()], acting)
-            self._captured.wait(_HEAD_START_S)
+            self._captured.wait(_FAILURE_PICTURE_S if screen.url else _HEAD_START_S)  # a browser draws it on demand
             self._captured.set()
 
     def after(self, step: Step, context: StepContext) -> None:

@@ -1,5 +1,6 @@
 """Keeping secrets at the device: all that a driver returns is redacted, and placeholders are filled when typed."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -24,6 +25,7 @@ _UNREDACTED = (
     *("reads_when_idle", "is_system_app", "may_change_screen"),
 )
 _TOAST_S = 4.5  # the longest that one shows, with its fading
+_FRESH_S = 0.05
 _SHORTEST_REMNANT = 4
 # By device, since a toast can outlast its flow.
 _recent_toasts: WeakKeyDictionary[Driver, deque[tuple[float, str]]] = WeakKeyDictionary()
@@ -43,6 +45,7 @@ class RedactingDriver(Driver):
         self.redactor = ScreenRedactor(self._secrets)
         self._typing, self._polling = threading.Lock(), threading.Lock()
         self._last: Screen | None = None
+        self._read_at = -math.inf  # of a page, where input waits for the picture
         self._password_fields: set[object] = set()  # they stay so when an app shows their content
         self._toast: str | None = None
         self._toasts = _recent_toasts.setdefault(device, deque(maxlen=8))
@@ -57,6 +60,7 @@ class RedactingDriver(Driver):
 
     def read(self) -> Screen:
         screen = self._last = self._read()
+        self._read_at = time.monotonic() if screen.url else -math.inf
         passwords = (element.node for element in screen.elements if element.node.password)
         self._password_fields.update(field_key(node) for node in passwords if node.id or node.hint)
         return self.redactor.redacted(screen)
@@ -153,13 +157,13 @@ class RedactingDriver(Driver):
 
         # A secret may move or appear while the picture is taken, so it is looked for on both sides.
         with self._typing:
-            before = self._secret_boxes(surfaces)
+            last = self._last if time.monotonic() - self._read_at < _FRESH_S else None
+            before = self._secret_boxes(last or self._read(), surfaces)
             image = self._device.screenshot()
-            boxes = before + self._secret_boxes(surfaces)
+            boxes = before + self._secret_boxes(self._read(), surfaces)
         return blanked(image, boxes) if boxes else image
 
-    def _secret_boxes(self, surfaces: bool) -> list[Bounds]:
-        screen = self._read()
+    def _secret_boxes(self, screen: Screen, surfaces: bool) -> list[Bounds]:
         # An id or an address is not drawn.
         changed = {old for old, new in self.redactor.changes(screen).items() if _drawn(old) != _drawn(new)}
         boxes = [node.bounds for window in screen.windows for node in window.walk() if node.password or node in changed]

@@ -30,7 +30,7 @@ from flowtap.stop import Stop
 T = TypeVar("T")
 
 _NAVIGATION: dict[str, Any] = {"wait_until": "commit", "timeout": LOAD_LIMIT_S * 1000}
-_CAPTURE_S = (2, 5, 15)
+_CAPTURE_S = (1, 5, 15)
 _KEY_S = 0.1  # the most that one typed character may take
 
 
