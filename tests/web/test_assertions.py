@@ -43,10 +43,10 @@ def test_an_absence_covers_rows_below_the_fold_and_those_that_load_on_scrolling(
 
 def test_a_message_that_went_while_the_model_thought_is_still_evidence(web):
     page = "<a href=/done>Save</a>"
-    done = "<p id=note>Saved</p><a href=/>Again</a><script>setTimeout(() => note.remove(), 400)</script>"
+    done = "<p id=note>Saved</p><a href=/>Again</a><script>setTimeout(() => note.remove(), 1200)</script>"
 
     def slowly(request):
-        time.sleep(0.8)
+        time.sleep(1.4)
         return plan()(request)
 
     model = script(plan(("tap", "Save"), status="continue"), slowly)

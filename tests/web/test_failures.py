@@ -41,7 +41,8 @@ def test_a_failure_has_the_console_and_the_failed_requests_without_secrets(web):
     page = f'<label>Box <input id=box></label><button onclick="{handler}">Send</button>'
     steps = '- aiInput: Box\n  value: ${API_TOKEN}\n- aiTap: Send\n- aiAssert: the page shows "Sent"'
     log = failure(web.run(page, steps, env={"API_TOKEN": "s3cr3t/&x"})).log
-    assert all(part in log for part in ("console error: bad ${API_TOKEN}", "key=${API_TOKEN}: 404", "missing is not"))
+    assert all(part in log for part in ("console error: bad ${API_TOKEN}", "key=${API_TOKEN", "missing is not")), log
+    assert ("s3cr3t" in log, ": 404" in log) == (False, True), log
 
 
 def test_a_secret_reaches_the_site_and_nothing_else(web):

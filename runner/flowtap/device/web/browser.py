@@ -169,7 +169,7 @@ def _program(chosen: str | None, playwrights_own: str) -> str:
 def _page_script() -> str:
     folder = resources.files("flowtap.device.web") / "page"
     body = "\n".join((folder / name).read_text(encoding="utf-8") for name in _SCRIPTS)
-    return f'if (!document[Symbol.for("flowtap")]) (() => {{\n{body}\n}})();'
+    return f'if (!window[Symbol.for("flowtap")]) (() => {{\n{body}\n}})();'
 
 
 def _cookies_in(path: Path) -> list[Any]:

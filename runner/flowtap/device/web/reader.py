@@ -14,7 +14,7 @@ from flowtap.screen.geometry import holds, intersection
 from flowtap.screen.tree import Bounds, Exposure, Node, Point
 
 PACKAGE = "web"  # never the host, which differs between a laptop, CI and staging
-_API = 'document[Symbol.for("flowtap")]'
+_API = 'window[Symbol.for("flowtap")]'
 _MOTION_S = 1.0  # after input; a page that still moves then is animated for good
 _FRAME_LIMIT_S = 2
 _RETRY_S = 0.01

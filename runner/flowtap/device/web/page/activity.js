@@ -9,7 +9,6 @@ let leftAt = -Infinity;
 
 const mutations = new MutationObserver(() => changes++);
 const observe = (root) => mutations.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
-observe(document);
 addEventListener("scroll", () => changes++, { capture: true, passive: true });
 window.navigation?.addEventListener("navigate", (event) => {
   if (!event.destination.sameDocument && event.downloadRequest === null) leftAt = performance.now();
@@ -44,6 +43,7 @@ const moves = (animation) => !/color|shadow|background|outline|decoration|fill|s
 
 // Waits for one frame in which nothing changes. Returns whether there was one.
 async function becomesStill(patienceMs) {
+  observe(document); // each time, since a pop-up keeps its window when its first page arrives
   const deadline = performance.now() + patienceMs;
   do {
     const before = changes;

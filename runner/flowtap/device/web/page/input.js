@@ -35,8 +35,7 @@ function focusedField() {
   return control?.editable || element?.type === "range" || element?.localName === "select" ? element : undefined;
 }
 
-// On the document, since a pop-up keeps its window when its first page arrives.
-Object.defineProperty(document, Symbol.for("flowtap"), {
+Object.defineProperty(window, Symbol.for("flowtap"), {
   value: {
     async read(patienceMs) {
       const isStill = await becomesStill(patienceMs);
