@@ -121,7 +121,7 @@ def test_a_new_tab_is_followed_until_it_closes_or_the_flow_goes_back(web):
     }
     passed(web.run(pages, "- aiTap: Open\n- aiTap: Other\n- GoBack:\n- aiTap: Pop\n- aiTap: Pick\n- aiTap: Save"))
     assert web.told == ["other", "pop", "saved"]
-    passed(web.run(pages, "- aiTap: Open\n- aiTap: Save", options="forceSameTabNavigation: false"))
+    passed(web.run(pages, "- aiTap: Open\n- aiTap: Save", options="forceSameTabNavigation: false", mode="live"))
 
 
 def test_history_and_reloading(web):

@@ -163,7 +163,8 @@ class Messages:
         if self._before is None or previous is None or previous.fingerprint == screen.fingerprint:
             return
         gone, came = _texts_only_in(previous, screen), _texts_only_in(screen, previous)
-        if previous.busy or len(gone) > _MOST_AT_ONCE or not screen.is_at(previous.place()):
+        is_same_page = bool(screen.url) and (screen.url, screen.has_dialog) == (previous.url, previous.has_dialog)
+        if previous.busy or len(gone) > _MOST_AT_ONCE or not (is_same_page or screen.is_at(previous.place())):
             return
         old = {element.label for element in self._before.elements}
         for element in gone:
