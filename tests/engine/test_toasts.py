@@ -24,3 +24,9 @@ def test_a_phones_reader_refuses_a_step_about_a_toast(tmp_path, portal):
 def test_the_jar_sees_a_toast_on_a_phone(tmp_path):
     with Bench(tmp_path, "jar", emulator=False) as bench:
         passed(bench.run(SAVE + '- aiAssert: a toast "Draft saved" appears'))
+
+
+def test_an_absence_is_in_doubt_under_a_toast_that_cannot_be_read(tmp_path):
+    with Bench(tmp_path, emulator=False) as bench:
+        attempt = bench.run(SAVE + '- aiAssert: the text "Draft saved" is not visible')
+        assert (attempt.status, "toast" in failure(attempt).seen) == ("unsure", True)

@@ -129,6 +129,10 @@ class Observer:
         self._read_at, self._still, self._comparable = -math.inf, False, False
         self.actions += 1
 
+    def sees_unread_toast(self) -> bool:
+        with self.timing("read"):
+            return self._device.shows_unread_toast()
+
     def collect_toast(self) -> None:
         with self.timing("read"):
             if toast := self._device.take_toast():

@@ -13,7 +13,7 @@ from flowtap.assertions.judge import Judge, Verdict
 from flowtap.assertions.matchers import evaluate
 from flowtap.assertions.proof import is_absence, refusal
 from flowtap.assertions.secrets import evaluate_template
-from flowtap.assertions.types import Assertion, parts, with_branches_of
+from flowtap.assertions.types import Absent, Assertion, ErrorShowing, Not, parts, with_branches_of
 from flowtap.engine.context import StepContext
 from flowtap.engine.list_reader import read_list
 from flowtap.errors import CouldNotTell, FlowtapError, RecordingMiss, StepFailed
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from flowtap.screen.pixels import BlockHashes
 
 _MOST_EVIDENCE = 12
+_NO_ERROR = Not(ErrorShowing())
 _ASSERT_REST_S = 1.0
 _NEEDS_PIXELS = "it takes a screenshot to judge"
 
@@ -54,6 +55,8 @@ class _AssertionStep:
         observer, limits = self._context.observer, self._context.settings.limits
         if not (self._recorded or self._rule):
             self._context.require_model(self._step)
+        denied = self._denials()
+        has_unread_toast = bool(denied) and observer.sees_unread_toast()  # asked first, as a slow reading outlasts it
         for screen in observer.watch((self._step.wait_ms or limits.check_ms) / 1000):
             observed = observer.observe(screen)
             evaluation = self._find(observed)
@@ -72,9 +75,26 @@ class _AssertionStep:
             return self._end_with_verdict(self._verdicts.verdict_on(observed))
         if not evaluation.truth and self._is_replaced_on_review(observed):
             return None
+        if evaluation.truth and has_unread_toast and any(map(self._is_no_change, denied)):
+            evaluation = replace(evaluation, truth=None, seen="a toast that this reader cannot read, which may say it")
         if evaluation.truth:
             self._keep_exact_assertion(observed)
         return self._end_with_evaluation(evaluation)
+
+    def _denials(self) -> list[Assertion]:
+        """The parts of an exact aiAssert that a toast could make false."""
+        exact = None if self._step.wait_ms else self._recorded or self._rule
+        return [
+            part for part in (parts(exact.assertion) if exact else ()) if isinstance(part, Absent) or part == _NO_ERROR
+        ]
+
+    def _is_no_change(self, absence: Assertion) -> bool:
+        """Whether it held before the last action too. Wording that has left the screen was no toast."""
+        before = self._context.observer.before
+        return (
+            before is None
+            or evaluate_template(absence, Observation(before), self._context.variables).truth is not False
+        )
 
     def _find(self, observed: Observation) -> Evaluation | None:
         """Evaluate the recorded or rule-made assertion. None if neither applies."""
