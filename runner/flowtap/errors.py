@@ -36,7 +36,7 @@ class FlowError(FlowtapError):
     """A flow file, the project file or the command line is wrong. Exit code 2."""
 
 
-class StepFailed(FlowtapError):
+class StepFailed(FlowtapError, AssertionError):
     """The app did not do what the flow says. Exit code 1."""
 
     blame: Blame = "app"

@@ -24,7 +24,7 @@ from flowtap.engine.secret_steps import redact_result
 from flowtap.engine.step_results import blank_result, failure_of, status_of
 from flowtap.engine.step_runner import StepRunner
 from flowtap.errors import DeviceLost, FlowtapError, Interrupted
-from flowtap.flow.model import Assert, Call, Flow, Locate, Query, Script, Shell, Step, Task
+from flowtap.flow.model import Assert, Call, Custom, Flow, Locate, Query, Script, Shell, Step, Task
 from flowtap.flow.reader import variable_names
 from flowtap.llm import Models
 from flowtap.planning.reuse import Reuse
@@ -125,6 +125,7 @@ class Session:
             reuse=Reuse(flow.path, run.project.path) if reuses else None,
             review=run.review,
         )
+        self.custom = self._runner.custom
         self._opening = OpeningLaunch(flow, self._runner, driver, self.recordings, self.variables, self.stop)
         self.driver: Driver = self._runner.device  # it never shows a secret
         self.on_progress: Callable[[StepResult], None] = lambda result: None  # a step has begun, or has a new round
@@ -197,6 +198,8 @@ class Session:
     def finish(self) -> Attempt:
         """Give the verdict on all the steps that ran, and save their recordings."""
         attempt = self._attempt
+        if cleaned := self.custom.clean_up(self.on_step):
+            attempt.tasks.append(TaskResult(name="clean-up", line=cleaned[0].line, steps=cleaned))
         attempt.status = worst(step.status for step in attempt.steps)
         attempt.app, attempt.device_lost = self._runner.app, isinstance(self.error, DeviceLost)
         if attempt.status == "passed" and attempt.steps:
@@ -218,7 +221,8 @@ class Session:
         return attempt
 
     def close(self) -> None:
-        """Wait for the last screenshots. The connection stays open for the next session."""
+        """Clean up after custom steps, and wait for the last screenshots. The connection stays open."""
+        self.custom.clean_up(self.on_step)
         self._runner.close()
 
     def _redact(self) -> int:
@@ -271,7 +275,7 @@ class Session:
             self.recordings.confirm()
         if isinstance(step, Assert) and step.wait_ms is None and result.status in ("passed", "failed"):
             self._store(result.name, _midscene_verdict(step, result))
-        elif isinstance(step, Query | Locate | Shell | Script) and result.status == "passed":
+        elif isinstance(step, Query | Locate | Shell | Script | Custom) and result.status == "passed":
             # A command's output ends with a newline, which nobody means to type.
             self._store(result.name, result.data, result.data.rstrip("\r\n") if isinstance(step, Shell) else None)
         self._written.sweep(self._first_written)

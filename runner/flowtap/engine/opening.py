@@ -8,7 +8,7 @@ from flowtap.device.deadlines import attempts
 from flowtap.driver import Driver
 from flowtap.engine.step_runner import StepRunner
 from flowtap.errors import FlowtapError, NeedsModel, RecordingMiss, StepFailed
-from flowtap.flow.model import Act, Assert, Call, Do, Flow, Note, Query, Shell, Sleep, Step
+from flowtap.flow.model import Act, Assert, Call, Custom, Do, Flow, Note, Query, Shell, Sleep, Step
 from flowtap.planning.rules import actions_for
 from flowtap.recording.format import ActionRecording, BranchRecording
 from flowtap.recording.store import RecordingStore
@@ -136,6 +136,8 @@ class OpeningLaunch:
         return not scrolls or all(screen.find(each) for each in locators if isinstance(each, Target))
 
     def _is_preparation(self, step: Step) -> bool:
+        if isinstance(step, Custom):
+            return not step.function.asks_for("agent")
         if isinstance(step, Shell):
             return not self._device.may_change_screen(step.command)
         manages = isinstance(step, Do) and isinstance(step.action, AppAction) and not _launches(step)

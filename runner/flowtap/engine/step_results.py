@@ -8,7 +8,7 @@ from flowtap.engine.diagnosis import locate_failure
 from flowtap.engine.secrets import RedactingDriver
 from flowtap.engine.watchdog import Watchdog
 from flowtap.errors import DeviceError, FlowError, FlowtapError, Interrupted, NeedsModel, StepFailed, UnreadableScreen
-from flowtap.flow.model import Act, Assert, Call, Do, Locate, Note, Query, Script, Shell, Sleep, Step
+from flowtap.flow.model import Act, Assert, Call, Custom, Do, Locate, Note, Query, Script, Shell, Sleep, Step
 from flowtap.recording.format import Unrecordable
 from flowtap.redaction import Secrets
 from flowtap.results import Failure, PlannerName, Status, StepResult
@@ -77,6 +77,9 @@ def _heading(step: Step) -> tuple[str, str]:
             return "script", " ".join(step.code.split())
         case Note():
             return "note", step.title
+        case Custom():
+            arguments = ", ".join(f"{name}: {value}" for name, value in step.arguments.items())
+            return "custom", f"{step.function.name} ({arguments})" if arguments else step.function.name
         case Call():
             return "flow", step.flow.path.name
 

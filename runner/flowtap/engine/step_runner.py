@@ -17,12 +17,13 @@ from flowtap.engine.secrets import RedactingDriver
 from flowtap.engine.step_results import add_diagnosis, blank_result, cause_of, planner_of, report_failure
 from flowtap.engine.steps.act import offering_files, run_act, run_do, run_locate
 from flowtap.engine.steps.assertion import run_assertion
+from flowtap.engine.steps.custom import CustomCalls
 from flowtap.engine.steps.query import run_query
 from flowtap.engine.steps.sleep import run_sleep
 from flowtap.engine.toasts import refuse_if_about_toast
 from flowtap.engine.watchdog import Watchdog
 from flowtap.errors import DeviceLost, FlowtapError, Interrupted
-from flowtap.flow.model import Act, Assert, Call, Do, Handler, Locate, Note, Query, Script, Shell, Sleep, Step
+from flowtap.flow.model import Act, Assert, Call, Custom, Do, Handler, Locate, Note, Query, Script, Shell, Sleep, Step
 from flowtap.llm import ModelClient
 from flowtap.planning.reuse import Reuse
 from flowtap.recording.store import RecordingStore, StepRecording
@@ -64,6 +65,7 @@ class StepRunner:
         self._executor = self._executor_for(self.observer)
         self._screenshots = StepScreenshots(self.device, assets, settings, variables.secrets, written)
         self._executor.before_acting = lambda screen, located: self._screenshots.before(self._context, screen, located)
+        self.custom = CustomCalls(variables)
         self._context: StepContext
         self.error: FlowtapError | None = None  # of the last step
         self.app: str | None = None  # package and version, once a step has failed
@@ -139,6 +141,11 @@ class StepRunner:
             case Note():
                 context.result.notes += filter(None, [variables.fill(step.content)])
                 self.observer.look()
+            case Custom():
+                try:
+                    self.custom.run(step, context)
+                finally:  # its agent may have run other steps
+                    self._context, self.error = context, None
             case Call():
                 raise AssertionError("the session opens sub-flows")
 

@@ -13,6 +13,7 @@ from flowtap.flow.options import options_in, without
 from flowtap.flow.problems import InvalidFile, near_match, quoted
 from flowtap.flow.reader import FileReader
 from flowtap.flow.schema import schema
+from flowtap.flow.step_functions import CustomSteps
 from flowtap.flow.steps import read_steps
 
 MAX_CALL_DEPTH = 20
@@ -34,8 +35,8 @@ class _Subflow:
 class FlowFiles:
     """Reads flows. A sub-flow is read once, however many call it."""
 
-    def __init__(self, values: Mapping[str, str]) -> None:
-        self.values = values
+    def __init__(self, values: Mapping[str, str], custom_steps: CustomSteps | None = None) -> None:
+        self.values, self.custom_steps = values, custom_steps or CustomSteps()
         self._subflows: dict[tuple[Path, str], _Subflow | InvalidFile] = {}
         self._open: list[Path] = []
 
@@ -69,6 +70,7 @@ class FlowFiles:
         return flow, root
 
     def steps(self, reader: FileReader, listed: YamlNode | None) -> tuple[Step, ...]:
+        reader.custom_steps = self.custom_steps
         steps = read_steps(reader, listed, self._call)
         reader.step_count += len(steps)
         return steps

@@ -9,6 +9,7 @@ from flowtap.actions import Action
 
 if TYPE_CHECKING:
     from flowtap.flow.document import YamlNode
+    from flowtap.flow.step_functions import StepFunction
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,16 @@ class Note(_Step):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Custom(_Step):
+    """One of the project's own steps."""
+
+    function: "StepFunction"
+    arguments: Mapping[str, Any]
+    timeout_ms: float
+    name: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Call(_Step):
     """A sub-flow. Its steps are recorded beside its own file, once for all callers."""
 
@@ -130,7 +141,7 @@ class Call(_Step):
     inputs: Mapping[str, str] = field(default_factory=dict)  # with the sub-flow's defaults filled in
 
 
-Step = Act | Do | Assert | Query | Locate | Sleep | Shell | Script | Note | Call
+Step = Act | Do | Assert | Query | Locate | Sleep | Shell | Script | Note | Custom | Call
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,6 +11,7 @@ from flowtap.flow.document import Document, Scalar, YamlNode, typed
 from flowtap.flow.model import Flow, Position, Problem, Reference
 from flowtap.flow.problems import InvalidFile, in_order, near_match, quoted
 from flowtap.flow.schema import FILLED_AT_LOAD, Schema, violations
+from flowtap.flow.step_functions import CustomSteps
 from flowtap.variables import Variables, placeholders
 
 _FOREIGN_PLACEHOLDER = re.compile(r"(?<!\$)\$\{\w+:\w+\}")
@@ -25,6 +26,7 @@ class FileReader:
         self.references: dict[Reference, None] = {}
         self.defined: set[str] = set()  # the inputs, the columns, and the results of the steps read so far
         self.step_count = 0
+        self.custom_steps = CustomSteps()
         self._variables = Variables(values)
 
     def error(self, at: Position, message: str) -> None:

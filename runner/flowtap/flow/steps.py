@@ -8,6 +8,7 @@ from typing import Literal
 
 from flowtap.flow.action_steps import action_of
 from flowtap.flow.arguments import Arguments, Unusable
+from flowtap.flow.custom_steps import custom_functions, custom_step
 from flowtap.flow.document import YamlNode, typed
 from flowtap.flow.model import Act, Assert, Call, Do, Locate, Note, Query, Script, Shell, Sleep, Step
 from flowtap.flow.problems import near_match, quoted
@@ -37,6 +38,9 @@ def read_steps(reader: FileReader, listed: YamlNode | None, call: Callable[[Argu
 
 
 def _read_step(reader: FileReader, written: YamlNode, call: Callable[[Arguments], Call]) -> list[Step]:
+    custom = custom_functions(reader, written)
+    if function := next((custom[key] for key in written.entries if key in custom), None):
+        return [custom_step(reader, written, function)]
     key = _step_key(reader, written)
     kind = step_kinds()[key]
     if kind == "Finalize":
@@ -75,8 +79,9 @@ def _step_key(reader: FileReader, node: YamlNode) -> str:
     elif keys:
         return keys[0]
     elif node.entries:
-        key = next((key for key in node.entries if near_match(key, step_kinds())), next(iter(node.entries)))
-        reader.error(node.keys[key], f"unknown step {quoted(key)}{near_match(key, step_kinds())}")
+        known = [*step_kinds(), *custom_functions(reader, node)]
+        key = next((key for key in node.entries if near_match(key, known)), next(iter(node.entries)))
+        reader.error(node.keys[key], f"unknown step {quoted(key)}{near_match(key, known)}")
     elif node.text in step_kinds():
         reader.error(node.at, f'a step is a mapping; write "{node.text}:" with a colon')
     else:

@@ -18,6 +18,7 @@ from flowtap.flow.options import Options, merged, option_from_text, options_in, 
 from flowtap.flow.problems import quoted
 from flowtap.flow.reader import FileReader
 from flowtap.flow.schema import schema
+from flowtap.flow.step_functions import CustomSteps
 
 PROJECT_FILE = "flowtap.yaml"
 
@@ -157,7 +158,7 @@ def load_project(
     document = read_document(path or folder / PROJECT_FILE, None if path else b"")
     declared = document.root.entries.get("variables", YamlNode(document.root.at, {})).entries
     environment = {**_declared_values(declared), **environment}
-    reader, files = FileReader(document, environment), FlowFiles(environment)
+    reader, files = FileReader(document, environment), FlowFiles(environment, CustomSteps(path))
     root = _checked(reader, overrides)
     parts = root.entries
     own = options_in(root) | {name: parts[name] for name in _TOP_LEVEL_OPTIONS if name in parts}

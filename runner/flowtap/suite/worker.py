@@ -9,14 +9,16 @@ from functools import partial
 
 from flowtap.device.connection import Connection
 from flowtap.engine.step_results import failure_of, status_of
+from flowtap.engine.steps.custom import CustomCall, CustomCalls
 from flowtap.errors import CouldNotTell, DeviceError, DeviceLost, FlowtapError
 from flowtap.flow.model import Flow
 from flowtap.project import hook_flow, output_path
 from flowtap.redaction import Secrets
 from flowtap.report.console import StepListener
-from flowtap.results import Attempt, Failure, FlowResult, Usage
+from flowtap.results import Attempt, Failure, FlowResult, TaskResult, Usage
 from flowtap.session import RunContext, Session
 from flowtap.suite.midscene import redact_output, write_output
+from flowtap.variables import Variables
 
 
 class Worker:
@@ -27,18 +29,27 @@ class Worker:
         self.connection, self.serial = connection, connection.serial
         self._run_context, self._on_bad_hook = run_context, on_bad_hook
         self.trouble: DeviceError | None = None  # why the device can no longer be used
+        self._before_all: Flow | None = None
+        self._clean_up: list[CustomCall] = []  # of beforeAll's custom steps, which lasts until afterAll
         self.other_usage = Usage()  # of the set-up and tear-down that gave no result
 
     def set_up(self) -> bool:
         """Connect and run beforeAll. Returns whether the device is ready for flows."""
         self._connect()
-        hook = self._own(self._run_context.project.before_all)
+        hook = self._before_all = self._own(self._run_context.project.before_all)
         return not self.trouble and (hook is None or self._passes(hook.tasks[0].name, hook))
 
     def tear_down(self) -> None:
         hook = self._own(self._run_context.project.after_all)
         if hook and not self.trouble and not self._run_context.stop.requested:
             self._passes(hook.tasks[0].name, replace(hook, tasks=(), teardown=hook.tasks[0].steps))
+        if self._before_all and self._clean_up:
+            calls = CustomCalls(Variables(secrets=self._run_context.secrets()))
+            calls.pending = self._clean_up
+            task = TaskResult(name="clean-up", line=1, steps=calls.clean_up(lambda result: None))
+            if task.status != "passed":
+                name, attempt = f"clean-up on {self.serial}", Attempt(status=task.status, tasks=[task])
+                self._on_bad_hook(FlowResult(id=name, name=name, file=str(self._before_all.path), attempts=[attempt]))
 
     def attempt(self, load: Callable[[], Flow], row: int = 0, watch: StepListener | None = None) -> Attempt:
         """Run one attempt, and never raise. After device trouble it reconnects, or else sets `trouble`."""
@@ -80,6 +91,8 @@ class Worker:
             flow = load()
             session = Session(self._run_context, self.connection, flow, row=row)
             secrets, output = session.variables.secrets, output_path(session.project, flow, session.variables)
+            if flow is self._before_all:
+                session.custom.pending, session.custom.keeps_pending = self._clean_up, True
             if watch:
                 session.on_progress, session.on_step = watch.on_progress, watch.on_step
             attempt = session.run_flow()

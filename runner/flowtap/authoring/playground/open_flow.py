@@ -139,7 +139,8 @@ class OpenFlow:
 
     def open(self, path: Path) -> None:
         draft = self._draft
-        draft.project = replace(draft.project, files=FlowFiles(draft.project.environment))  # sub-flows are read anew
+        files = FlowFiles(draft.project.environment, draft.project.files.custom_steps)  # sub-flows are read anew
+        draft.project = replace(draft.project, files=files)
         load_flow(path, draft.project)  # which says what is wrong with a file, and where
         try:
             text = (_content(path) or b"").decode()

@@ -1,0 +1,1 @@
+"""flowtap from Python: the agent, and the decorator for a project's own steps."""
