@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -92,6 +93,10 @@ class Driver(ABC):
 
     def info(self) -> DeviceInfo:
         return DeviceInfo(serial=type(self).__name__)
+
+    def now(self) -> datetime:
+        """The date and time that the device's apps show, with no time zone. By default, this computer's."""
+        return datetime.now()
 
     def press(self, key: str) -> None:
         """Press a key, by its name in `actions.KEYS`."""

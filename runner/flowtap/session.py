@@ -5,7 +5,10 @@ with Session.open(RunContext(load_project()), lock=Path("cart.lock")) as session
     attempt = session.finish()
 """
 
+import os
+import random
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -24,6 +27,7 @@ from flowtap.engine.secret_steps import redact_result
 from flowtap.engine.step_results import blank_result, failure_of, status_of
 from flowtap.engine.step_runner import StepRunner
 from flowtap.errors import DeviceLost, FlowtapError, Interrupted
+from flowtap.expressions import Sources
 from flowtap.flow.model import Assert, Call, Custom, Flow, Locate, Query, Script, Shell, Step, Task
 from flowtap.flow.reader import variable_names
 from flowtap.llm import Models
@@ -68,6 +72,8 @@ class RunContext:
         self.models = Models(self.settings)
         self._referenced, self._serials = {*referenced, *project.secrecy}, serials
         self._known = KnownSecrets()
+        self.seed = random.randrange(10**9) if self.settings.seed is None else self.settings.seed
+        self._attempts: Counter[str] = Counter()
         self.written = WrittenFiles(self._known)
 
     def keep_redacted(self, output: OutputFolder) -> None:
@@ -85,9 +91,16 @@ class RunContext:
             shared=self._known,
         )
 
-    def variables(self, flow: Flow, serial: str, row: int) -> Variables:
+    def sources(self, flow: Flow, row: int, driver: Driver) -> Sources:
+        """The clock and seed of one attempt. A retry gets new values, since a sign-up cannot use an address twice."""
+        case = f"{os.path.relpath(flow.path, self.project.path.parent if self.project.path else None)} {row}"
+        self._attempts[case] += 1
+        seed = f"{self.seed} {case} {self._attempts[case]}"
+        return Sources(driver.now, driver.info().locale, lambda: seed)
+
+    def variables(self, flow: Flow, serial: str, row: int, sources: Sources | None = None) -> Variables:
         secrets = self.secrets(variable_names(flow))
-        variables = Variables(self.project.environment, secrets=secrets, rows=flow.rows)
+        variables = Variables(self.project.environment, secrets=secrets, rows=flow.rows, sources=sources or Sources())
         per_device = variables.fill(self.project.device_values(serial, self._serials or [serial]))
         variables.given = {**variables.given, **{name: secrets.conceal(name, v) for name, v in per_device.items()}}
         inputs = own_inputs(flow, row, variables)
@@ -111,10 +124,13 @@ class Session:
         self.project, self.stop = run.project, run.stop.fork()
         self._written, self._first_written = run.written, len(run.written)
         self.flow = flow = flow or blank_flow(run.project)
-        self.variables = run.variables(flow, connection.serial, row)
-        self.settings = settings = run.adjust(settings_for(run.project, flow, self.variables))
+        settings = run.adjust(settings_for(run.project, flow, run.variables(flow, connection.serial, row)))
         self.recordings = run.recordings(flow, settings.mode, row, lock)
         driver = connection.driver(settings.device)
+        # Only now is the device's date known, which a row or the context may use.
+        self.variables = run.variables(flow, connection.serial, row, run.sources(flow, row, driver))
+        self.settings = settings = run.adjust(settings_for(run.project, flow, self.variables))
+        self._seed = run.seed
         self.models = run.models.client(self.stop, driver.platform, settings)
         reuses = settings.reuse and settings.mode == "auto"
         self._runner = StepRunner(
@@ -211,6 +227,8 @@ class Session:
         self.close()
         if attempt.status == "passed":
             self.recordings.confirm()
+        if self.variables.generated:
+            attempt.notes.append(f"Values were generated from the seed {self._seed}: --seed {self._seed} repeats them.")
         version = self._redact()
         attempt.notes += self.recordings.save()
         if self.recordings.has_new:

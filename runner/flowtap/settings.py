@@ -59,6 +59,7 @@ class Limits:
 class Settings:
     mode: Mode = "auto"
     judge: bool = False  # in replay, let a model answer the checks and queries that cannot be recorded
+    seed: int | None = None  # for generated values; None is a new one for each run
     rules: bool = True
     reuse: bool = True  # of other flows' recordings
     model: ModelSettings | None = None

@@ -1,17 +1,19 @@
-"""`${name}` templates. A step's text stays a template until the step runs."""
+"""`${name}` and `${= expression}` templates. A step's text stays a template until the step runs."""
 
 import json
 import re
 import shlex
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, TypeVar, cast, get_args
 
 import msgspec
 
+from flowtap import expressions
 from flowtap.errors import FlowError
+from flowtap.expressions import Sources
 from flowtap.redaction import Secrets
 from flowtap.screen.locators.target import Place, Target
 
@@ -20,7 +22,10 @@ Change = Callable[[str], str]
 Fields = Mapping[type, Collection[str]]  # field names, by struct type
 
 # `$${` is the escape for a literal `${`.
-_PLACEHOLDER = re.compile(r"\$\$\{|\$\{\s*(?P<path>[^{}\s:][^{}:]*?)\s*(?::-(?P<default>[^{}]*))?\}")
+_EXPRESSION = r"""=(?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|[^{}"'])*+(?=\})|=[^{}]*+"""  # else with an open quote
+_PLACEHOLDER = re.compile(
+    rf"\$\$\{{|\$\{{\s*(?P<path>{_EXPRESSION}|[^{{}}\s:][^{{}}:]*?)\s*(?::-(?P<default>[^{{}}]*))?\}}"
+)
 _SHELL_QUOTING = re.compile(r"""\\.|['"]""", re.DOTALL)
 _SCRIPT_LITERAL = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?|true|false")
 # A comment, a whole string, or in the last group one that is still open.
@@ -43,6 +48,14 @@ class Placeholder:
     def name(self) -> str:
         """`order` for `${order.total}`."""
         return self.path.partition(".")[0]
+
+    @property
+    def expression(self) -> str | None:
+        return self.path[1:].strip() if self.path.startswith("=") else None
+
+    def reads(self) -> dict[str, bool]:
+        """The paths of the variables that it reads, and whether each must be set. Raises FlowError for bad syntax."""
+        return {self.path: self.default is None} if self.expression is None else expressions.names_in(self.expression)
 
 
 def placeholders(template: str) -> Iterator[Placeholder]:
@@ -147,6 +160,46 @@ class Variables:
     secrets: Secrets = field(default_factory=Secrets)
     rows: Sequence[Mapping[str, Any]] = ()  # of the flow's table
     in_step: Collection[str] = ()  # the values that the running step names, and that are not secret
+    sources: Sources = field(default_factory=Sources)
+    generated: bool = False  # `fake` has been used, so the seed matters
+    _step: int = 0
+    _part: str = ""  # of a mapping that is being filled
+    _evaluated: dict[tuple[str, str], tuple[Any, Any]] = field(default_factory=dict)
+
+    def next_step(self) -> None:
+        """Let `now`, `fake` and `totp` give new values. Within a step, one expression has one value."""
+        self._step += 1
+        self._evaluated.clear()
+
+    def evaluate(self, source: str, extra: Mapping[str, Any] = {}) -> Any:
+        """A bare expression's value as JSON data, with dates in ISO form. Raises FlowError.
+
+        What is made from a secret is a secret too, and comes back as a placeholder. A truth value never is.
+        """
+        secrets, known = self.secrets, {**self.given, **self.results, **self.inputs, **extra}
+        read = {
+            name: secrets.conceal(name, value) if isinstance(value, str) else secrets.conceal_result(name, value)
+            for name in expressions.names_in(source)
+            if (value := known.get(name, known)) is not known
+        }
+        key = source, self._part
+        if key not in self._evaluated or self._evaluated[key][0] != read:
+            self.generated |= "fake" in expressions.built_ins_in(source)
+            seed = f"{self.sources.seed()} {self._step} {key}"
+            sources = replace(self.sources, now=cache(self.sources.now), seed=lambda: seed)
+            self._evaluated[key] = read, _evaluate_hidden(source, read, sources, secrets)
+        return self._evaluated[key][1]
+
+    def data(self, templates: Any) -> Any:
+        """Fill nested lists and mappings. A text that is one placeholder and no more keeps its value's type."""
+        if isinstance(templates, list | tuple | dict):
+            return self._by_part(templates, self.data)
+        if not (isinstance(templates, str) and (match := _PLACEHOLDER.fullmatch(templates)) and match["path"]):
+            return self.fill(templates)
+        whole = Placeholder(match[0], match["path"], match["default"])
+        found = self._look_up(whole.path) if whole.expression is None else self.evaluate(whole.expression)
+        is_text = isinstance(found, str) or (found is None and whole.expression is None)
+        return self.value(whole) if is_text else self.secrets.conceal_result(whole.path.partition("=")[0], found)
 
     def store(self, name: str, value: Any) -> None:
         self.inputs.pop(name, None)
@@ -154,6 +207,12 @@ class Variables:
 
     def value(self, placeholder: Placeholder) -> str:
         """A placeholder's value. For a secret, that is a placeholder again, which is filled only when typed."""
+        if (source := placeholder.expression) is not None:
+            found = self.evaluate(source)
+            text = found if isinstance(found, str) else json.dumps(found, ensure_ascii=False)
+            if text.strip() and not self.secrets.named_in(text):
+                self.secrets.in_the_open.setdefault(text, _name_of(source))  # it may yet be typed as a password
+            return text
         found = self._look_up(placeholder.path)
         if found in (None, "") and placeholder.default == UNKNOWN:
             return UNKNOWN
@@ -172,6 +231,8 @@ class Variables:
         def filled(text: str) -> str:
             return _PLACEHOLDER.sub(self._replacement, text)
 
+        if isinstance(templates, dict):
+            return cast(T, self._by_part(templates, self.fill))
         # Recorded wording is compared with a redacted screen.
         return map_texts(templates, filled, _SCREEN_WORDING, lambda text: self.secrets.redact(filled(text)))
 
@@ -221,6 +282,17 @@ class Variables:
 
         return _PLACEHOLDER.sub(literal, template)
 
+    def _by_part(self, parts: Any, fill: Callable[[Any], Any]) -> Any:
+        """Fill each item under its own key, so that two fields with `fake.email()` get two addresses."""
+        outer, filled = self._part, {}
+        try:
+            for key, item in parts.items() if isinstance(parts, dict) else enumerate(parts):
+                self._part = f"{outer}.{key}"
+                filled[key] = fill(item)
+        finally:
+            self._part = outer
+        return filled if isinstance(parts, dict) else list(filled.values())
+
     def _replacement(self, match: re.Match[str]) -> str:
         return self.value(Placeholder(match[0], match["path"], match["default"])) if match["path"] else "${"
 
@@ -233,6 +305,37 @@ class Variables:
                 found = dict(zip(map(str, range(len(found))), found, strict=True))
             found = found.get(key) if isinstance(found, Mapping) else None
         return found
+
+
+def _evaluate_hidden(source: str, read: Mapping[str, Any], sources: Sources, secrets: Secrets) -> Any:
+    """An expression's value. It is secret if it would be another with placeholders in the secrets' place."""
+    real = map_texts(read, secrets.reveal)
+    try:
+        value = expressions.evaluate(source, real, sources)
+    except FlowError:
+        if real == read:
+            raise
+        expressions.evaluate(source, read, sources)  # this error can quote no part of a secret
+        raise FlowError(f"`{source}` cannot be worked out with the value of its secret") from None
+    is_secret = "totp" in expressions.built_ins_in(source) or "fake.password" in source
+    try:
+        is_secret |= real != read and map_texts(expressions.evaluate(source, read, sources), secrets.reveal) != value
+    except FlowError:
+        is_secret = True
+
+    def hidden(part: Any) -> Any:
+        if isinstance(part, list | dict):
+            return list(map(hidden, part)) if isinstance(part, list) else {key: hidden(part[key]) for key in part}
+        if is_secret and type(part) in (str, int, float) and str(part).strip():
+            return secrets.promote(_name_of(source), str(part))
+        return secrets.as_variables(part) if isinstance(part, str) else part
+
+    return hidden(value)
+
+
+def _name_of(source: str) -> str:
+    """What a secret's placeholder calls an expression: the expression itself, wherever a placeholder can hold it."""
+    return "= " + re.sub("[{}]", "", source)
 
 
 def _open_quote(command: str) -> str:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
+from datetime import date
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from flowtap.cli import echo
 from flowtap.device.connection import Address, Connection
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
     from flowtap.virtual import VirtualDevice
 _MOST_VIRTUAL = 64
 _FIRST_PORT = 5554  # in the serial, as for emulators
-_VIRTUAL = re.compile(r"virtual(?::(?P<count>\d{1,9}))?(?P<variations>(?:,realistic|,(?:bug|change|seed)=[^,]*)*)")
+_VIRTUAL = re.compile(
+    r"virtual(?::(?P<count>\d{1,9}))?(?P<variations>(?:,realistic|,(?:bug|change|seed|today)=[^,]*)*)"
+)
 
 
 @contextmanager
@@ -65,21 +68,23 @@ def is_virtual(name: str) -> bool:
 
 
 def virtual_devices(name: str, earlier: int = 0) -> list["VirtualDevice"]:
-    """Make virtual devices, not yet started, from virtual[:N][,realistic][,bug=NAME][,change=NAME][,seed=N]."""
+    """Make virtual devices, not yet started, from virtual[:N][,realistic][,bug=NAME][,change=NAME][,KEY=VALUE]."""
     from flowtap.virtual import INSTANT, REALISTIC, Phone, VirtualDevice
 
     match = _VIRTUAL.fullmatch(name)
     if not match or not 1 <= (count := int(match["count"] or 1)) <= _MOST_VIRTUAL:
         raise FlowError(
-            f"{name}: a virtual device is virtual[:N][,realistic][,bug=NAME][,change=NAME][,seed=N], "
+            f"{name}: a virtual device is virtual[:N][,realistic][,bug=NAME][,change=NAME][,seed=N][,today=DATE], "
             f"with N from 1 to {_MOST_VIRTUAL}"
         )
     words = match["variations"].split(",")
-    changes, bugs, seeds = (
-        [word.removeprefix(key) for word in words if word.startswith(key)] for key in ("change=", "bug=", "seed=")
+    changes, bugs, seeds, days = (
+        [word.removeprefix(key) for word in words if word.startswith(key)]
+        for key in ("change=", "bug=", "seed=", "today=")
     )
     try:
-        phones = [Phone(changes, bugs, int(seeds[-1]) if seeds else 0) for _ in range(count)]
+        dated: dict[str, Any] = {"today": _day(days[-1])} if days else {}
+        phones = [Phone(changes, bugs, int(seeds[-1]) if seeds else 0, **dated) for _ in range(count)]
     except ValueError as error:
         raise FlowError(f"{name}: {error}") from None
     latencies = REALISTIC if "realistic" in words else INSTANT
@@ -87,6 +92,13 @@ def virtual_devices(name: str, earlier: int = 0) -> list["VirtualDevice"]:
         VirtualDevice(latencies=latencies, phone=phone, serial=f"emulator-{_FIRST_PORT + 2 * number}")
         for number, phone in enumerate(phones, earlier)
     ]
+
+
+def _day(text: str) -> date:
+    with suppress(ValueError):
+        if 1971 <= (day := date.fromisoformat(text)).year <= 2999:
+            return day
+    raise ValueError("today is a date from 1971 to 2999, such as 2027-03-10")
 
 
 def _all_attached(settings: DeviceSettings) -> list[str]:

@@ -29,6 +29,7 @@ def _tags(_context: click.Context, _option: click.Parameter, given: tuple[str, .
 @shared_options
 @mode_option
 @click.option("--judge", is_flag=True, help="In replay, let a model answer the checks and queries that need one.")
+@click.option("--seed", type=click.IntRange(0), metavar="N", help="Generate the same values as an earlier run.")
 @out_option
 @open_option
 @click.option("--tag", "tags", multiple=True, callback=_tags, metavar="A,B", help="Only flows with one of these tags.")
@@ -53,6 +54,7 @@ def command(
     choices: Choices,
     mode: str | None,
     judge: bool,
+    seed: int | None,
     out: Path,
     show: bool,
     tags: list[str],
@@ -94,6 +96,7 @@ def command(
 
     switches = {"judge": judge, "web.headed": headed, "web.keepWindow": keep_window, "web.shareBrowserContext": shared}
     choices = choices.with_options({"mode": mode, **{name: "true" for name, is_on in switches.items() if is_on}})
+    choices = choices.with_options({"seed": None if seed is None else str(seed)})
     project = choices.project([base / (paths or setup)[0]], batch)
     suite = checked_suite(project, paths, base, batch, setup)
     ids = failed_last_time(out) if last_failed else None

@@ -13,14 +13,16 @@ from flowtap.stop import Signals
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="For adb connect. [default: a free one]")
 @click.option("--bug", "bugs", multiple=True, metavar="NAME", help="Seed a bug. May be repeated.")
 @click.option("--change", "changes", multiple=True, metavar="NAME", help="Make a harmless change. May be repeated.")
+@click.option("--today", metavar="DATE", help="The date on the device. [default: 2027-03-09]")
 @click.option("--realistic", is_flag=True, help="Be as slow as a real device.")
-def command(port: int, bugs: tuple[str, ...], changes: tuple[str, ...], realistic: bool) -> None:
+def command(port: int, bugs: tuple[str, ...], changes: tuple[str, ...], today: str | None, realistic: bool) -> None:
     """Leave a virtual device running for any `adb connect`."""
     from flowtap.cli.devices import virtual_devices
 
     variations = [
         *(f"bug={name}" for name in bugs),
         *(f"change={name}" for name in changes),
+        *([f"today={today}"] if today else []),
         *["realistic"] * realistic,
     ]
     (device,) = virtual_devices(",".join(["virtual", *variations]))

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from types import ModuleType
@@ -21,7 +22,7 @@ from flowtap.stop import Stop
 CALL_LIMIT_S = 300
 _CLOSE_LIMIT_S = 10
 _RETURNS = {"read": Screen, "screenshot": bytes, "info": DeviceInfo, "take_incidents": list, "diagnose": tuple}
-_RETURNS |= {"manage": str, "shell": str}
+_RETURNS |= {"manage": str, "shell": str, "now": datetime}
 
 
 @dataclass(frozen=True)

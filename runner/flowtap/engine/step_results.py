@@ -7,7 +7,7 @@ from flowtap.engine.context import StepContext
 from flowtap.engine.diagnosis import locate_failure
 from flowtap.engine.secrets import RedactingDriver
 from flowtap.engine.watchdog import Watchdog
-from flowtap.errors import DeviceError, FlowError, FlowtapError, Interrupted, NeedsModel, StepFailed, UnreadableScreen
+from flowtap.errors import DeviceError, FlowtapError, Interrupted, NeedsModel, StepFailed, UnreadableScreen
 from flowtap.flow.model import Act, Assert, Call, Custom, Do, Locate, Note, Query, Script, Shell, Sleep, Step
 from flowtap.recording.format import Unrecordable
 from flowtap.redaction import Secrets
@@ -21,7 +21,7 @@ _BY_EFFORT: tuple[PlannerName, ...] = ("model", "shared", "rules", "recording", 
 def blank_result(step: Step, variables: Variables) -> StepResult:
     """The result of a step that has not run."""
     kind, title = _heading(step)
-    with suppress(FlowError):  # a step that is skipped may refer to a result that never came
+    with suppress(FlowtapError):  # a step that is skipped may refer to a result that never came
         title = variables.fill(title)
     redact = variables.secrets.redact
     return StepResult(

@@ -76,6 +76,7 @@ class StepRunner:
         usage, model_s = self._models.usage, self._models.seconds
         self.observer.spent_s.clear()
         self.error = None
+        self._variables.next_step()
         result = blank_result(step, self._variables)
         result.start_ms, self._handlers.fired = _ms(started - self._started), result.handled
         self._context = StepContext(

@@ -1,12 +1,13 @@
 """The state of one file being read: its problems so far, and the variables that it uses."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from flowtap.device.registry import platform_of
 from flowtap.errors import FlowError
+from flowtap.expressions import names_in
 from flowtap.flow.document import Document, Scalar, YamlNode, typed
 from flowtap.flow.model import Flow, Position, Problem, Reference
 from flowtap.flow.problems import InvalidFile, in_order, near_match, quoted
@@ -54,12 +55,16 @@ class FileReader:
             return node.text
         for placeholder in placeholders(node.text):
             at = self.document.find(placeholder.text, node)
-            if placeholder.name in self.defined:
+            paths = self._read_by(placeholder.reads, at)
+            if any(path.partition(".")[0] in self.defined for path in paths):
                 self.error(at, f"{placeholder.text} is known only during the run, and this value is needed before it")
             try:
                 self._variables.value(placeholder)
-            except FlowError:
-                self.references[Reference(placeholder.path, at, "missing")] = None
+            except FlowError as error:
+                unset = [path for path in paths if placeholder.expression is None or path not in self._variables.given]
+                self.references |= dict.fromkeys(Reference(path, at, "missing") for path in unset)
+                if not unset:
+                    self.error(at, str(error))
         try:
             return self._variables.fill(node.text)
         except FlowError:
@@ -76,6 +81,11 @@ class FileReader:
             if "${" in scalar.text:
                 self.note_references(self._references_in(scalar))
 
+    def note_expression(self, node: YamlNode) -> None:
+        """Check a bare expression, and note the variables that it reads."""
+        paths = self._read_by(lambda: names_in(node.text), node.at)
+        self.note_references(Reference(path, node.at, "required" if paths[path] else "none") for path in paths)
+
     def note_references(self, references: Iterable[Reference]) -> None:
         for reference in references:
             supplied = reference.need == "required" and not self.defined.isdisjoint((reference.name, reference.path))
@@ -86,7 +96,15 @@ class FileReader:
             self.warn(scalar.at, f"{foreign} stays as it is; a variable is ${{NAME}} or ${{NAME:-default}}")
         for placeholder in dict.fromkeys(placeholders(scalar.text)):
             at = self.document.find(placeholder.text, scalar) if scalar.at.file == self.document.path else scalar.at
-            yield Reference(placeholder.path, at, "required" if placeholder.default is None else "none")
+            for path, is_required in self._read_by(placeholder.reads, at).items():
+                yield Reference(path, at, "required" if is_required else "none")
+
+    def _read_by(self, reads: Callable[[], dict[str, bool]], at: Position) -> dict[str, bool]:
+        try:
+            return reads()
+        except FlowError as error:
+            self.error(at, str(error))
+            return {}
 
     def _settled(self, node: YamlNode, schema: Any) -> YamlNode:
         if not schema:

@@ -28,6 +28,7 @@ from flowtap.variables import Variables, map_texts
 _GENERAL = {
     "mode": "mode",
     "judge": "judge",
+    "seed": "seed",
     "rules": "rules",
     "reuse": "reuseRecordings",
     "send_screenshots": "sendScreenshots",

@@ -15,7 +15,7 @@ _NOT_PROSE = {"id", "ids", "package", "device", "background", "look", "area", "c
 
 def without_secrets(variant: Variant, key: str, secrets: Secrets) -> Variant | None:
     """The variant for the step with this key, as it may be stored. None if it cannot do without a secret."""
-    named = {placeholder.path for placeholder in placeholders(key)}
+    named = {each.path if each.expression is None else f"= {each.expression}" for each in placeholders(key)}
     written = " ".join(key.split("${")[:1] + [rest.partition("}")[2] for rest in key.split("${")[1:]])
 
     def stored(text: str) -> str:
@@ -29,7 +29,9 @@ def without_secrets(variant: Variant, key: str, secrets: Secrets) -> Variant | N
             if hidden.is_part or not (is_new or hidden.value in secrets.shared.late):
                 return escaped(slot)
             # A replay may come here before it knows the secret. The variable fits the screen either way.
-            return f"${{{name}}}" if name in named else f"${{{name}:-{UNKNOWN}}}"
+            if name in named:
+                return f"${{{name}}}"
+            return UNKNOWN if name.startswith("=") else f"${{{name}:-{UNKNOWN}}}"
 
         return secrets.replace(secrets.redact(text), one, escaped)
 

@@ -41,7 +41,7 @@ class Log:
     def write(self, priority: str, tag: str, pid: int, text: str, buffer: str = "main", at: float = 0.0) -> None:
         if self._properties.get(f"log.tag.{tag}") == "S":
             return
-        at = at or time.time()
+        at = at or self._phone.time()
         with self._lock:
             self._buffers[buffer].extend(
                 LogLine(at, buffer, priority, tag, pid, message) for message in text.splitlines()

@@ -5,6 +5,7 @@ import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import datetime
 
 import msgspec
 
@@ -20,7 +21,7 @@ from flowtap.device.android.system import ScreenTimeout, await_boot, describe, w
 from flowtap.device.android.text_input import Clipboard, TextEntry, TextInput
 from flowtap.device.deadlines import budget
 from flowtap.driver import Driver, Gesture, Incident
-from flowtap.errors import FlowError, FlowtapError, StepFailed
+from flowtap.errors import DeviceError, FlowError, FlowtapError, StepFailed
 from flowtap.formatting import clipped
 from flowtap.results import DeviceInfo
 from flowtap.screen import Screen
@@ -66,6 +67,13 @@ class AndroidDriver(Driver):
 
     def info(self) -> DeviceInfo:
         return msgspec.structs.replace(self._info, reader=self._readers.current.name)
+
+    def now(self) -> datetime:
+        said = self._adb.query(["date", "+%Y-%m-%dT%H:%M:%S"]).stdout.strip()
+        try:
+            return datetime.fromisoformat(said)
+        except ValueError:
+            raise DeviceError(f"the device did not give its date: {clipped(said, 80)}") from None
 
     def read(self) -> Screen:
         return self._readers.read()

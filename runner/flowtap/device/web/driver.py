@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urljoin, urlsplit
@@ -30,6 +31,7 @@ from flowtap.stop import Stop
 T = TypeVar("T")
 
 _NAVIGATION: dict[str, Any] = {"wait_until": "commit", "timeout": LOAD_LIMIT_S * 1000}
+_NOW = "(d => [d.getFullYear(), d.getMonth() + 1, d.getDate(), d.getHours(), d.getMinutes(), d.getSeconds()])(new Date)"
 _CAPTURE_S = (1, 5, 15)
 _KEY_S = 0.1  # the most that one typed character may take
 
@@ -63,6 +65,11 @@ class WebDriver(Driver):
         settings = self._settings
         model = ", ".join(filter(None, [f"Chromium {self._browser.version}", settings.emulated]))
         return DeviceInfo(serial=settings.serial or "browser", model=model, locale=settings.locale)
+
+    def now(self) -> datetime:
+        if not self._open or not self._open[0].pages or self._open[0].prompt:
+            return datetime.now()
+        return datetime(*self._browser.call(self._evaluate(self._tabs, _NOW)))
 
     def read(self) -> Screen:
         window, self._last_read.was_still = self._browser.call(self._reader.read())

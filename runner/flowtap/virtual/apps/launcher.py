@@ -31,7 +31,8 @@ class Home(Page[Launcher]):
         cells = [self._shortcut(app) for app in self.app.system.apps.values() if app is not self.app]
         cells += [spacer() for _ in range(-len(cells) % _COLUMNS)]
         rows = (row(*cells[start : start + _COLUMNS]) for start in range(0, len(cells), _COLUMNS))
-        date = text("Tuesday, March 9", id="date", size=26, pad=(16, 32))
+        today = self.app.system.today
+        date = text(f"{today:%A, %B} {today.day}", id="date", size=26, pad=(16, 32))
         return scaffold(date, column(*rows, id="workspace", gap=24), id="launcher", fill="#dfe3fb", pad=(12, 12))
 
     def _shortcut(self, app: App) -> Widget:

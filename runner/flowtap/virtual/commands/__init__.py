@@ -34,7 +34,7 @@ def programs_of(android: Android) -> dict[str, Program]:
     programs["input"] = Input(android)
     services = {service: programs[name] for name, service in _SERVICE_OF.items()}
     programs |= {name: partial(_call, android, services, service) for name, service in _SERVICE_OF.items()}
-    return utilities(android.files) | programs | {"cmd": partial(_cmd, android, services)}
+    return utilities(android.files, android.phone.time) | programs | {"cmd": partial(_cmd, android, services)}
 
 
 def _cmd(android: Android, services: Mapping[str, Program], process: Process) -> int:

@@ -16,7 +16,7 @@ _COMPARISONS = {"-eq": operator.eq, "-ne": operator.ne, "-lt": operator.lt, "-le
 _COMPARISONS["-ge"] = operator.ge
 
 
-def utilities(files: Files) -> dict[str, Program]:
+def utilities(files: Files, clock: Callable[[], float]) -> dict[str, Program]:
     on_files: dict[str, Callable[[Files, Process], int]] = {
         "cat": _cat,
         "chmod": _chmod,
@@ -36,7 +36,7 @@ def utilities(files: Files) -> dict[str, Program]:
         "echo": _echo,
         "printf": _printf,
         "sleep": _sleep,
-        "date": _date,
+        "date": partial(_date, clock),
         "true": lambda _: 0,
         ":": lambda _: 0,
         "false": lambda _: 1,
@@ -101,8 +101,8 @@ def _sleep(process: Process) -> int:
     return 0
 
 
-def _date(process: Process) -> int:
-    now = time.time()
+def _date(clock: Callable[[], float], process: Process) -> int:
+    now = clock()
     form = process.args[-1].removeprefix("+") if process.args else "%a %b %d %H:%M:%S GMT %Y"
     nanoseconds = f"{int(now % 1 * 1e9):09d}"
     form = re.sub(r"%(\d?)N", lambda found: nanoseconds[: int(found[1] or 9)], form).replace("%s", str(int(now)))

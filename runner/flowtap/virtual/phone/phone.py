@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import io
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
 from operator import attrgetter
+from time import monotonic
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from flowtap.virtual.apps.browser import Browser
@@ -82,12 +83,13 @@ class Phone:
         start: str | None = Shop.package,
         size: tuple[int, int] = (1080, 2400),
         density: int = 420,
-        clock: Callable[[], float] = time.monotonic,
+        clock: Callable[[], float] = monotonic,
+        today: date = date(2027, 3, 9),
     ) -> None:
         switches = Switches(changes, bugs)
         self.size, self.density = switches.display or (size, density)
         self._lock = threading.RLock()
-        self._system = System(switches, data_seed, clock)
+        self._system = System(switches, data_seed, clock, today)
         self._display = Display(self._system, self.size, self.density)
         self._touchscreen = Touchscreen(self._system, self._display)
         if start:
@@ -105,6 +107,10 @@ class Phone:
         with self._reading() as system:
             yield system
             system.revision += 1
+
+    def time(self) -> float:
+        """Seconds since 1970, by the phone's own calendar."""
+        return self._system.time
 
     # Looking
 

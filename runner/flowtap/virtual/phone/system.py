@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import heapq
 import itertools
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from typing import Literal, NamedTuple, TypeVar
 
 from flowtap.virtual.apps import BUILT_IN
@@ -48,10 +48,11 @@ class Timings:
 
 
 class System:
-    def __init__(self, switches: Switches, data_seed: int, clock: Callable[[], float]) -> None:
+    def __init__(self, switches: Switches, data_seed: int, clock: Callable[[], float], today: date) -> None:
         self.switches = switches
         self.data_seed = data_seed
         self.now = clock()
+        self._epoch = datetime(today.year, today.month, today.day, 9, 30, tzinfo=UTC).timestamp() - self.now
         self.timings = Timings()
         self.revision = 0  # goes up whenever the screen may have changed
         self.awake = True
@@ -69,6 +70,15 @@ class System:
         self.apps: dict[str, App] = {kind.package: kind(self) for kind in BUILT_IN}
         self.foreground = self.apps[Launcher.package]
         self.go_home()
+
+    @property
+    def time(self) -> float:
+        """Seconds since 1970, for the shell, the log and the apps alike. The phone's time zone is UTC."""
+        return self._epoch + self._clock()
+
+    @property
+    def today(self) -> date:
+        return datetime.fromtimestamp(self.time, UTC).date()
 
     def app(self, kind: type[AppT]) -> AppT:
         app = self.apps[kind.package]
@@ -169,5 +179,5 @@ class System:
 
     def _report(self, kind: Literal["crash", "hang"], package: str, detail: str) -> None:
         pid = self.apps[package].pid if package in self.apps else None
-        self.incidents.append(Incident(kind, package, pid or next(self._serials), time.time(), detail, self.locked))
+        self.incidents.append(Incident(kind, package, pid or next(self._serials), self.time, detail, self.locked))
         del self.incidents[:-KEPT_EVENTS]

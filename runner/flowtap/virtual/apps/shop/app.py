@@ -56,7 +56,7 @@ class Shop(App):
 
     def __init__(self, system: System) -> None:
         super().__init__(system)
-        self.products = {product.name: product for product in catalogue(system.data_seed)}
+        self.products = {product.name: product for product in catalogue(system.data_seed, system.today)}
         self.scroll = Scroll()
         self.cart: dict[str, int] = {}
         self.favourites: set[str] = set()

@@ -6,8 +6,6 @@ import random
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-TODAY = date(2027, 3, 9)  # fixed, so that a recorded way through the calendar stays valid
-
 # Whole prices differ from each other and from the filters' limits, so a seed's cents never change an order or a match.
 _RANGE = {
     "Headphones": (
@@ -78,7 +76,7 @@ class Product:
         return all(word in words for word in query.casefold().split())
 
 
-def catalogue(seed: int) -> list[Product]:
+def catalogue(seed: int, today: date) -> list[Product]:
     """The products in their featured order, which takes from each category in turn."""
     chance = random.Random(seed)
     ranked = [
@@ -92,7 +90,7 @@ def catalogue(seed: int) -> list[Product]:
                 rating=chance.randint(38, 49) / 10,
                 reviews=chance.randint(12, 980),
                 stock=chance.randint(11, 60),
-                arrives=TODAY + timedelta(chance.randint(2, 9)),
+                arrives=today + timedelta(chance.randint(2, 9)),
             ),
         )
         for category, products in _RANGE.items()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
-from flowtap.virtual.apps.shop.catalogue import TODAY, long_date, money
+from flowtap.virtual.apps.shop.catalogue import long_date, money
 from flowtap.virtual.ui import kit
 from flowtap.virtual.ui.app import Page
 from flowtap.virtual.ui.date_picker import DatePicker
@@ -23,7 +23,7 @@ class CheckoutPage(Page["Shop"]):
         super().__init__(shop)
         self.recipient = Field("Full name")
         self.address = Field("Address")
-        self.delivery = TODAY + timedelta(3 + shop.system.data_seed % 5)
+        self.delivery = shop.system.today + timedelta(3 + shop.system.data_seed % 5)
         self.error = ""
 
     def build(self) -> Widget:
@@ -33,7 +33,7 @@ class CheckoutPage(Page["Shop"]):
             long_date(self.delivery),
             trail=kit.icon("calendar"),
             id="delivery_date",
-            on_tap=lambda: shop.show(DatePicker(shop, self.delivery, TODAY, self._pick)),
+            on_tap=lambda: shop.show(DatePicker(shop, self.delivery, shop.system.today, self._pick)),
             fill=PAPER,
             border=LINE,
             radius=12,
