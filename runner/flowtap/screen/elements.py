@@ -1,6 +1,6 @@
 """Nodes into elements: each control gets a role, the labels inside it, and the caption beside it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import cast
@@ -44,7 +44,8 @@ def content_of(stack: WindowStack) -> Content:
         nodes, has_overlay = expose(window, [*above, stack.keyboard] if stack.keyboard else above)
         groups = group(nodes)
         drafts = _without_backgrounds(_drafts(nodes, area(stack.display)))
-        elements += with_captions([_element(draft, *groups[draft.shown]) for draft in drafts])
+        parents = {shown.node: shown.parent.node for shown in nodes if shown.parent}
+        elements += with_captions([_element(draft, *groups[draft.shown], parents) for draft in drafts])
         taken_over, spinning = taken_over or has_overlay, spinning or window.loading
         # A bar with a value, or in a list's row, reports progress as data: nothing is loading.
         spinning = spinning or any(
@@ -160,7 +161,7 @@ def _distinct(texts: list[Text]) -> tuple[Text, ...]:
     return tuple(kept)
 
 
-def _element(draft: _Draft, row: Node | None, container: Node | None) -> Element:
+def _element(draft: _Draft, row: Node | None, container: Node | None, parents: Mapping[Node, Node]) -> Element:
     node, role, shown = draft.node, draft.role, draft.shown
     assert shown.point
     flags: dict[State, bool] = {
@@ -169,6 +170,7 @@ def _element(draft: _Draft, row: Node | None, container: Node | None) -> Element
         "focused": node.focused and role == "field",
         "disabled": not (node.enabled and shown.node.enabled),
         "password": node.password,
+        "struck": bool(draft.texts) and all(piece.node.struck for piece in draft.texts),
     }
     value = None
     if role == "field":
@@ -187,6 +189,7 @@ def _element(draft: _Draft, row: Node | None, container: Node | None) -> Element
         row=row,
         container=container,
         depth=draft.depth,
+        parents=parents,
     )
 
 
@@ -240,13 +243,10 @@ def with_captions(elements: Sequence[Element]) -> list[Element]:
     """Add each control's caption to its texts. The caption stays an element too."""
     tied = list(elements)
     for index, element in enumerate(elements):
-        if element.node.label:
+        if element.node.label or element.node.purpose == "header":  # the headers beside it name their columns
             continue
         if element.role == "field":
-            captions = (_field_caption(element, other) for other in reversed(elements[max(0, index - _REACH) : index]))
-            caption = next(filter(None, captions), None)
-            if caption and caption.text not in (piece.text for piece in element.texts):
-                tied[index] = replace(element, texts=(*element.texts, caption))
+            tied[index] = _captioned(element, elements[max(0, index - _REACH) : index])
         elif element.role in (*TOGGLES, "slider"):
             # A switch prints its state, but a radio button called "Off" is named so.
             own = tuple(p for p in element.texts if element.role == "radio" or p.text.casefold() not in _STATE_WORDS)
@@ -262,9 +262,24 @@ def with_captions(elements: Sequence[Element]) -> list[Element]:
     return tied
 
 
+def _captioned(field: Element, before: Sequence[Element]) -> Element:
+    for other in reversed(before):
+        wrapped = [node for node in other.node.walk() if node.editable] if other.role == "text" else []
+        if wrapped == [field.node] and field.value == other.label:  # a dump with no hints shows one as the text
+            field = replace(field, value="")
+        # A text around a field is that field's caption alone. Around several, it is what they hold.
+        caption = other.texts[0] if wrapped == [field.node] else None if wrapped else _field_caption(field, other)
+        if caption:
+            is_new = caption.text not in (piece.text for piece in field.texts)
+            return replace(field, texts=(*field.texts, caption)) if is_new else field
+    return field
+
+
 def _field_caption(field: Element, before: Element) -> Text | None:
     if before.role != "text" or len(before.label) > _LONGEST_CAPTION or before.container is not field.container:
         return None
+    if field.row and before.row and field.row is not before.row and field.row.purpose == "row":
+        return None  # an item that is being edited, under the item before it
     beside = same_line(before.bounds, field.bounds) and before.bounds[0] <= field.bounds[0]
     height = before.bounds[3] - before.bounds[1]
     above = -height < field.bounds[1] - before.bounds[3] <= height and abs(before.bounds[0] - field.bounds[0]) <= height

@@ -1,7 +1,7 @@
 """The platform-neutral UI tree, and the elements that people see in it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Literal
@@ -9,7 +9,7 @@ from typing import Literal
 Bounds = tuple[int, int, int, int]
 Point = tuple[int, int]
 Role = Literal["button", "field", "checkbox", "switch", "radio", "tab", "slider", "image", "text", "list", "surface"]
-State = Literal["checked", "selected", "focused", "disabled", "password"]
+State = Literal["checked", "selected", "focused", "disabled", "password", "struck"]
 
 # What a node is, on any platform. Buttons, fields and texts need none, since their flags and wording say it.
 Widget = Literal[
@@ -20,7 +20,7 @@ Widget = Literal[
 # What a node is for, where the platform's own interface gives it a fixed job.
 Purpose = Literal[
     "", "system_bar", "keyboard", "alert_panel", "title", "menu_entry", "confirm", "error_wait", "error_close",
-    "navigation", "row", "label", "alert", "status",
+    "navigation", "row", "header", "label", "alert", "status",
 ]  # fmt: skip
 # The platform's own hit test, where it has one. A blocked node can be seen, but something else takes its touches.
 Exposure = Literal["", "clear", "offscreen", "blocked", "covered"]
@@ -63,6 +63,8 @@ class Node:
     heading: int = 0  # its level, from 1
     column: str = ""  # the header above its table cell
     options: tuple[str, ...] = ()  # of a drop-down
+    struck: bool = False  # its text has a line through it
+    markup: str = ""  # "a.link li#first": what it is made of in a page, then the wrappers that hold nothing else
     exposure: Exposure = ""  # if a window has one, its nodes' bounds are whole, and may lie outside it
     point: Point | None = None  # where the hit test reached it
     ref: str = ""  # the driver's own name for it, which holds from one reading to the next
@@ -116,6 +118,7 @@ class Element:
     row: Node | None = None  # the list row or card that it belongs to
     container: Node | None = None  # the nearest scrollable area or list around it
     depth: int = 1  # 1, plus the elements that it lies within
+    parents: Mapping[Node, Node] = field(default_factory=dict, repr=False)  # of every node in its window
 
     @property
     def id(self) -> str:
@@ -178,6 +181,8 @@ def _xml_attributes(node: Node) -> str:
         "heading": node.heading,
         "column": node.column,
         "options": "\n".join(node.options),
+        "struck": node.struck,
+        "markup": node.markup,
         "exposure": node.exposure,
         "url": node.url,
         "pane-title": node.title,

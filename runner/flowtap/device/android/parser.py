@@ -139,6 +139,8 @@ def _node(attributes: Mapping[str, str], children: Sequence[Node]) -> Node:
         heading=int(heading) if (heading := get("heading", "")).isdecimal() else 2 * (heading == "true"),
         column=get("column", ""),
         options=tuple(get("options", "").splitlines()),
+        struck=get("struck") == "true",
+        markup=get("markup", ""),
         exposure=cast(Exposure, get("exposure", "")),
         url=get("url", ""),
         title=get("pane-title", ""),

@@ -6,6 +6,7 @@ const TOGGLE_ROLES = { checkbox: "checkbox", menuitemcheckbox: "checkbox", radio
 const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy"];
 const CURRENT = /^(?!.*\b(?:not|non|un|in)-)(?:[\w-]+-)?(?:active|selected|current)$/; // as most pages mark it, without ARIA
 const MOST_OPTIONS = 300;
+const MOST_CLASSES = 3;
 const LARGEST_SPINNER = 120;
 
 const collapsed = (text) => (text ?? "").replace(/\s+/g, " ").trim();
@@ -36,6 +37,14 @@ function idOf(element, inRow) {
   const given = [...TEST_IDS, "id", "name"].map((name) => element.getAttribute(name));
   const unstable = inRow ? /\d|[^\w.-]/ : /\d\d|[^\w.-]/;
   return given.find((id, index) => id && (index < TEST_IDS.length && !inRow ? true : !unstable.test(id)));
+}
+
+// An element as a CSS selector would name it, without names that are counted out or hashed.
+function markupOf(element) {
+  const isPlain = (name) => /^[a-z][a-z_-]*$/i.test(name);
+  const classes = [...element.classList].filter(isPlain).slice(0, MOST_CLASSES);
+  const id = [...TEST_IDS, "id"].map((name) => element.getAttribute(name) ?? "").find(isPlain);
+  return element.localName + (id ? `#${id}` : "") + classes.map((name) => `.${name}`).join("");
 }
 
 // For a control with no words, such as an icon, its classes are all that says what it does.

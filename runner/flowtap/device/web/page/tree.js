@@ -53,7 +53,7 @@ function visit(element, outer) {
 
   const isLeaf = node.editable || node.text !== undefined || /^(image|surface|progress)$/.test(node.widget);
   const children = isLeaf && !isOpen(element) ? [] : contentOf(element, innerScope(element, style, box, node, scope));
-  const own = { id: idOf(stands, scope.inRow), column: scope.column, ref: refOf(element) };
+  const own = { id: idOf(stands, scope.inRow), column: scope.column, markup: markupOf(element), ref: refOf(element) };
   if (isOpen(element)) return [{ kind: "listbox", widget: "list", bounds: box, children }];
   if (!(control || isLeaf)) return grouped(element, { ...node, ...own, children }, box, scope);
 
@@ -114,6 +114,8 @@ function innerScope(element, style, box, node, scope) {
   }
   if (node.purpose === "row" && isHeaderRow(element)) node.purpose = undefined;
   if (node.purpose && node.purpose !== "row") inner.purpose = node.purpose;
+  if ((element.localName === "tr" || role === "row") && isHeaderRow(element)) inner.purpose = "header";
+  inner.struck ||= style.textDecorationLine.includes("line-through");
   if (node.widget === "dialog") inner.purpose = inner.inRow = undefined;
   if (element.localName === "label" && element.control?.checkVisibility() && !node.clickable) inner.purpose = "label";
   inner.inList = node.widget === "list";
@@ -139,6 +141,7 @@ function grouped(element, node, box, scope) {
     const [only] = children;
     if (only.kind === "text") only.kind = node.kind;
     if (!only.clickable && !only.editable) only.id ??= node.id;
+    only.markup = `${only.markup ?? ""} ${node.markup}`.trim();
     return children;
   }
   node.bounds = areaOf(box) ? box : children.map((child) => child.bounds).reduce(around);
@@ -194,7 +197,7 @@ function sentenceOf(run, parent, scope) {
   const keepsTail = parts.length - last === 2 && !scope.inRow;
   const texts = (keepsTail ? run : run.slice(0, run.indexOf(parts[last]) + 1)).flatMap((part) => shownTexts(part, parent));
   const text = collapsed(texts.map((each) => each.data).join("")).slice(0, LONGEST_TEXT);
-  const node = { kind: "text", text, heading: scope.heading, column: scope.column, purpose: scope.purpose, ref: refOf(parent) };
+  const node = { kind: "text", text, heading: scope.heading, column: scope.column, purpose: scope.purpose, struck: scope.struck, ref: refOf(parent) };
   const shows = text && expose(node, parent, texts.flatMap(boxesOfText), scope, scope.reading);
   return [...(shows ? [node] : []), ...controls.flatMap((control) => visit(control, scope))];
 }
