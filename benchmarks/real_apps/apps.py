@@ -17,12 +17,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.real_apps import django_admin, ihatemoney, tiddlywiki, todomvc
+from benchmarks.real_apps import django_admin, fava, ihatemoney, roundup, tiddlywiki, todomvc
 from benchmarks.real_apps.definition import HERE, App, Bug
 
 __all__ = ["APPS", "App", "Bug", "Site", "serve"]
 
-APPS: dict[str, App] = {app.name: app for app in (django_admin.APP, todomvc.APP, tiddlywiki.APP, ihatemoney.APP)}
+APPS: dict[str, App] = {
+    app.name: app for app in (django_admin.APP, todomvc.APP, tiddlywiki.APP, ihatemoney.APP, fava.APP, roundup.APP)
+}
 CACHE = HERE.resolve().parents[1] / ".cache" / "real_apps"
 START_SECONDS = 60
 

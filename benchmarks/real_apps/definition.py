@@ -43,6 +43,8 @@ class App:
     # Puts the data folder back as it was at the start. A new browser does that for an app with a state script.
     reset: Callable[[Path], None] | None = None
     variables: Mapping[str, str] = field(default_factory=dict)
+    # Its flows and bugs were written without knowing what flowtap can record, so it is scored apart.
+    held_out: bool = False
 
     @property
     def releases(self) -> tuple[str, ...]:

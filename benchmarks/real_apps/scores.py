@@ -6,7 +6,8 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.real_apps.apps import APPS, App, Site, serve
@@ -18,11 +19,18 @@ _TIMED_TURNS = 3
 _ON_ANOTHER_RELEASE = ("survive", "stop", "blame the app", "act wrongly")
 
 
-def rows(quick: bool) -> Iterator[Row]:
+def rows(quick: bool, apps: Sequence[App] = tuple(APPS.values()), *, timed: bool = True) -> Iterator[Row]:
+    """The held-out apps get the same figures as the rest, apart from them."""
+    for held_out, prefix in ((False, ""), (True, "Held out: ")):
+        if group := [app for app in apps if app.held_out == held_out]:
+            yield from (replace(row, measure=prefix + row.measure) for row in _figures(group, quick, timed))
+
+
+def _figures(apps: Sequence[App], quick: bool, timed: bool) -> Iterator[Row]:
     counts: Counter[str] = Counter()
     replaying: dict[Path, Played] = {}
     with browser() as connection:
-        for app in APPS.values():
+        for app in apps:
             with serve(app, app.releases[0]) as site:
                 _healthy(site, connection, 1 if quick else _REPLAYS, replaying, counts)
             _seeded(app, connection, replaying, counts)
@@ -37,7 +45,8 @@ def rows(quick: bool) -> Iterator[Row]:
         yield Row(f"On the other release: {outcome}", f"{counts[outcome]} of {counts['moved']}")
     for outcome in _ON_ANOTHER_RELEASE[2:]:
         yield _never(f"On the other release: {outcome}", counts[outcome], counts["moved"])
-    yield from _beside_playwright(replaying, quick)
+    if timed and replaying:
+        yield from _beside_playwright(apps, replaying, quick)
 
 
 def _never(measure: str, count: int, of: int) -> Row:
@@ -87,10 +96,10 @@ def _other_release(site: Site, connection, replaying: dict[Path, Played], counts
             _tell(path, f"other release, {outcome}", played)
 
 
-def _beside_playwright(replaying: dict[Path, Played], quick: bool) -> Iterator[Row]:
+def _beside_playwright(apps: Sequence[App], replaying: dict[Path, Played], quick: bool) -> Iterator[Row]:
     """Whole processes with default settings, taking turns. The first two flows of each app that replay are timed."""
     ours, theirs = [], []
-    for app in APPS.values():
+    for app in apps:
         with serve(app, app.releases[0]) as site, tempfile.TemporaryDirectory() as out:
             for path in [path for path in app.flows if path in replaying][: 1 if quick else 2]:
                 flow = ["flowtap", "run", str(path), "--mode", "replay", "--out", out]
