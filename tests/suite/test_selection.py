@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -87,3 +88,21 @@ def test_shards_hold_each_flow_once_and_groups_whole_in_any_order_of_naming(grou
     for name in "gh":
         members = [case for case in cases if case.group == name]
         assert all([case for case in shard if case.group == name] in ([], members) for shard in shards)
+
+
+@pytest.mark.parametrize("members", ["drop.yaml", "drop.yaml, shake.yaml", "shake.yaml, drop.yaml"])
+def test_a_group_does_not_reorder_a_batch(cli, members):
+    for name in ("drop", "shake"):
+        cli.write(f"{name}.yaml", "- sleep: 1")
+    cli.project(f"groups: {{toy: [{members}]}}")
+    ran = cli("run drop.yaml shake.yaml drop.yaml --device virtual")
+    assert re.findall(r"\[\d/3\] (.+): passed", ran.output) == ["drop", "shake", "drop (2)"]
+
+
+def test_a_batch_file_keeps_a_flow_between_the_members_of_a_group(cli):
+    for name in "axb":
+        cli.write(f"{name}.yaml", "- sleep: 1", head=f"tags: [{name}]")
+    cli.project("groups: {pair: [a.yaml, b.yaml]}")
+    cli.write("batch.yml", "files: [a.yaml, x.yaml, b.yaml]")
+    for arguments, order in {"--config batch.yml": "axb", "--config batch.yml --tag b": "ab", "*.yaml": "abx"}.items():
+        assert re.findall(r"\] (.): passed", cli(f"run {arguments} --device virtual").output) == list(order)

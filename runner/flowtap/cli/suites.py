@@ -42,7 +42,7 @@ def checked_suite(
     """Load and check a suite, and print its warnings. Raises FlowError with every problem of every file."""
     validation = Validation(project, needs_values=True)
     validation.add(batch.warnings if batch else ())
-    suite = Suite(project)
+    suite = Suite(project, is_batch=batch is not None)
     suite.add(validation, validation.files(setup, base))
     suite.setup = list(suite.cases)
     files = validation.files(patterns, base)

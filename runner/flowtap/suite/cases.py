@@ -36,11 +36,12 @@ class Case:
     group: str | None
     address: Address  # the device that its own options ask for
     output: Path | None
+    named: bool = False  # by its own path, and not through a folder or a glob
 
 
 class Suite:
-    def __init__(self, project: Project) -> None:
-        self.project = project
+    def __init__(self, project: Project, *, is_batch: bool = False) -> None:
+        self.project, self.is_batch = project, is_batch
         self.cases: list[Case] = []
         self.setup: list[Case] = []  # the first cases, which prepare for the others
         self.files: set[Path] = set()  # that hold any of the steps
@@ -57,7 +58,7 @@ class Suite:
         for found in files:
             if flow := validation.flow(found.path, skip_subflow=not found.named):
                 with validation.noting():
-                    self.cases += self._cases_of(flow)
+                    self.cases += [replace(case, named=found.named) for case in self._cases_of(flow)]
         for hook in filter(None, (self.project.before_all, self.project.after_all)) if self.cases else ():
             with validation.noting():
                 self._admit(hook)
@@ -103,7 +104,7 @@ class Suite:
 
     def _admit(self, flow: Flow) -> None:
         self.referenced |= variable_names(flow)
-        self.files |= {flow.path, *steps_by_file(flow)}
+        self.files |= {flow.path, flow.rows_file or flow.path, *steps_by_file(flow)}
         RecordingStore(flow, self.settings.mode)  # raises for a damaged lock file
 
 
@@ -130,8 +131,9 @@ def select(suite: Suite, selection: Selection) -> list[Chain]:
         raise FlowError("there is no flow to run; sub-flows and the project file do not count")
     chains = []
     for chain in chains_of(suite, suite.cases):
-        if last := max((number for number, case in enumerate(chain, 1) if selection.wants(case)), default=0):
-            chains.append(chain[:last])
+        last = {case.group: place for place, case in enumerate(chain) if case.group and selection.wants(case)}
+        if kept := [c for place, c in enumerate(chain) if selection.wants(c) or place < last.get(c.group or "", 0)]:
+            chains.append(tuple(kept))
     if not chains:
         raise FlowError(_why_nothing(suite.cases, selection))
     if selection.ids is not None or selection.row:  # what is run again needs its set-up again
@@ -148,11 +150,38 @@ def digest_of(suite: Suite, selection: Selection) -> str:
 
 
 def chains_of(suite: Suite, cases: Sequence[Case]) -> list[Chain]:
-    """The cases as chains. A group takes the place of the first of its members to be named."""
-    chains: dict[object, list[Case]] = {}
+    """The cases as chains. A group takes the place of the first of its members to be named, unless it is listed."""
+    last_of = _listed_groups(suite, cases)
+    chains: dict[str | Case, list[Case]] = {}
+    opener, until = None, -1  # of the chain that runs from a listed group's first member to its last
+    for place, case in enumerate(cases):
+        key: str | Case = case.group or case
+        if case.group is None or case.group in last_of:
+            if opener is None or place > until or case.address != opener.address:
+                opener = case
+            key, until = opener, max(until, last_of.get(case.group or "", -1))
+        chains.setdefault(key, []).append(case)
+    return [
+        tuple(sorted(chain, key=lambda case: len(suite.group_before(case))) if isinstance(key, str) else chain)
+        for key, chain in chains.items()
+    ]
+
+
+def _listed_groups(suite: Suite, cases: Sequence[Case]) -> dict[str, int]:
+    """The last place of each group that keeps the order in which its members are named.
+
+    A batch file means its order, and so does naming a member twice. A shell's glob does neither.
+    """
+    members: dict[str, list[Case]] = {}
     for case in cases:
-        chains.setdefault(case.group or case, []).append(case)
-    return [tuple(sorted(chain, key=lambda case: len(suite.group_before(case)))) for chain in chains.values()]
+        members.setdefault(case.group or "", []).append(case)
+    listed = {
+        group
+        for group, each in members.items()
+        if all(case.named for case in each)
+        and (suite.is_batch or len({(case.path, case.row) for case in each}) < len(each))
+    }
+    return {case.group: place for place, case in enumerate(cases) if case.group and case.group in listed}
 
 
 def _shard(chains: list[Chain], index: int, count: int) -> list[Chain]:
