@@ -24,7 +24,7 @@ from flowtap.engine.context import Review
 from flowtap.engine.late_secrets import WrittenFiles
 from flowtap.engine.opening import OpeningLaunch
 from flowtap.engine.secret_steps import redact_result
-from flowtap.engine.step_results import blank_result, failure_of, status_of
+from flowtap.engine.step_results import blank_result, failure_of, status_of, tested_nothing
 from flowtap.engine.step_runner import StepRunner
 from flowtap.errors import DeviceLost, FlowtapError, Interrupted
 from flowtap.expressions import Sources
@@ -32,12 +32,12 @@ from flowtap.flow.model import Assert, Call, Custom, Flow, Locate, Query, Script
 from flowtap.flow.reader import variable_names
 from flowtap.llm import Models
 from flowtap.planning.reuse import Reuse
-from flowtap.project import Project, blank_flow, settings_for
+from flowtap.project import PROJECT_FILE, Project, blank_flow, settings_for
 from flowtap.recording.store import RecordingStore
 from flowtap.redaction import KnownSecrets, Secrets
 from flowtap.report.files import Assets
 from flowtap.report.output import OutputFolder
-from flowtap.results import Attempt, StepResult, TaskResult, worst
+from flowtap.results import Attempt, Failure, StepResult, TaskResult, worst
 from flowtap.screen import Screen
 from flowtap.settings import Mode, Settings
 from flowtap.stop import Stop
@@ -209,6 +209,8 @@ class Session:
             tasks += self._tasks(flow.tasks, None, live=all(task.status == "passed" for task in tasks))
             self.stop.set_limit(self.settings.limits.flow_s)  # a flow that ran out of time still cleans up
             tasks += hook("tear-down", flow.teardown, "teardown")
+            if flow.path.name != PROJECT_FILE and tested_nothing(self._attempt):
+                self._attempt.failure = Failure(blame="flow", message="no step of its tasks ran, so it tested nothing")
             return self.finish()
 
     def finish(self) -> Attempt:
@@ -216,7 +218,7 @@ class Session:
         attempt = self._attempt
         if cleaned := self.custom.clean_up(self.on_step):
             attempt.tasks.append(TaskResult(name="clean-up", line=cleaned[0].line, steps=cleaned))
-        attempt.status = worst(step.status for step in attempt.steps)
+        attempt.status = "unsure" if attempt.failure else worst(task.status for task in attempt.tasks)
         attempt.app, attempt.device_lost = self._runner.app, isinstance(self.error, DeviceLost)
         if attempt.status == "passed" and attempt.steps:
             try:

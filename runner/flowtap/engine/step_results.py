@@ -11,7 +11,7 @@ from flowtap.errors import DeviceError, FlowtapError, Interrupted, NeedsModel, S
 from flowtap.flow.model import Act, Assert, Call, Custom, Do, Locate, Note, Query, Script, Shell, Sleep, Step
 from flowtap.recording.format import Unrecordable
 from flowtap.redaction import Secrets
-from flowtap.results import Failure, PlannerName, Status, StepResult
+from flowtap.results import Attempt, Failure, PlannerName, Status, StepResult
 from flowtap.screen.changes import changes_between
 from flowtap.variables import Variables
 
@@ -33,6 +33,11 @@ def blank_result(step: Step, variables: Variables) -> StepResult:
         status="skipped",
         name=getattr(step, "name", None),
     )
+
+
+def tested_nothing(attempt: Attempt) -> bool:
+    """Whether an attempt would pass although only its set-up and tear-down ran."""
+    return all(task.status == "passed" for task in attempt.tasks) and all(step.phase for step in attempt.steps)
 
 
 def status_of(error: FlowtapError) -> Status:

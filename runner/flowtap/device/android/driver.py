@@ -17,12 +17,12 @@ from flowtap.device.android.jar import CHOOSE_JAR, JarRefused
 from flowtap.device.android.logs import Logs, RequestLog
 from flowtap.device.android.platform import AndroidSettings
 from flowtap.device.android.readers import Readers, Screenshots
+from flowtap.device.android.shell_errors import shell_error
 from flowtap.device.android.system import ScreenTimeout, await_boot, describe, wake
 from flowtap.device.android.text_input import Clipboard, TextEntry, TextInput
 from flowtap.device.deadlines import budget
 from flowtap.driver import Driver, Gesture, Incident
-from flowtap.errors import DeviceError, FlowError, FlowtapError, StepFailed
-from flowtap.formatting import clipped
+from flowtap.errors import DeviceError, FlowError, FlowtapError
 from flowtap.results import DeviceInfo
 from flowtap.screen import Screen
 
@@ -109,8 +109,7 @@ class AndroidDriver(Driver):
         self._inputs.note_sent()
         self._readers.display.forget_size()  # the command may have changed it
         if output.code or output.stderr:
-            reason = clipped(output.stderr.strip() or output.stdout.strip(), 400)
-            raise StepFailed(f"the shell command failed with exit code {output.code}: {reason}", log=output.text)
+            raise shell_error(output)
         return output.stdout
 
     def take_toast(self) -> str | None:

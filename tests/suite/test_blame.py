@@ -1,0 +1,34 @@
+"""Runs that show nothing about the app are neither green nor the app's failure."""
+
+import pytest
+
+from support.flows import failure
+
+
+@pytest.mark.parametrize(
+    "flow",
+    ["tasks: []", "tasks: [{name: a, flow: []}]", "android: {launch: com.example.shop}\ntasks: [{flow: [Finalize: ]}]"],
+)
+def test_a_flow_in_which_no_step_ran_validates_but_is_not_green(cli, flow):
+    cli.write("flow.yaml", flow)
+    assert cli("validate flow.yaml").code == 0
+    ran = cli("run flow.yaml --device virtual")
+    assert ran.code == 3 and "tested nothing" in ran.output
+    assert 'errors="1"' in (ran.out / "junit.xml").read_text()
+
+
+def test_a_shell_command_that_cannot_run_is_the_flows_fault(bench):
+    blames = {
+        "inptu tap 1 2": "flow",
+        "inptu tap 1 2 | cat": "flow",
+        "echo 'open": "flow",
+        "if true; then": "flow",
+        "pm frobnicate": "flow",
+        "settings put": "flow",
+        "cmd nothing": "flow",
+        "echo off | grep on": "app",
+        "cat /sdcard/export.csv": "app",
+    }
+    attempts = {command: bench.run(f'- runAdbShell: "{command}"') for command in blames}
+    assert {command: failure(attempt).blame for command, attempt in attempts.items()} == blames
+    assert {(failure(each).blame, each.status) for each in attempts.values()} == {("flow", "unsure"), ("app", "failed")}
