@@ -127,3 +127,12 @@ def test_anchors_and_merge_keys_share_options(folder):
 def test_content_stands_in_for_a_file_that_is_not_saved_yet(folder):
     flow = load_flow(folder.path / "new.yaml", content=folder.around("- ai: go").encode())
     assert (flow.path.name, flow.tasks[0].steps[0].goal) == ("new.yaml", "go")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["appId: com.example\n---\n- launchApp\n- tapOn: Go\n", "url: https://a.example\n---\n- back\n", "- launchApp\n"],
+)
+def test_a_maestro_flow_is_refused_as_what_it_is(folder, text):
+    (problem,) = folder.refusal(text)
+    assert problem.startswith("flow.yaml:1:1: this is a Maestro flow")

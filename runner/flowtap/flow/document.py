@@ -29,6 +29,10 @@ _LONGEST_NUMBER = 30
 MAX_BYTES = 1024 * 1024
 MAX_DEPTH = 50
 MAX_VALUES = 50_000  # with every alias written out
+MAESTRO = (
+    'this is a Maestro flow, which flowtap does not run. Write its commands as steps under "tasks", '
+    'such as "launch" for launchApp, "aiTap" for tapOn and "aiAssert" for assertVisible'
+)
 
 _CHARACTERS_PER_VALUE = 100  # a long text counts as several values, or its aliases could stand for gigabytes
 _LONGEST_SOURCE = 4000
@@ -116,7 +120,7 @@ class Document:
 
 
 def read_document(path: Path, content: bytes | None = None) -> Document:
-    text = _decoded(path, _read(path) if content is None else content)
+    text = _decoded(path, read_bytes(path) if content is None else _limited(path, content))
     lines = text.splitlines()
     composer = _Composer(path, events_of(text))
     try:
@@ -153,17 +157,21 @@ def _refusal(at: Position, message: str) -> InvalidFile:
     return InvalidFile([Problem(at, message)])
 
 
-def _read(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
+            return _limited(path, file.read(MAX_BYTES + 1))
     except OSError as error:
         raise _refusal(Position(path, 1, 1), f"cannot read the file: {error.strerror}") from None
 
 
-def _decoded(path: Path, content: bytes) -> str:
+def _limited(path: Path, content: bytes) -> bytes:
     if len(content) > MAX_BYTES:
         raise _refusal(Position(path, 1, 1), f"the file is larger than the limit of {MAX_BYTES // 2**20} MiB")
+    return content
+
+
+def _decoded(path: Path, content: bytes) -> str:
     try:
         return str(Reader(content).buffer[:-1].removeprefix("\ufeff"))
     except ReaderError as error:
@@ -210,6 +218,8 @@ class _Composer:
         for event in self._events:
             if isinstance(event, yaml.NodeEvent):
                 node = self._node(event, 1)
+                if root and node.items and not root.keys.keys().isdisjoint(("appId", "url")):
+                    raise _refusal(root.at, MAESTRO)
                 if root and node.value is not None:
                     raise _refusal(node.at, "a second YAML document starts here; a file holds one")
                 root = root or node

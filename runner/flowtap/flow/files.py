@@ -7,17 +7,19 @@ from pathlib import Path
 
 from flowtap.device.registry import PLATFORMS, SECTIONS, platform_of
 from flowtap.flow.arguments import Arguments, Unusable
-from flowtap.flow.document import YamlNode, read_document
+from flowtap.flow.document import MAESTRO, YamlNode, read_document
 from flowtap.flow.model import Call, Flow, Problem, Step, Task
 from flowtap.flow.options import options_in, without
 from flowtap.flow.problems import InvalidFile, near_match, quoted
 from flowtap.flow.reader import FileReader
+from flowtap.flow.rows import read_rows
 from flowtap.flow.schema import schema
 from flowtap.flow.step_functions import CustomSteps
 from flowtap.flow.steps import read_steps
 
 MAX_CALL_DEPTH = 20
 MAX_STEPS = 50_000  # with every sub-flow written out
+_MAESTRO_COMMANDS = ("launchApp", "tapOn", "assertVisible", "inputText")
 _MIDSCENE_PLATFORMS = {
     "ios": "iOS",
     "harmony": "HarmonyOS",
@@ -45,7 +47,7 @@ class FlowFiles:
         root = checked_outline(reader, without(reader.document.root, overridden))
         parts = root.entries
         inputs = _inputs(reader, parts["inputs"]) if "inputs" in parts else None
-        rows = _rows(reader, parts["rows"]) if "rows" in parts else ()
+        rows, rows_file = read_rows(reader, parts["rows"]) if "rows" in parts else ((), None)
         reader.defined.update(inputs or (), *rows[:1])
         self._open.append(Path(os.path.realpath(reader.document.path)))
         try:
@@ -63,6 +65,7 @@ class FlowFiles:
             teardown=teardown,
             tags=tuple(tag.text for tag in parts["tags"].listed()) if "tags" in parts else (),
             rows=rows,
+            rows_file=rows_file,
             inputs=inputs,
             options=options_in(root),
             own_names=frozenset(reader.defined),
@@ -146,15 +149,6 @@ def _inputs(reader: FileReader, declared: YamlNode) -> dict[str, str | None]:
     return {name: None if node.value is None else node.text for name, node in declared.entries.items()}
 
 
-def _rows(reader: FileReader, table: YamlNode) -> tuple[dict[str, str], ...]:
-    columns = dict.fromkeys(name for row in table.items for name in row.entries)
-    for row in table.items:
-        if missing := next((name for name in columns if name not in row.entries), None):
-            reader.error(row.at, f"this row has no {quoted(missing)}, which another row has")
-    reader.note_templates(table)
-    return tuple({name: node.text for name, node in row.entries.items()} for row in table.items)
-
-
 def checked_outline(reader: FileReader, root: YamlNode) -> YamlNode:
     """Check everything but the steps. A file that is not a flow at all gets one message that says so."""
     if problem := _why_no_flow(reader.document.root):
@@ -165,6 +159,9 @@ def checked_outline(reader: FileReader, root: YamlNode) -> YamlNode:
 def _why_no_flow(root: YamlNode) -> Problem | None:
     if root.value is None:
         return Problem(root.at, 'the file is empty; a flow needs "tasks"')
+    commands = {name for item in root.items for name in item.keys or [item.text]}
+    if not commands.isdisjoint(_MAESTRO_COMMANDS) or ("appId" in root.keys and "tasks" not in root.keys):
+        return Problem(root.at, MAESTRO)
     if not isinstance(root.value, dict):
         return Problem(root.at, f'a flow is a mapping with "{platform_of().section}" and "tasks" at the top level')
     for key, at in root.keys.items():

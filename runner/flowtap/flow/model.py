@@ -171,6 +171,7 @@ class Flow:
     handlers: tuple[Handler, ...] = ()
     tags: tuple[str, ...] = ()
     rows: tuple[Mapping[str, Any], ...] = ()
+    rows_file: Path | None = None
     inputs: Mapping[str, str | None] | None = None  # set for a sub-flow: each default, or None where there is none
     options: Mapping[str, "YamlNode"] = field(default_factory=dict)  # its own; `settings_for` reads them
     own_names: frozenset[str] = frozenset()  # of its inputs, columns and named results
