@@ -27,6 +27,7 @@ _BENCHMARKS = {
     "playground_latency": ("quick",),
     "report_load": ("quick",),
     "real_apps": ("quick",),
+    "goals": ("quick",),
     "real_screens": ("corpus",),
     "screen_tests": ("corpus",),
     "queries": ("corpus",),

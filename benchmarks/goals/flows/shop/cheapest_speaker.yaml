@@ -1,0 +1,6 @@
+android:
+  launch: shop://products
+tasks:
+  - name: cheapest speaker
+    flow:
+      - aiAction: add the cheapest speaker to the cart

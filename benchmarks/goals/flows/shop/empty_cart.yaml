@@ -1,0 +1,6 @@
+android:
+  launch: shop://cart
+tasks:
+  - name: empty cart
+    flow:
+      - aiAction: delete every item in the cart
