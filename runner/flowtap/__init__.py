@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from flowtap.api.agent import Agent
     from flowtap.api.decorator import step
     from flowtap.errors import CouldNotTell, FlowError, StepFailed
     from flowtap.screen import Screen
 
-__all__ = ["CouldNotTell", "FlowError", "Screen", "StepFailed", "step"]
+__all__ = ["Agent", "CouldNotTell", "FlowError", "Screen", "StepFailed", "step"]
 
-_MODULES = {"Screen": "screen", "step": "api.decorator"}
+_MODULES = {"Agent": "api.agent", "Screen": "screen", "step": "api.decorator"}
 
 
 def __getattr__(name: str) -> object:

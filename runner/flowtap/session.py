@@ -37,7 +37,7 @@ from flowtap.recording.store import RecordingStore
 from flowtap.redaction import KnownSecrets, Secrets
 from flowtap.report.files import Assets
 from flowtap.report.output import OutputFolder
-from flowtap.results import Attempt, Failure, StepResult, TaskResult, worst
+from flowtap.results import Attempt, Failure, Status, StepResult, TaskResult, worst
 from flowtap.screen import Screen
 from flowtap.settings import Mode, Settings
 from flowtap.stop import Stop
@@ -142,6 +142,7 @@ class Session:
             review=run.review,
         )
         self.custom = self._runner.custom
+        self.custom.session = self
         self._opening = OpeningLaunch(flow, self._runner, driver, self.recordings, self.variables, self.stop)
         self.driver: Driver = self._runner.device  # it never shows a secret
         self.on_progress: Callable[[StepResult], None] = lambda result: None  # a step has begun, or has a new round
@@ -182,9 +183,14 @@ class Session:
         self._runner.observer.expire()
         return self._runner.observer.loaded()
 
-    def run(self, step: Step, phase: Phase | None = None) -> StepResult:
-        """Run one step. For a sub-flow, the result is that of its first step that did not pass, or of its last."""
+    def run(self, step: Step, phase: Phase | None = None, *, watching_launch: bool = False) -> StepResult:
+        """Run one step. For a sub-flow, the result is that of its first step that did not pass, or of its last.
+
+        With `watching_launch`, an app that the first launch leaves on the wrong screen is restarted, as in a flow.
+        """
         self._runner.error = None
+        if watching_launch:
+            self._opening.expect(step)
         if isinstance(step, Call):
             self.recordings.include(step.flow)
         results = self._step(step, None, phase, live=True) or [
@@ -195,6 +201,16 @@ class Session:
         self._attempt.tasks[-1].steps += results
         self._redact()
         return next((result for result in results if result.status != "passed"), results[-1])
+
+    def run_inside(self, step: Step) -> list[StepResult]:
+        """Run a step for the custom step that is running. No listener hears of it, and the attempt does not list it."""
+        listeners, self.on_step, self.on_progress = (self.on_step, self.on_progress), _ignore, _ignore
+        try:
+            if isinstance(step, Call):
+                self.recordings.include(step.flow)
+            return self._step(step, None, None, live=True)
+        finally:
+            self.on_step, self.on_progress = listeners
 
     def run_flow(self) -> Attempt:
         """Run the flow's set-up, tasks and tear-down, and finish."""
@@ -213,12 +229,18 @@ class Session:
                 self._attempt.failure = Failure(blame="flow", message="no step of its tasks ran, so it tested nothing")
             return self.finish()
 
-    def finish(self) -> Attempt:
-        """Give the verdict on all the steps that ran, and save their recordings."""
+    def finish(self, status: Status | None = None, failure: Failure | None = None) -> Attempt:
+        """Give the verdict on all the steps that ran, and save their recordings.
+
+        A caller that judges its own steps gives its `status`, and any `failure` that is no step's.
+        """
         attempt = self._attempt
         if cleaned := self.custom.clean_up(self.on_step):
             attempt.tasks.append(TaskResult(name="clean-up", line=cleaned[0].line, steps=cleaned))
         attempt.status = "unsure" if attempt.failure else worst(task.status for task in attempt.tasks)
+        if status:
+            hooks = (step.status for step in attempt.steps if step.phase and step.failure)
+            attempt.status, attempt.failure = worst([status, *hooks]), failure
         attempt.app, attempt.device_lost = self._runner.app, isinstance(self.error, DeviceLost)
         if attempt.status == "passed" and attempt.steps:
             try:
@@ -308,6 +330,10 @@ class Session:
             self.variables.store(name, value if as_variable is None else as_variable)
         else:
             self._unnamed += 1
+
+
+def _ignore(result: StepResult) -> None:
+    pass
 
 
 def own_inputs(flow: Flow, row: int, variables: Variables) -> dict[str, Any]:

@@ -20,7 +20,13 @@ def step(name: str, *, timeout: float = 120_000) -> Callable[[F], F]:
         raise ValueError("a step's timeout is a number of milliseconds above 0")
 
     def declare(function: F) -> F:
-        DECLARED.append(StepFunction(name, function, timeout))
+        DECLARED.append(StepFunction(name, function, timeout, _inner_agent))
         return function
 
     return declare
+
+
+def _inner_agent(session: Any, call: Any) -> object:
+    from flowtap.api.inner import InnerAgent
+
+    return InnerAgent(session, call)

@@ -45,6 +45,10 @@ class OpeningLaunch:
         self._used: set[str] = set()  # apps whose screen is the flow's own doing
         self._resumed: tuple[Step, str] | None = None  # the opening launch and its package, until the first step
 
+    def expect(self, step: Step) -> None:
+        """Take a step that is not in the flow's file for the flow's next."""
+        self._ahead = list(_flattened([step]))
+
     def run(self, step: Step, following: Step | None, on_progress: _Progress) -> StepResult:
         observer = self._runner.observer
         inputs = observer.actions

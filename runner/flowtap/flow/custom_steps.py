@@ -4,7 +4,6 @@ import inspect
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 
@@ -19,7 +18,7 @@ from flowtap.flow.problems import InvalidFile, near_match, quoted
 from flowtap.flow.reader import FileReader
 from flowtap.flow.schema import step_kinds
 from flowtap.flow.step_functions import StepFunction
-from flowtap.variables import Variables, map_texts, placeholders
+from flowtap.variables import Variables, placeholders
 
 _OPTIONS = {
     "name": {"description": "The name of this step's result.", "type": ["string", "number", "boolean"]},
@@ -62,18 +61,12 @@ def filled_arguments(step: Custom, variables: Variables) -> dict[str, Any]:
     """The values to call the function with, secrets revealed. Raises FlowError for one of the wrong type."""
 
     def filled(value: Any, wanted: types.Type) -> Any:
-        if not isinstance(value, str):
-            return value
-        data = text = variables.fill(value)
-        is_variable = [each.text for each in placeholders(value)] == [value]
-        is_untyped = isinstance(wanted, types.AnyType)
-        if is_variable and not _takes_text(wanted) and (not is_untyped or text.startswith(("{", "["))):
-            with suppress(ValueError):  # a result that is a list or a mapping is passed as one
-                data = json.loads(text)
-        return map_texts(data, variables.secrets.reveal)
+        if isinstance(value, str):
+            return variables.secrets.reveal(value)
+        return json.dumps(value) if value is not None and _takes_text(wanted) else value
 
     values = {}
-    for name, value in step.arguments.items():
+    for name, value in variables.data(dict(step.arguments)).items():
         parameter = step.function.parameter(name)
         assert parameter is not None
         try:

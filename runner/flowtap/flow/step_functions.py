@@ -34,6 +34,7 @@ class StepFunction:
     name: str
     function: Callable[..., Any]
     timeout_ms: float
+    agent_for: Callable[[Any, Any], object]  # from the session and the running call, which lie in layers above
 
     @cached_property
     def _signature(self) -> Mapping[str, inspect.Parameter]:

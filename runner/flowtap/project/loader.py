@@ -94,6 +94,7 @@ def parse_steps(written: str | dict[str, Any], path: Path, project: Project | No
     reader = FileReader(read_document(path, text.encode(errors="replace")), project.environment, project.platform)
     root = reader.document.root
     steps = project.files.steps(reader, YamlNode(root.at, root.listed()))
+    reader.refuse_missing()
     reader.finish()
     return steps
 

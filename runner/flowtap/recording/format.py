@@ -73,6 +73,7 @@ Variant = ActionRecording | BranchRecording | AssertionRecording | QueryRecordin
 class Entry(_Data, frozen=True):
     step: str
     recordings: tuple[Variant, ...] = ()
+    test: str = ""  # in the lock file of a Python module, the function that the step belongs to
 
 
 class Lock(_Data, frozen=True):

@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -25,6 +26,7 @@ from flowtap.variables import Variables, escaped, placeholders, template_of, tex
 
 V = TypeVar("V", bound=Variant)
 _MAX_VARIANTS = 40
+_NO_ROW = -1
 
 
 @dataclass(frozen=True)
@@ -166,6 +168,7 @@ class _Slot:
     stored: tuple[Variant, ...]
     reused: bool  # other flows run this step too
     confirmed: list[Edit] = field(default_factory=list)
+    twins: Sequence["_Slot"] | None = None  # in Python, the earlier steps with the same words
 
 
 @dataclass
@@ -174,6 +177,9 @@ class _LockFile:
     match: Callable[[Sequence[str], Sequence[str]], dict[int, int]]  # the stored position for each step
     complete: bool  # every step of its file has a slot, so any other entry is out of date
     slots: list[_Slot] = field(default_factory=list)
+    entries: tuple[Entry, ...] = ()  # as stored, for steps that come one at a time
+    test: str | None = None  # set for Python's steps, which take only the entries of this test
+    shared: bool = False
 
 
 class RecordingStore:
@@ -183,10 +189,10 @@ class RecordingStore:
     """
 
     def __init__(self, flow: Flow, mode: Mode, row: int = 0, lock: Path | None = None) -> None:
-        self._flow, self._mode, self._row = flow, mode, row
+        self._flow, self._mode, self.row = flow, mode, row
         self._slots: dict[int, _Slot] = {}  # by the step's identity, since texts repeat
         self._pending: list[tuple[_Slot, Edit]] = []
-        self._loose, self._loose_entries = _LockFile(lock, by_occurrence, complete=False), self._read(lock)
+        self._loose = _LockFile(lock, by_occurrence, complete=False, entries=self._read(lock))
         self._files = [self._loose]
         self.include(flow)
 
@@ -204,6 +210,19 @@ class RecordingStore:
                 lock.slots.append(_Slot(step, keys[index], stored, reused=file != self._flow.path))
                 self._slots[id(step)] = lock.slots[-1]
 
+    @contextmanager
+    def in_script(self, lock: Path | None, test: str, *, shared: bool) -> Iterator[None]:
+        """Record the steps from outside any flow among one test's entries. With `shared`, many flows run them."""
+        file = next((each for each in self._files if (each.path, each.test) == (lock, test)), None)
+        if file is None:
+            entries = tuple(entry for entry in self._read(lock) if entry.test == test)
+            self._files.append(file := _LockFile(lock, by_occurrence, False, [], entries, test, shared))
+        outer, self._loose = self._loose, file
+        try:
+            yield
+        finally:
+            self._loose = outer
+
     def covers(self, step: Step) -> TypeGuard[Recordable]:
         return isinstance(step, Recordable) and is_recordable(step) and step.cacheable and self._mode != "live"
 
@@ -216,16 +235,20 @@ class RecordingStore:
         if self._mode == "record":
             variants = self._edited((), slot)
             # This device's old variants are dropped, unless other callers of the step may need them.
-            superseded = tuple(v for v in slot.stored if (v.device, v.row) == (device, self._row) and v not in variants)
+            superseded = tuple(v for v in slot.stored if (v.device, v.row) == (device, self.row) and v not in variants)
             self._pending += [] if slot.reused else [(slot, Edit(drop=superseded))]
+        reused = slot.reused
+        if slot.twins is not None:
+            slot.reused = True  # a loop may bring it back on another screen
+            variants += self._borrowed(slot.twins)
         return StepRecording(
             key=slot.key,
             variants=variants,
             superseded=superseded,
             values={placeholder.text: variables.value(placeholder) for placeholder in placeholders(slot.key)},
             device=device,
-            row=self._row,
-            reused=slot.reused,
+            row=self.row,
+            reused=reused,
             on_edit=None if self._mode == "replay" else lambda edit: self._pending.append((slot, edit)),
         )
 
@@ -245,7 +268,9 @@ class RecordingStore:
         self._pending = []
 
     def discard(self) -> None:
-        self._pending = []
+        """A step has not passed. Python code may have expected that, so there the end of the test decides."""
+        if self._loose.test is None:
+            self._pending = []
 
     @property
     def has_new(self) -> bool:
@@ -290,11 +315,18 @@ class RecordingStore:
         """The step's slot. One from outside any flow takes the next stored entry with its key."""
         if id(step) not in self._slots:
             key = key_of(step)
-            stored = [entry.recordings for entry in self._loose_entries if entry.step == key]
-            earlier = sum(slot.key == key for slot in self._loose.slots)
-            self._slots[id(step)] = _Slot(step, key, stored[earlier] if stored[earlier:] else (), reused=False)
-            self._loose.slots.append(self._slots[id(step)])
+            earlier = [slot for slot in self._loose.slots if slot.key == key]
+            stored = [entry.recordings for entry in self._loose.entries if entry.step == key][len(earlier) :]
+            slot = self._slots[id(step)] = _Slot(step, key, stored[0] if stored else (), self._loose.shared)
+            slot.twins = None if self._loose.test is None else earlier
+            self._loose.slots.append(slot)
         return self._slots[id(step)]
+
+    def _borrowed(self, twins: Sequence[_Slot]) -> tuple[Variant, ...]:
+        """Recordings of the same words on other lines. They are tried as another row's are."""
+        found = (each for slot in twins for each in self._edited(() if self._mode == "record" else slot.stored, slot))
+        usable = (each for each in found if not isinstance(each, Unrecordable))
+        return tuple(msgspec.structs.replace(each, row=_NO_ROW) for each in usable)
 
     def _edited(self, variants: tuple[Variant, ...], slot: _Slot) -> tuple[Variant, ...]:
         return _applied([*slot.confirmed, *(edit for each, edit in self._pending if each is slot)], variants)
@@ -302,18 +334,21 @@ class RecordingStore:
 
 def _merged(file: _LockFile, lock: Lock) -> Lock:
     """The lock as it is on disk now, with this run's confirmed edits applied."""
-    found = file.match([entry.step for entry in lock.steps], [slot.key for slot in file.slots])
+    test = file.test or ""
+    own = [entry for entry in lock.steps if entry.test == test]
+    found = file.match([entry.step for entry in own], [slot.key for slot in file.slots])
     entries = [
-        Entry(slot.key, _applied(slot.confirmed, lock.steps[found[index]].recordings if index in found else ()))
+        Entry(slot.key, _applied(slot.confirmed, own[found[index]].recordings if index in found else ()), test)
         for index, slot in enumerate(file.slots)
     ]
     if not file.complete:
         updated = {found[index]: entry for index, entry in enumerate(entries) if index in found}
         added = [entry for index, entry in enumerate(entries) if index not in found]
-        entries = [updated.get(index, entry) for index, entry in enumerate(lock.steps)] + added
+        entries = [updated.get(index, entry) for index, entry in enumerate(own)] + added
     # An entry with nothing in it is kept only to hold the place of a step whose text repeats.
     recorded = {entry.step for entry in entries if entry.recordings}
-    return Lock(LOCK_VERSION, tuple(entry for entry in entries if entry.step in recorded))
+    kept = [*(entry for entry in lock.steps if entry.test != test), *(e for e in entries if e.step in recorded)]
+    return Lock(LOCK_VERSION, tuple(sorted(kept, key=lambda entry: entry.test)))  # whichever worker was first
 
 
 def steps_by_file(flow: Flow) -> dict[Path, list[Recordable]]:

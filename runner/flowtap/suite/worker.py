@@ -53,7 +53,9 @@ class Worker:
 
     def attempt(self, load: Callable[[], Flow], row: int = 0, watch: StepListener | None = None) -> Attempt:
         """Run one attempt, and never raise. After device trouble it reconnects, or else sets `trouble`."""
-        attempt = self._guarded(load, row, watch)
+        return self.recover(self._guarded(load, row, watch))
+
+    def recover(self, attempt: Attempt) -> Attempt:
         failures = filter(None, [attempt.failure, *(step.failure for step in attempt.steps)])
         if any(failure.blame == "device" for failure in failures) and not self._run_context.stop.requested:
             self.connection.drop()

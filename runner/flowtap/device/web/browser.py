@@ -6,6 +6,7 @@ import math
 import os
 import shutil
 import threading
+import time
 from collections.abc import Coroutine
 from contextlib import suppress
 from difflib import get_close_matches
@@ -15,6 +16,7 @@ from typing import Any, TypeVar
 
 from playwright.async_api import BrowserContext, Error, Page, Playwright, async_playwright
 
+from flowtap.device.web.own_page import OwnPage
 from flowtap.device.web.platform import WebSettings
 from flowtap.errors import DeviceError, FlowError, FlowtapError
 from flowtap.screen.element_text import quoted
@@ -47,6 +49,7 @@ class Browser:
 
     def __init__(self, settings: WebSettings, stop: Stop) -> None:
         self._settings, self._stop = settings, stop
+        self._own = None if settings.page is None else OwnPage(settings.page)
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="browser", daemon=True).start()
         self._playwright: Playwright | None = None
@@ -59,13 +62,16 @@ class Browser:
 
     def suits(self, settings: WebSettings) -> bool:
         """Whether this browser was started as these settings would start one."""
-        names = ("browser", "arguments", "endpoint", "headed", "keep_window")
+        names = ("browser", "arguments", "endpoint", "headed", "keep_window", "page")
         return self._browser.is_connected() and all(getattr(settings, n) == getattr(self._settings, n) for n in names)
 
     def call(self, work: Coroutine[Any, Any, T], limit_s: float = CALL_LIMIT_S, stop: Stop | None = None) -> T:
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        stop, deadline = stop or self._stop, time.monotonic() + limit_s
         try:
-            if not (stop or self._stop).wait_for(future, limit_s):
+            while self._own and not future.done() and time.monotonic() < deadline and self._own.take_turn():
+                stop.check()
+            if not stop.wait_for(future, deadline - time.monotonic()):
                 raise DeviceError(f"the browser did not answer within {limit_s:g} s")
             return future.result()
         except Error as error:
@@ -94,6 +100,17 @@ class Browser:
             raise FlowError(f"{settings.cookies}: a cookie was refused: {first_line(error)}") from None
         return context
 
+    async def own_page(self) -> Page | None:
+        """The page that the user has given, if any, made ready to be read."""
+        if self._own is None:
+            return None
+        page, script = await self._own.found_in(self._browser), _page_script()
+        await page.context.add_init_script(script)
+        for frame in page.frames:
+            with suppress(Error):  # it is being left, and the next page gets the script anyway
+                await frame.evaluate(f"() => {{ {script} }}")
+        return page
+
     def wait_until_closed(self, page: Page) -> None:
         """Leave the window to the user, until they close it or stop the run."""
         with suppress(FlowtapError):
@@ -103,11 +120,16 @@ class Browser:
         if self._playwright:
             self.finish(self._playwright.stop())  # which ends the browser too, unless it was running before
         self._loop.call_soon_threadsafe(self._loop.stop)
+        if self._own:
+            self._own.release()
 
     async def _start(self) -> None:
         settings = self._settings
         self._playwright = await async_playwright().start()
         chromium = self._playwright.chromium
+        if self._own:
+            self._browser = await chromium.connect(self._own.endpoint)
+            return
         if settings.endpoint:
             self._browser = await chromium.connect_over_cdp(settings.endpoint)
             return

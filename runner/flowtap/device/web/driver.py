@@ -179,8 +179,9 @@ class WebDriver(Driver):
 
     def _opened(self) -> tuple[Tabs, PageReader]:
         async def new_tabs() -> Tabs:
-            tabs = Tabs(await self._browser.new_context(self._settings), self._settings)
-            await tabs.open()
+            own = await self._browser.own_page()
+            tabs = Tabs(own.context if own else await self._browser.new_context(self._settings), self._settings)
+            await tabs.open(own)
             return tabs
 
         if self._open is None:

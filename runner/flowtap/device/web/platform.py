@@ -52,6 +52,7 @@ class WebSettings(DeviceSettings):
     endpoint: str | None = field(default=None, repr=False)
     headed: bool = False
     keep_window: bool = False
+    page: object = None  # the user's own, of Playwright's synchronous API
 
 
 class Web(Platform[WebSettings]):

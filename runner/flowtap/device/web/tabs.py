@@ -61,8 +61,8 @@ class Tabs:
         self._sessions: dict[Page, asyncio.Future[CDPSession]] = {}
         self._background: set[asyncio.Future[Any]] = set()
 
-    async def open(self) -> None:
-        page = await self.context.new_page()
+    async def open(self, page: Page | None = None) -> None:
+        page = page or await self.context.new_page()
         self.pages.append(page)
         await self._watch(page)
 
@@ -129,6 +129,8 @@ class Tabs:
         self._prompted.clear()
 
     async def close(self) -> None:
+        if self.settings.page is not None:
+            return
         if not self.settings.endpoint:
             await self.context.close()
         for page in self.opened:

@@ -36,12 +36,12 @@ class CustomCalls:
         self._variables = variables
         self.pending: list[CustomCall] = []
         self.keeps_pending = False  # another session will clean up, as afterAll does for beforeAll
-        self.agent_for: Callable[[CustomCall], object] = lambda call: None
+        self.session: object = None  # for the steps' agents
 
     def run(self, step: Custom, context: StepContext) -> None:
-        call = CustomCall(step)
+        call = CustomCall(step, context.result)
         try:
-            call.run(context, self.agent_for(call) if step.function.asks_for("agent") else None)
+            call.run(context, step.function.agent_for(self.session, call) if step.function.asks_for("agent") else None)
         finally:
             self.pending += [call] if call.needs_clean_up else []
 
@@ -65,8 +65,8 @@ class CustomCalls:
 class CustomCall:
     """One call of a step's function, and later of its clean-up, on one thread."""
 
-    def __init__(self, step: Custom) -> None:
-        self.step, self._stack = step, _CleanUp()
+    def __init__(self, step: Custom, result: StepResult) -> None:
+        self.step, self.result, self._stack = step, result, _CleanUp()
         self._jobs: queue.SimpleQueue[_Job | None] | None = None
         self._requests: queue.SimpleQueue[_Job] = queue.SimpleQueue()
         self._serving: queue.SimpleQueue[_Job | None] | None = None  # the jobs of the thread that may use the agent
