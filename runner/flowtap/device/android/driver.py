@@ -23,6 +23,7 @@ from flowtap.device.android.text_input import Clipboard, TextEntry, TextInput
 from flowtap.device.deadlines import budget
 from flowtap.driver import Driver, Gesture, Incident
 from flowtap.errors import DeviceError, FlowError, FlowtapError
+from flowtap.formatting import clipped
 from flowtap.results import DeviceInfo
 from flowtap.screen import Screen
 
