@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from flowtap.actions import AppAction, TypingMode
-from flowtap.errors import DeviceError, FlowError, StepFailed
+from flowtap.errors import DeviceError, FlowError, InputInDoubt, StepFailed
 from flowtap.results import DeviceInfo
 from flowtap.screen import Screen
 from flowtap.screen.tree import Node, Point
@@ -19,6 +19,7 @@ __all__ = [
     "Driver",
     "Hover",
     "Incident",
+    "InputInDoubt",
     "Node",
     "Press",
     "Screen",
@@ -85,7 +86,7 @@ class Driver(ABC):
 
     @abstractmethod
     def touch(self, gesture: Gesture) -> None:
-        """Send the gesture at most once, whatever goes wrong."""
+        """Send the gesture at most once. Raise InputInDoubt if it may or may not have arrived."""
 
     @abstractmethod
     def type_text(self, text: str, mode: TypingMode, delay_ms: int | None = None) -> bool:

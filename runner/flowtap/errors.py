@@ -60,6 +60,10 @@ class DeviceLost(DeviceError):
     """The device is offline or gone, so another may take over its flow."""
 
 
+class InputInDoubt(DeviceError):
+    """Input may or may not have arrived. It is never sent again, but its effect can show that it did."""
+
+
 class UnreadableScreen(DeviceError):
     """The tree is cut off, malformed or missing, which is not the same as empty."""
 

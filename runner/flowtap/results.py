@@ -88,6 +88,7 @@ class ActionResult(_Result):
     item: str = ""  # the row that it was done to
     outcome: str = ""
     effect: Literal["screen", "content", "pixels"] | None = None
+    unconfirmed: bool = False  # nothing on the screen shows whether it worked
     before: Picture | None = None
 
 
@@ -116,6 +117,10 @@ class StepResult(_Result):
     before: Picture | None = None
     after: Picture | None = None
     failure: Failure | None = None
+
+    @property
+    def unconfirmed(self) -> bool:
+        return self.status == "passed" and any(action.unconfirmed for action in self.actions)
 
 
 class TaskResult(_Result):

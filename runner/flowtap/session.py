@@ -135,7 +135,7 @@ class Session:
         reuses = settings.reuse and settings.mode == "auto"
         self._runner = StepRunner(
             *(driver, settings, self.variables, self.models, self.recordings, self.stop),
-            handlers=flow.handlers,
+            flow=flow,
             assets=run.assets,
             written=run.written,
             reuse=Reuse(flow.path, run.project.path) if reuses else None,
@@ -305,7 +305,9 @@ class Session:
                 self._ended(call, replace(blank_result(call, variables), phase=phase, status=status, failure=failure))
             ]
         variables.inputs = {**outer, **{name: variables.secrets.conceal(name, text) for name, text in inputs.items()}}
+        self.recordings.calls.append(call)
         tasks = self._tasks(call.flow.tasks, phase, live=live)
+        self.recordings.calls.pop()
         variables.inputs = {name: outer[name] for name in outer if name in variables.inputs}  # unless a result took it
         return [step for task in tasks for step in task.steps]
 

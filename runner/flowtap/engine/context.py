@@ -34,6 +34,7 @@ class StepContext:
     outlines: list[Bounds] = field(default_factory=list)  # the evidence, on the last screen read
     reuse: Reuse | None = None
     review: Review | None = None
+    next_screen_varies: bool = False  # the next step tests what shows, or waits for it
     progress: Callable[[], None] = lambda: None  # tells listeners that the result has grown
 
     def may_ask_model(self, step: Assert | Query) -> bool:

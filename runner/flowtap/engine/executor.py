@@ -1,6 +1,6 @@
 """Executing an action: each is sent once, and then its effect is waited for."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,12 +10,13 @@ from flowtap.driver import Press
 from flowtap.engine.input import InputSender, gesture_for, scroll_area
 from flowtap.engine.scroller import Scroller
 from flowtap.engine.waits import EffectWatch
-from flowtap.errors import StepFailed
+from flowtap.errors import CouldNotTell, StepFailed
+from flowtap.planning.effects import Expected
 from flowtap.planning.plan import Outcome
 from flowtap.planning.snapshot import Located
-from flowtap.recording.format import Move
 from flowtap.screen import Screen
 from flowtap.screen.element_text import name_of
+from flowtap.screen.locators.binding import says
 from flowtap.screen.locators.target import Spot, Target
 from flowtap.screen.tree import Element
 from flowtap.settings import Settings
@@ -35,14 +36,14 @@ class Executor:
         self.scroller = Scroller(sender, settings.limits, variables)
         self.before_acting: Callable[[Screen, _Located], None] = lambda screen, located: None
 
-    def execute(self, action: Action, screen: Screen, located: _Located, recorded: Move | None = None) -> Outcome:
+    def execute(self, action: Action, screen: Screen, located: _Located, expected: Sequence[Expected] = ()) -> Outcome:
         """Execute one action and wait for its effect. `located` has its targets on the present screen."""
         self.before_acting(screen, located)
         if isinstance(action, actions.Find):
             return Outcome("found")
         if not isinstance(action, actions.Wait):
             self._observer.begin_action(screen)
-        outcome = self._dispatch(action, screen, located, recorded)
+        outcome = self._dispatch(action, screen, located, expected)
         with self._observer.timing("read"):
             if self._watchdog.check():
                 self._observer.expire()
@@ -66,12 +67,11 @@ class Executor:
         with self._sender.sending() as device:
             return device.evaluate(source)
 
-    def _dispatch(self, action: Action, screen: Screen, located: _Located, recorded: Move | None) -> Outcome:
+    def _dispatch(self, action: Action, screen: Screen, located: _Located, expected: Sequence[Expected]) -> Outcome:
         target = located.get("target")
         match action:
             case actions.Wait():
-                self._observer.wait(action.ms / 1000)
-                return Outcome("waited")
+                return self._wait(action, screen, expected)
             case actions.TypeText():
                 return self._type(action, screen, target)
             case actions.HideKeyboard():
@@ -81,36 +81,60 @@ class Executor:
             case actions.Scroll() | actions.ScrollUntil():
                 box = scroll_area(screen, action.direction, (target.element or target.point) if target else None)
                 if isinstance(action, actions.Scroll):
-                    return self.scroller.scroll(action, box)
+                    return self.scroller.scroll(action, box, moved_before=any(each.changes for each in expected))
                 return self.scroller.seek(action, box)
             case actions.Toggle() if target and target.element and _is_on(target.element) == action.on:
                 return Outcome(f"it was already {'on' if action.on else 'off'}")
             case actions.Launch() | actions.Terminate() | actions.Install() | actions.ClearData() | actions.Grant():
                 return self._manage(action, screen)
             case _:
-                return self._touch(action, screen, located, recorded)
+                return self._touch(action, screen, located, expected)
 
-    def _touch(self, action: Action, screen: Screen, located: _Located, recorded: Move | None) -> Outcome:
+    def _wait(self, action: actions.Wait, screen: Screen, expected: Sequence[Expected]) -> Outcome:
+        self._observer.wait(action.ms / 1000)
+        arrivals = [each for each in expected if each.leaves]
+        if len(arrivals) < max(1, len(expected)):
+            return Outcome("waited")
+        watch = EffectWatch(self._observer, screen, pixels=False)
+        outcome = watch.outcome(self._limits.effect_ms / 1000, arrivals, self._limits.load_ms / 1000)
+        return Outcome(outcome.report if outcome.unexpected else "waited", unexpected=outcome.unexpected)
+
+    def _touch(self, action: Action, screen: Screen, located: _Located, expected: Sequence[Expected]) -> Outcome:
         target = located.get("target")
-        if isinstance(action, actions.PressKey) and target and target.element and target.element.role == "field":
+        element = target.element if target else None
+        if isinstance(action, actions.PressKey) and target and element and element.role == "field":
             self._focus(screen, target)
             screen = self._observer.look()
-        expected = recorded.changes if recorded else None
-        watch = EffectWatch(self._observer, screen, pixels=_shows_in_pixels(action, screen, target, recorded))
-        for _ in range(getattr(action, "times", 1)):
-            with self._sender.sending() as device:
-                if isinstance(action, actions.PressKey):
-                    device.press(action.key)
-                else:
-                    device.touch(gesture_for(action, screen, located, self._sender.pixels))
-        if isinstance(action, actions.Tap) and target and target.element and "focused" in target.element.states:
+        pixels = _shows_in_pixels(action, screen, target, expected)
+        watch, doubt = EffectWatch(self._observer, screen, pixels=pixels, target=element), None
+        for _ in range(times := getattr(action, "times", 1)):
+            if isinstance(action, actions.PressKey):
+                doubt = self._sender.press(action.key)
+            else:
+                doubt = self._sender.touch(gesture_for(action, screen, located, self._sender.pixels))
+            if doubt and times > 1:
+                raise doubt  # no effect would show how many of them arrived
+        outcome = self._effect(action, watch, element, expected)
+        if doubt and (outcome.no_effect or outcome.unexpected):
+            raise doubt
+        if outcome.no_effect and watch.is_moving(expected):
+            raise CouldNotTell(f"the picture keeps moving by itself where {action_text(action)} should change it")
+        return replace(outcome, unconfirmed=outcome.no_effect)
+
+    def _effect(
+        self, action: Action, watch: EffectWatch, target: Element | None, expected: Sequence[Expected]
+    ) -> Outcome:
+        if isinstance(action, actions.Tap) and target and "focused" in target.states:
             return replace(watch.outcome(0), no_effect=False)
         if action == actions.PressKey("reload"):
             return replace(watch.outcome(0), report="reloaded", no_effect=False)
-        slow = action.key in _SLOW_KEYS if isinstance(action, actions.PressKey) else "target" in located
-        patient = expected or isinstance(action, actions.Toggle) or (slow and not recorded)
-        if not patient:
+        slow = action.key in _SLOW_KEYS if isinstance(action, actions.PressKey) else bool(actions.locators_of(action))
+        if expected and not any(each.changes or each.leaves for each in expected):
+            slow, expected = False, ()  # it showed nothing when it was recorded either
+        if not (slow or expected or isinstance(action, actions.Toggle)):
             return watch.outcome(_MINOR_S)
+        if isinstance(action, actions.Toggle):  # its state is the evidence
+            expected = [replace(each, parts=()) for each in expected if each.changes]
         outcome = watch.outcome(self._limits.effect_ms / 1000, expected, self._limits.load_ms / 1000)
         if isinstance(action, actions.Toggle) and outcome.effect == "content" and not self._has_switched(action):
             return Outcome(f"{outcome.report}, but it did not switch", no_effect=True)
@@ -126,7 +150,9 @@ class Executor:
             if self._hide_keyboard if action.hide_keyboard is None else action.hide_keyboard:
                 device.hide_keyboard()
         done = "cleared" if action.mode == "clear" else "typed"
-        return Outcome(done if checked else f"{done}, but it cannot be read back")
+        if checked or _has_appeared(action.text, screen, self._observer.look()):
+            return Outcome(done)
+        return Outcome(f"{done}, but it cannot be read back", unconfirmed=True)
 
     def _focus(self, screen: Screen, target: Located) -> None:
         """Tap the target and wait for a field to take the focus. It may be a bar that opens the real field."""
@@ -138,13 +164,15 @@ class Executor:
                 if device.focus(element.node):
                     return
         was = screen.focused_field
-        self._sender.touch(Press(target.point))
+        doubt = self._sender.touch(Press(target.point))
         patience_s = _BRIEF_S if screen.is_drawn else self._limits.find_ms / 1000
         # A field can be typed into while the keyboard is still sliding in, but a new page must come to rest.
         for now in self._observer.watch(patience_s, still=not (target.element and target.element.role == "field")):
             field = now.focused_field
             if field and not (was and now.find(screen.describe(was)) is field):
                 return
+        if doubt:
+            raise doubt
         if field := now.focused_field:
             raise StepFailed("the field did not take the focus", seen=f"the focus is in {name_of(field)}")
 
@@ -171,14 +199,20 @@ class Executor:
         return Outcome(outcome.report if outcome.effect else "it is open")
 
 
+def _has_appeared(text: str, before: Screen, after: Screen) -> bool:
+    """Whether typed text now shows outside any field, as on a game's surface or in a search's heading."""
+    counts = [sum(says(element.label, text) for element in screen.elements) for screen in (before, after)]
+    return bool(text.strip()) and counts[1] > counts[0]
+
+
 def _is_on(element: Element) -> bool:
     return "checked" in element.states
 
 
-def _shows_in_pixels(action: Action, screen: Screen, target: Located | None, recorded: Move | None) -> bool:
+def _shows_in_pixels(action: Action, screen: Screen, target: Located | None, expected: Sequence[Expected]) -> bool:
     """Whether to compare screenshots. They are slow, so only where the tree may well stay the same."""
-    if recorded:
-        return recorded.changes == "pixels" or screen.is_drawn
+    if expected:
+        return screen.is_drawn or any(each.changes == "pixels" for each in expected)
     unlabelled = target is not None and not (target.element and target.element.texts)
     spot = isinstance(getattr(action, "target", None), Spot)
     return screen.is_drawn or unlabelled or spot or isinstance(action, actions.Pinch)

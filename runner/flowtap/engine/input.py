@@ -9,6 +9,7 @@ from flowtap.actions import Action, Direction
 from flowtap.driver import Driver, Gesture, Hover, Press, Spread, Stroke
 from flowtap.engine.observer import Observer
 from flowtap.engine.watchdog import Watchdog
+from flowtap.errors import InputInDoubt
 from flowtap.planning.snapshot import Located
 from flowtap.screen import Screen
 from flowtap.screen.geometry import area, centre, encloses, holds, intersection
@@ -37,9 +38,20 @@ class InputSender:
         with self.observer.timing("act"):
             yield self._device
 
-    def touch(self, gesture: Gesture) -> None:
-        with self.sending() as device:
-            device.touch(gesture)
+    def touch(self, gesture: Gesture) -> InputInDoubt | None:
+        """Send a gesture. If it may not have arrived, returns the error to raise unless its effect shows."""
+        return self._once(lambda device: device.touch(gesture))
+
+    def press(self, key: str) -> InputInDoubt | None:
+        return self._once(lambda device: device.press(key))
+
+    def _once(self, send: Callable[[Driver], None]) -> InputInDoubt | None:
+        try:
+            with self.sending() as device:
+                send(device)
+        except InputInDoubt as doubt:
+            return doubt
+        return None
 
     def pixels(self, dp: int | None) -> int:
         return (dp or 0) * self._device.info().density // 160

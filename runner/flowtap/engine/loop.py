@@ -9,17 +9,21 @@ from flowtap.actions import Action, Launch, PressKey, Scroll, ScrollUntil, TypeT
 from flowtap.engine.context import StepContext
 from flowtap.engine.diagnosis import action_result
 from flowtap.errors import FlowtapError, StepFailed
+from flowtap.planning.effects import Expected
 from flowtap.planning.plan import History, Miss, Outcome, PerformedAction, Plan, Planner
 from flowtap.planning.snapshot import Located, Snapshot
+from flowtap.recording.format import Move
 from flowtap.results import Round
 from flowtap.screen import Screen
 
 _MOST_REPEATS = 2
 
 
-def run_planners(goal: str, planners: Sequence[Planner], context: StepContext) -> History:
+def run_planners(
+    goal: str, planners: Sequence[Planner], context: StepContext, history: History | None = None
+) -> History:
     """Run each planner until it is done or stuck. The next one carries on from the screen as it then is."""
-    history = History()
+    history = history or History()
     misses: list[Miss] = []
     for planner in planners:
         while True:
@@ -94,13 +98,14 @@ def _execute_plan(plan: Plan, planned_on: Snapshot, history: History, context: S
             history.remark = f"not done, since the screen had changed: {action_text(action)}"
             break
         screen, located = _brought_into_view(action, screen, located, context)
+        replaced = None if plan.recorded else _replaced_move(action, history)
         outcome = repetition(action, plan, screen, history)
         if outcome is None:
             context.result.actions.append(sent := action_result(action, screen, located))
-            outcome = context.executor.execute(action, screen, located, plan.recorded)
-            sent.outcome, sent.effect = outcome.report, outcome.effect
+            outcome = context.executor.execute(action, screen, located, plan.expected or _like(replaced))
+            sent.outcome, sent.effect, sent.unconfirmed = outcome.report, outcome.effect, outcome.unconfirmed
             context.outlines[:] = [each.outline for each in located.values() if outcome.no_effect]
-        refuse_dead_repair(action, outcome, history)
+        _refuse_dead_repair(action, outcome, replaced)
         history.performed.append(PerformedAction(plan, action, screen, located, outcome))
         outcomes.append(outcome)
         if outcome.error:
@@ -158,12 +163,24 @@ def repetition(action: Action, plan: Plan, screen: Screen, history: History) -> 
     return None
 
 
-def refuse_dead_repair(action: Action, outcome: Outcome, history: History) -> None:
-    """Fail the step if the action that replaces a recorded move changes nothing, although that did."""
-    lost = history.miss and history.miss.move
-    if not (lost and outcome.no_effect and lost.changes in ("screen", "content") and type(action) is type(lost.action)):
-        return
-    if all(type(past.action) is not type(action) for past in history.performed[history.missed_after :]):
-        new, old = action_text(action), action_text(lost.action)
+def _replaced_move(action: Action, history: History) -> Move | None:
+    """The recorded move with an effect that this action stands in for, if any."""
+    same_kind = [past for past in history.performed[history.missed_after :] if type(past.action) is type(action)]
+    if history.miss and history.miss.move:
+        lost = None if same_kind or history.miss.was_made else history.miss.move
+    else:
+        lost = next(iter(history.set_aside[len(history.performed) :]), None)
+    if lost and type(action) is type(lost.action) and lost.changes in ("screen", "content") and not lost.optional:
+        return lost
+    return None
+
+
+def _like(move: Move | None) -> tuple[Expected, ...]:
+    return (Expected("content"),) if move else ()
+
+
+def _refuse_dead_repair(action: Action, outcome: Outcome, replaced: Move | None) -> None:
+    if replaced and outcome.no_effect:
+        new, old = action_text(action), action_text(replaced.action)
         message = f"{new} changes nothing, unlike the recorded move that it would replace, {old}"
         raise StepFailed(message, expected="a change on the screen", seen="no change")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from flowtap.assertions.evidence import Observation
 from flowtap.driver import Driver
+from flowtap.engine.motion import Motion
 from flowtap.errors import DeviceError
 from flowtap.screen import Screen
 from flowtap.screen.geometry import overlaps
@@ -32,6 +33,7 @@ class Observer:
         self._still = False
         self._comparable = False  # nothing was done to the device since the last reading
         self._read_at = self._changed_at = -math.inf
+        self.motion = Motion()
         self.actions = 0
         self.read_s = 0.0  # how long the last reading took
         self.last: Screen | None = None
@@ -51,6 +53,7 @@ class Observer:
         unchanged = self._comparable and self.last is not None and _same(self.last, screen)
         if not unchanged:
             self._changed_at = started
+            self.motion.see(self.last if self._comparable else None, screen)
         self._still = unchanged or self._device.reads_when_idle()
         self.last, self._read_at, self._comparable = screen, time.monotonic(), True
         self._messages.see(screen)
@@ -97,6 +100,9 @@ class Observer:
         self._stop.sleep(deadline - time.monotonic())
         self.expire()
 
+    def pause(self, seconds: float) -> None:
+        self._stop.sleep(seconds)
+
     def expire(self) -> None:
         """Make the next look read again, because time has passed."""
         self._read_at = -math.inf
@@ -120,6 +126,7 @@ class Observer:
         """Keep this screen as `before`, and forget earlier messages."""
         self.collect_toast()
         self.before, self._messages = screen, Messages(screen)
+        self.motion.forget_stopped()
         if screen is not None:
             self.earlier[str(screen.place())] = screen
         self.outdate()

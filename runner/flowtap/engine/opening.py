@@ -1,14 +1,15 @@
 """A flow's opening launch. It only raises a running app, which then shows whatever page an earlier run left."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from flowtap.actions import Action, AppAction, Grant, Launch, Scroll, Terminate, Wait, locators_of
 from flowtap.device.deadlines import attempts
 from flowtap.driver import Driver
+from flowtap.engine.lookahead import flattened
 from flowtap.engine.step_runner import StepRunner
 from flowtap.errors import FlowtapError, NeedsModel, RecordingMiss, StepFailed
-from flowtap.flow.model import Act, Assert, Call, Custom, Do, Flow, Note, Query, Shell, Sleep, Step
+from flowtap.flow.model import Act, Assert, Custom, Do, Flow, Note, Query, Shell, Sleep, Step
 from flowtap.planning.rules import actions_for
 from flowtap.recording.format import ActionRecording, BranchRecording
 from flowtap.recording.store import RecordingStore
@@ -39,8 +40,8 @@ class OpeningLaunch:
     ) -> None:
         self._runner, self._device, self._recordings = runner, device, recordings
         self._variables, self._stop = variables, stop
-        self._setup = list(_flattened(flow.setup))
-        self._ahead = [*self._setup, *_flattened(step for task in flow.tasks for step in task.steps)]
+        self._setup = list(flattened(flow.setup))
+        self._ahead = [*self._setup, *flattened(step for task in flow.tasks for step in task.steps)]
         self._has_begun = False
         self._used: set[str] = set()  # apps whose screen is the flow's own doing
         self._resumed: tuple[Step, str] | None = None  # the opening launch and its package, until the first step
@@ -151,14 +152,6 @@ class OpeningLaunch:
         if isinstance(step, Do):
             return isinstance(step.action, Grant | Scroll | Wait)
         return isinstance(step, Assert | Query) or self._is_preparation(step)
-
-
-def _flattened(steps: Iterable[Step]) -> Iterator[Step]:
-    for step in steps:
-        if isinstance(step, Call):
-            yield from _flattened(inner for task in step.flow.tasks for inner in task.steps)
-        else:
-            yield step
 
 
 def _actions_of(step: Step) -> tuple[Action, ...]:

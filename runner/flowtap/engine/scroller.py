@@ -8,20 +8,25 @@ from flowtap.actions import Described, Direction, locator_text
 from flowtap.engine.input import OPPOSITE, InputSender, reach, scroll_area, scroll_stroke
 from flowtap.engine.waits import EffectWatch
 from flowtap.errors import CouldNotTell, StepFailed
+from flowtap.planning.effects import Change
 from flowtap.planning.plan import Outcome
 from flowtap.screen import Screen
+from flowtap.screen.geometry import overlaps
 from flowtap.screen.locators.by_text import matching
-from flowtap.screen.locators.target import Target
+from flowtap.screen.locators.target import Place, Target
+from flowtap.screen.rows import cut_rows
 from flowtap.screen.tree import Bounds, Element, Point
 from flowtap.settings import Limits
 from flowtap.variables import Variables
 
 _BRIEF_S = 0.3  # a list follows the finger at once, or not at all
+_SIDES: dict[Direction, int] = {"left": 0, "up": 1, "right": 2, "down": 3}  # as in bounds
 
 
 class Scroller:
     def __init__(self, sender: InputSender, limits: Limits, variables: Variables) -> None:
         self._sender, self._observer, self._limits, self._variables = sender, sender.observer, limits, variables
+        self._scrolled_on: Place | None = None
 
     def once(self, direction: Direction, within: Element | Point | None = None, distance: int | None = None) -> bool:
         """Scroll by most of a page, or less. Returns False if the end was already showing."""
@@ -40,7 +45,8 @@ class Scroller:
         same = (each for each in self._observer.look().elements if each.node.ref == element.node.ref)
         return next((each for each in same if (each.role, each.label) == (element.role, element.label)), None)
 
-    def scroll(self, action: actions.Scroll, box: Bounds) -> Outcome:
+    def scroll(self, action: actions.Scroll, box: Bounds, *, moved_before: bool = False) -> Outcome:
+        """`moved_before` says that a recording saw this scroll move the list."""
         most = reach(box, action.direction)
         left = (self._sender.pixels(action.distance) if action.unit == "dp" else action.distance) or most
         deadline = time.monotonic() + self._limits.scroll_ms / 1000
@@ -49,10 +55,14 @@ class Scroller:
             # Equal strokes, since a short last one would be taken for a tap.
             length = most if action.to_end else math.ceil(left / math.ceil(left / most))
             if not self._stroke(box, action.direction, length + self._sender.slop()):
+                if moved_before and not moved and self._has_more(box, action.direction):
+                    return Outcome("the list did not move, although it has more to show", no_effect=True)
                 return Outcome("reached the end" if moved else "already at the end", "content" if moved else None)
             left, moved = left - length, True
-            if time.monotonic() > deadline:
-                return Outcome(f"no end within {self._limits.scroll_ms / 1000:g} s", "content")
+            if (action.to_end or left > 0) and time.monotonic() > deadline:
+                told = f"no end within {self._limits.scroll_ms / 1000:g} s"
+                advice = "If the list has one, raise limits.scrollMs; if not, scroll by a distance"
+                return Outcome(told, "content", error=CouldNotTell(f"scrolling reached {told}. {advice}", blame="flow"))
         return Outcome("scrolled", "content")
 
     def seek(self, action: actions.ScrollUntil, box: Bounds) -> Outcome:
@@ -79,8 +89,39 @@ class Scroller:
     def _stroke(self, box: Bounds, direction: Direction, distance: int) -> bool:
         screen = self._observer.look()
         watch = EffectWatch(self._observer, screen, pixels=screen.is_drawn)
-        self._sender.touch(scroll_stroke(screen, box, direction, max(distance, self._sender.slop(plus_dp=2))))
-        return not watch.outcome(self._limits.find_ms / 1000 if screen.busy else _BRIEF_S).no_effect
+        doubt = self._sender.touch(scroll_stroke(screen, box, direction, max(distance, self._sender.slop(plus_dp=2))))
+        change = watch.outcome(self._limits.find_ms / 1000 if screen.busy else _BRIEF_S).change
+        if change and _has_scrolled(change, box):
+            self._scrolled_on = screen.place()
+            return True
+        if doubt:
+            raise doubt
+        return False
+
+    def _has_more(self, box: Bounds, direction: Direction) -> bool:
+        """Whether the screen shows that the list goes on in this direction."""
+        screen, side = self._observer.look(), _SIDES[direction]
+        inside = [each for each in screen.elements if each.container and overlaps(each.container.bounds, box)]
+        if screen.url:
+            return any(each.offscreen and _is_beyond(each.bounds, box, side) for each in screen.elements)
+        if any(row.edge == side for row in cut_rows(inside)):
+            return True
+        # A list that can scroll begins at its start.
+        is_untouched = self._scrolled_on is None or not screen.is_at(self._scrolled_on)
+        return side > 1 and is_untouched and any(each.container and each.container.scrollable for each in inside)
+
+
+def _is_beyond(bounds: Bounds, box: Bounds, side: int) -> bool:
+    return bounds[side - 2] >= box[side] if side > 1 else bounds[side + 2] <= box[side]
+
+
+def _has_scrolled(change: Change, box: Bounds) -> bool:
+    """Whether something changed within the list, and not only a banner elsewhere."""
+    if change.effect != "content" or not change.differences:
+        return change.effect is not None
+    return any(
+        overlaps(element.bounds, box) for each in change.differences for element in (each.old, each.new) if element
+    )
 
 
 def _not_found(action: actions.ScrollUntil, screen: Screen, limit: str) -> Outcome:

@@ -10,6 +10,7 @@ from flowtap.engine.executor import Executor
 from flowtap.engine.handlers import Handlers
 from flowtap.engine.input import InputSender
 from flowtap.engine.late_secrets import WrittenFiles
+from flowtap.engine.lookahead import expects_any_screen, steps_after
 from flowtap.engine.observer import Observer
 from flowtap.engine.screenshots import StepScreenshots
 from flowtap.engine.secret_steps import OpenValues, concealed, redact_result
@@ -23,7 +24,7 @@ from flowtap.engine.steps.sleep import run_sleep
 from flowtap.engine.toasts import refuse_if_about_toast
 from flowtap.engine.watchdog import Watchdog
 from flowtap.errors import DeviceLost, FlowtapError, Interrupted
-from flowtap.flow.model import Act, Assert, Call, Custom, Do, Handler, Locate, Note, Query, Script, Shell, Sleep, Step
+from flowtap.flow.model import Act, Assert, Call, Custom, Do, Flow, Locate, Note, Query, Script, Shell, Sleep, Step
 from flowtap.llm import ModelClient
 from flowtap.planning.reuse import Reuse
 from flowtap.recording.store import RecordingStore, StepRecording
@@ -44,7 +45,7 @@ class StepRunner:
         recordings: RecordingStore,
         stop: Stop,
         *,
-        handlers: tuple[Handler, ...],
+        flow: Flow,
         assets: Assets | None,
         written: WrittenFiles,
         reuse: Reuse | None,
@@ -56,9 +57,9 @@ class StepRunner:
         self._open, self._secrets_version = OpenValues(variables), variables.secrets.shared.version
         models.outgoing = lambda values: self._open.outgoing(values, self.observer.last)
         models.incoming = self._open.incoming
-        self._why_no_toasts = device.why_no_toasts
+        self._flow, self._why_no_toasts = flow, device.why_no_toasts
         self.watchdog = Watchdog(self.device, stop, lambda note: self._context.result.notes.append(note))
-        self._handlers = Handlers(handlers, variables, self._handler_context)
+        self._handlers = Handlers(flow.handlers, variables, self._handler_context)
         self.observer = Observer(
             self.device, settings.limits, stop, [self.watchdog.intercept, self._handlers.intercept]
         )
@@ -85,6 +86,8 @@ class StepRunner:
             result=result,
             reuse=self._reuse,
             review=self._review,
+            next_screen_varies=isinstance(step, Act | Do)
+            and any(map(expects_any_screen, steps_after(step, self._flow))),
             progress=lambda: on_progress(self._open.for_display(result)),
         )
         self._open.begin(step, result.title, self._settings.context)

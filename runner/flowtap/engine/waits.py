@@ -1,61 +1,98 @@
 """Waiting for an action's effect, and no longer."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from flowtap.engine.observer import Observer
+from flowtap.planning.effects import Change, Expected, Fit, fit_of_any
 from flowtap.planning.plan import Outcome
-from flowtap.recording.format import Effect
 from flowtap.screen import Screen
-from flowtap.screen.changes import changes_between
+from flowtap.screen.changes import changes_between, differences
 from flowtap.screen.element_text import quoted
-from flowtap.screen.tree import Bounds
+from flowtap.screen.geometry import around, overlaps
+from flowtap.screen.tree import Bounds, Element
 
 if TYPE_CHECKING:
     from flowtap.screen.pixels import BlockHashes
+
+_PROMPT_S = 0.3  # a change this soon after the input is its doing
+_REPEAT_S = 2.5  # how long a doubtful change is watched, to see whether it goes on by itself
+_FRAME_GAP_S = 0.12
 
 
 class EffectWatch:
     """Watches for an action's effect. Make it just before the action. Pixels are compared only if asked for."""
 
-    def __init__(self, observer: Observer, before: Screen, *, pixels: bool) -> None:
-        self._observer, self._before = observer, before
+    def __init__(self, observer: Observer, before: Screen, *, pixels: bool, target: Element | None = None) -> None:
+        self._observer, self._before, self._target = observer, before, target
         self._pixels = self._hashes() if pixels else None
+        self._moving: list[Bounds] = []
+        if self._pixels and before.is_drawn:  # a game is never still
+            observer.pause(_FRAME_GAP_S)
+            earlier, self._pixels = self._pixels, self._hashes()
+            self._moving = earlier.changed_blocks(self._pixels, margin=1)
         self._unchanged = {before.fingerprint}
         if before.url and before.focused_field:  # a click takes the focus from a field, even on a dead button
             self._unchanged.add(before.edited(lambda node: replace(node, focused=False)).fingerprint)
 
-    def outcome(self, patience_s: float, expected: Effect | None = None, loading_s: float = 0) -> Outcome:
-        """Wait up to `patience_s` for a change, and `loading_s` longer if a spinner has appeared by then."""
-        outcome = Outcome("nothing changed", no_effect=True)
-        for screen in self._readings(patience_s, loading_s):
-            if screen.fingerprint not in self._unchanged:
-                screen = self._observer.settle()
-            outcome = self._compare(screen) or outcome
+    def outcome(self, patience_s: float, expected: Sequence[Expected] = (), loading_s: float = 0) -> Outcome:
+        """Wait up to `patience_s` for an expected change, or for any if none is given.
+
+        The wait goes on for `loading_s` if the app is on its way by then.
+        """
+        started, doubted_at = time.monotonic(), None
+        change, fit = Change(self._before, self._before), Fit.NO
+        for number, screen in enumerate(self._readings(patience_s, loading_s, expected)):
+            is_prompt = number == 0 or time.monotonic() - started < _PROMPT_S
+            seen = self._change(self._observer.settle() if screen.fingerprint not in self._unchanged else screen)
+            change = seen if seen.effect or seen.animated else change
+            fit = max((each.fit(change) for each in expected), default=fit_of_any(change))
             if screen.awaits_page and not self._before.awaits_page:
                 continue
-            # Where the recording went on to another screen, a spinner on this one is not yet the effect.
-            if outcome.effect == "screen" or (outcome.effect and expected != "screen"):
+            is_doubtful = fit == Fit.UNLESS_IT_GOES_ON and (not is_prompt or any(each.parts for each in expected))
+            doubted_at = (doubted_at or time.monotonic()) if is_doubtful else None
+            if fit and (doubted_at is None or time.monotonic() - doubted_at > _REPEAT_S):
                 break
-        return outcome
+        if fit and not change.effect and change.animated:  # the recorded part, which the action set going
+            change = replace(change, effect="content", differences=change.animated)
+        unexpected = not fit and bool(change.effect or any(each.leaves and not each.changes for each in expected))
+        return Outcome(_report(change), change.effect, not change.effect, change=change, unexpected=unexpected)
 
-    def _readings(self, patience_s: float, loading_s: float) -> Iterator[Screen]:
+    def is_moving(self, expected: Sequence[Expected]) -> bool:
+        """Whether the picture was already moving where a change is expected, so that none would be evidence."""
+        probe = Change(self._before, self._before, blocks=self._moving)
+        return any(probe.shows(part) for each in expected for part in each.parts if part.what == "picture")
+
+    def _readings(self, patience_s: float, loading_s: float, expected: Sequence[Expected]) -> Iterator[Screen]:
         yield from self._observer.watch(patience_s)
-        if loading_s and self._observer.look().busy and not self._before.busy:
-            yield from self._observer.watch(loading_s)
+        if loading_s:
+            now = self._observer.look()
+            is_between = any(each.leaves for each in expected) and not now.is_at(self._before.place())
+            if is_between or (now.busy and not self._before.busy):
+                yield from self._observer.watch(loading_s)
 
-    def _compare(self, screen: Screen) -> Outcome | None:
+    def _change(self, screen: Screen) -> Change:
+        change, motion = Change(self._before, screen, target=self._target), self._observer.motion
         if screen.fingerprint not in self._unchanged:
-            was = self._before.place()
-            if screen.is_at(was) and screen.place().title == was.title:
-                return Outcome(changes_between(self._before, screen) or "the content moved", "content")
-            return Outcome(f"now on {screen.place()}", "screen")
+            was, found = self._before.place(), differences(self._before, screen)
+            animated = [each for each in found if motion.is_animated(each)]
+            is_retitled = screen.place().title != was.title and all(each.new is not screen.title for each in animated)
+            if is_retitled or not screen.is_at(was):
+                return replace(change, effect="screen")
+            # What an animation pushes aside has not been moved by the action either.
+            own = [each for each in found if not (motion.is_animated(each) or (animated and each.moved))]
+            change = replace(change, effect="content" if own or not found else None, differences=own, animated=animated)
         if messages := self._observer.observe(screen).messages:
-            return Outcome(f"a message showed: {quoted(messages[-1].label)}", "content")
-        if self._pixels and (region := self._pixels.changed_region(self._hashes())):
-            return Outcome(f"the picture changed {_where(region, screen)}", "pixels")
-        return None
+            change = replace(change, effect="content", message=messages[-1].label)
+        if self._pixels and (blocks := self._changed_blocks(self._pixels)):
+            change = replace(change, effect=change.effect or "pixels", blocks=blocks)
+        return change
+
+    def _changed_blocks(self, before: "BlockHashes") -> list[Bounds]:
+        blocks = before.changed_blocks(self._hashes())
+        return [block for block in blocks if not any(overlaps(block, other) for other in self._moving)]
 
     def _hashes(self) -> "BlockHashes":
         from flowtap.screen.pixels import BlockHashes
@@ -63,6 +100,14 @@ class EffectWatch:
         return BlockHashes.of(self._observer.screenshot(may_be_black=True))
 
 
-def _where(region: Bounds, screen: Screen) -> str:
-    (left, top, right, bottom), (width, height) = region, screen.size
-    return f"{left / width:.0%}-{right / width:.0%} across, {top / height:.0%}-{bottom / height:.0%} down"
+def _report(change: Change) -> str:
+    if change.effect == "screen":
+        return f"now on {change.after.place()}"
+    if change.effect == "pixels":
+        left, top, right, bottom = around(change.blocks)
+        return f"the picture changed {left}%-{right}% across, {top}%-{bottom}% down"
+    if change.message and not change.differences:
+        return f"a message showed: {quoted(change.message)}"
+    if change.effect:
+        return changes_between(change.before, change.after) or "the content moved"
+    return "nothing changed" + " but what keeps changing by itself" * bool(change.animated)

@@ -137,7 +137,7 @@ class _ModelPlanner:
             raise StepFailed(message, blame="flow")
 
     def _lost(self, history: History) -> str:
-        move = history.miss and history.miss.move
+        move = history.miss and not history.miss.was_made and history.miss.move
         return action_text(self._variables.fill(move.action)) if move else ""
 
     def _refuse(self, message: str, shown: SentScreen, history: History) -> Miss | None:
@@ -165,6 +165,8 @@ class ModelPlanner(_ModelPlanner):
     def _ask(self, goal: str, snapshot: Snapshot, history: History) -> Plan | Miss | None:
         def values(budget: int) -> dict[str, Any]:
             done = history_lines(history.performed, budget) + ([history.remark] if history.remark else [])
+            if history.miss and history.miss.was_made:
+                done.append(f"An earlier run saw {history.miss.error.expected} instead. An error here is impossible.")
             return {"context": self._context, "lost": self._lost(history), "notes": list(self._notes), "history": done}
 
         self._count_question()
@@ -197,6 +199,8 @@ class ModelLocator(_ModelPlanner):
         self._found: dict[str, Any] = {}
 
     def _ask(self, goal: str, snapshot: Snapshot, history: History) -> Plan | Miss | None:
+        if history.miss and history.miss.was_made:
+            return replace(history.miss, final=True)  # finding the target again would not say which effect is right
         if history.performed:
             error = history.performed[-1].outcome.error
             return Miss(error, patient=False, final=True) if error else Plan("model", done=True)

@@ -1,11 +1,12 @@
 """The interface that every planner shares, and what planners are given and return."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from flowtap.actions import Action
 from flowtap.errors import FlowtapError
+from flowtap.planning.effects import Change, Expected
 from flowtap.planning.snapshot import Located, Snapshot
 from flowtap.recording.format import Effect, Move
 from flowtap.results import PlannerName
@@ -19,6 +20,7 @@ class Plan:
     actions: tuple[Action, ...] = ()
     done: bool = False  # once its actions have been carried out
     recorded: Move | None = None  # the move that its one action replays
+    expected: tuple[Expected, ...] = ()  # one of which that action has to do
     thought: str | None = None
     view: str | None = None
 
@@ -32,6 +34,7 @@ class Miss:
     final: bool = False  # no other planner may try
     move: Move | None = None  # the recorded move that does not fit
     maybe_hidden: Target | None = None  # its target, if that may only have been pushed out of sight
+    was_made: bool = False  # the move was made, and had another effect
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,9 @@ class Outcome:
     effect: Effect | None = None
     no_effect: bool = False  # it should have changed something, and did not
     error: FlowtapError | None = None  # it could not be done; its planner decides what that means
+    change: Change | None = None
+    unexpected: bool = False  # it had an effect, but none of those that were expected
+    unconfirmed: bool = False  # nothing shows whether it worked
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,7 @@ class History:
     miss: Miss | None = None  # where the step's own recording stopped fitting
     missed_after: int = 0  # this many actions
     finished_by: PlannerName | None = None
+    set_aside: Sequence[Move] = ()  # recorded in another language: they still tell what has an effect
 
 
 class Planner(Protocol):

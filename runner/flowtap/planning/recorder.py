@@ -2,12 +2,26 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import zip_longest
 from typing import TypeVar
 
-from flowtap.actions import Action, Described, Launch, Ranked, Scroll, ScrollUntil, TypeText, locators_of, with_locators
+from msgspec.structs import replace
+
+from flowtap.actions import (
+    Action,
+    Described,
+    Launch,
+    Ranked,
+    Scroll,
+    ScrollUntil,
+    Tap,
+    TypeText,
+    locators_of,
+    with_locators,
+)
 from flowtap.planning.plan import PerformedAction
 from flowtap.planning.snapshot import ranked
-from flowtap.recording.format import ActionRecording, Move, Unrecordable
+from flowtap.recording.format import ActionRecording, Move, Part, Unrecordable
 from flowtap.screen import Screen
 from flowtap.screen.locators.target import Place, Target
 from flowtap.text.phrases import looks_repeated
@@ -19,6 +33,7 @@ T = TypeVar("T")
 _WORDING: Fields = {
     Target: ("texts", "row", "neighbours"),
     Place: ("title", "landmarks", "tab", "content", "route"),
+    Part: ("text", "neighbours"),
     TypeText: ("text",),
     Launch: ("app",),
     Described: ("text",),
@@ -38,7 +53,7 @@ def record_actions(
         return Unrecordable(f"it types a value read from the screen, in {copied}; capture that with aiString")
     moves: list[Move] = []
     search: list[PerformedAction] = []  # scrolls that were only a way of finding something
-    for past in performed:
+    for past, following in zip_longest(performed, performed[1:]):
         action = _concrete(past.action, variables)
         if _is_searching(past):
             search.append(past)
@@ -53,12 +68,13 @@ def record_actions(
         elif isinstance(sought, Target) and past.plan.planner == "model" and not _has_ranked(moves):
             action = with_locators(action, {"target": ranked(goal, sought, past.screen) or sought})
         search = []
-        moves.append(_kept(action, past, values))
+        moves.append(_optional_if_tip(_kept(action, past, values), goal, past, following))
     counted = len({id(past.plan) for past in search}) == 1 and not looks_repeated(goal)
     if search and isinstance(search[-1].action, Scroll) and not counted:
         return Unrecordable("it scrolls until something that the model did not name")
     moves += _plain_scrolls(search, values, variables)
-    return ActionRecording(tuple(moves), _templated(end.place(), values), "" if moves else end.fingerprint)
+    ends = None if moves and end.busy else _templated(end.place(), values)  # a screen that is loading will pass
+    return ActionRecording(tuple(moves), ends, "" if moves else end.fingerprint)
 
 
 def _is_searching(past: PerformedAction) -> bool:
@@ -103,15 +119,31 @@ def _concrete(action: Action, variables: Variables) -> Action:
 
 def _kept(action: Action, past: PerformedAction, values: Mapping[str, str]) -> Move:
     recorded, seen = past.plan.recorded, _move(action, past, values)
-    if recorded and past.plan.planner == "shared":
-        return Move(recorded.action, seen.at, seen.changes)  # with this flow's data, it may have had another effect
+    if recorded and (past.plan.planner == "shared" or past.outcome.unexpected):
+        return replace(seen, action=recorded.action)  # with this flow's data, it may have had another effect
     return recorded or seen
 
 
+def _optional_if_tip(move: Move, goal: str, past: PerformedAction, following: PerformedAction | None) -> Move:
+    """Make a model's tap optional if it only closed a tip that was in the way, since that may not show again."""
+    change = past.outcome.change
+    if not (change and following and past.plan.planner == "model" and isinstance(past.action, Tap)):
+        return move
+    first, second = (
+        each.located["target"].element if each.located.get("target") else None for each in (past, following)
+    )
+    is_same = bool(first and second and (first.label, first.id) == (second.label, second.id))
+    tip = change.closed_tip(was_repeated=is_same and isinstance(following.action, Tap))
+    if not tip or tip[0].text.casefold() in goal.casefold():
+        return move
+    return replace(move, parts=map_texts(tip, escaped), optional=True)
+
+
 def _move(action: Action, past: PerformedAction, values: Mapping[str, str]) -> Move:
-    # A list's end is no error, so a scroll promises no change.
-    changes = None if isinstance(action, Scroll | ScrollUntil) else past.outcome.effect
-    return Move(_templated(action, values), _templated(past.screen.place(), values), changes)
+    outcome = past.outcome
+    changes = None if isinstance(action, ScrollUntil) else outcome.effect  # what it seeks may already show
+    parts = outcome.change.parts() if outcome.change and changes else ()
+    return _templated(Move(action, past.screen.place(), changes, parts), values)
 
 
 def _copied_text(instructions: str, performed: Sequence[PerformedAction]) -> str | None:

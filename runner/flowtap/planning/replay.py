@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
-from flowtap.actions import Action, Launch, Ranked, ScrollUntil, Toggle, Wait, action_text, locators_of, with_locators
-from flowtap.errors import RecordingMiss, StepFailed
-from flowtap.planning.plan import History, Miss, PerformedAction, Plan, Planner
+from flowtap.actions import Action, Launch, Ranked, ScrollUntil, Wait, action_text, locators_of, with_locators
+from flowtap.errors import RecordingMiss
+from flowtap.planning.effects import is_showing
+from flowtap.planning.outcomes import Strictness, expected_of, trouble_with
+from flowtap.planning.plan import History, Miss, Plan, Planner
 from flowtap.planning.snapshot import Snapshot
 from flowtap.recording.format import ActionRecording, Move
 from flowtap.results import PlannerName
 from flowtap.screen import Screen
-from flowtap.screen.changes import changes_between
+from flowtap.screen.locators.binding import bound_to
 from flowtap.screen.locators.target import Target
 from flowtap.text.phrases import is_navigation
 from flowtap.variables import Variables
@@ -25,37 +27,43 @@ class ReplayPlanner:
         variables: Variables,
         *,
         rules: Planner | None = None,
-        same_outcome: Callable[[ActionRecording], bool] = lambda variant: False,
+        strictness: Callable[[ActionRecording], Strictness] = lambda variant: "any",
     ) -> None:
-        """`same_outcome` says whether a variant was recorded with this run's data, and so must lead where it did."""
+        """`strictness` says how far this run has to lead where a variant did."""
         self._name, self._variants, self._variables = name, variants, variables
-        self._rules, self._same_outcome = rules, same_outcome
+        self._rules, self._strictness = rules, strictness
 
     def plan(self, goal: str, snapshot: Snapshot, history: History) -> Plan | Miss | None:
-        done = [past.plan.recorded and past.plan.recorded.action for past in history.performed]
-        alive = [each for each in self._variants if [move.action for move in each.moves[: len(done)]] == done]
+        screen, done = snapshot.screen, history.performed
+        alive = [(each, at) for each in self._variants if (at := _position(each, history, screen)) is not None]
         if not alive:
             return None
-        if done and (miss := self._trouble(history.performed[-1], snapshot.screen, alive[0])):
+        if done and (miss := trouble_with(done[-1], [self._strictness(each) for each, _ in alive])):
             return miss
         # Another device's or row's way may be shorter, and being through with that is not being done.
-        if len(alive[0].moves) == len(done) if done else any(self._idle(each, goal, snapshot.screen) for each in alive):
+        if alive[0][1] == len(alive[0][0].moves) if done else any(self._idle(each, goal, screen) for each, _ in alive):
             return Plan(self._name, done=True)
-        moves = [each.moves[len(done)] for each in alive if len(each.moves) > len(done)]
-        moves.sort(key=lambda move: not self._is_at(move, snapshot.screen))
+        alive = [(each, at) for each, at in alive if at < len(each.moves)]
+        moves = sorted((each.moves[at] for each, at in alive), key=lambda move: not self._is_at(move, screen))
         if not moves:
             return None
         by_rules = self._rules and self._rules.plan(goal, snapshot, history)
         named = by_rules.actions if isinstance(by_rules, Plan) else ()
         for move in moves:
-            action = self._filled(move.action)
-            if self._fits(move, action, snapshot) and not _is_overruled(action, named, snapshot):
-                return Plan(self._name, (action,), recorded=move)
+            action = self._filled(move.action, goal)
+            is_spelled = action in named and not locators_of(action)
+            if is_spelled or (self._fits(move, action, snapshot) and not _is_overruled(action, named, snapshot)):
+                expected = expected_of(move, alive, screen, self._strictness, self._variables)
+                return Plan(self._name, (action,), recorded=move, expected=expected)
         # Scrolling would change what words such as "the first result" name.
-        return self._miss(moves[0], snapshot.screen, may_scroll=not named)
+        return self._miss(moves[0], goal, screen, may_scroll=not named)
 
-    def _filled(self, action: Action) -> Action:
+    def _filled(self, action: Action, goal: str) -> Action:
         filled = self._variables.fill(action)
+        targets = {name: getattr(filled, name, None) for name in ("target", "to", "shows")}
+        filled = with_locators(
+            filled, {name: bound_to(goal, t) for name, t in targets.items() if isinstance(t, Target)}
+        )
         in_words = isinstance(action, ScrollUntil) and not isinstance(action.shows, Target)
         return (
             with_locators(filled, {"shows": action.shows}) if isinstance(action, ScrollUntil) and in_words else filled
@@ -82,25 +90,8 @@ class ReplayPlanner:
         sought = isinstance(action, ScrollUntil) and snapshot.find(action.shows)
         return bool(sought) or self._is_at(move, snapshot.screen)
 
-    def _trouble(self, past: PerformedAction, screen: Screen, variant: ActionRecording) -> Miss | None:
-        move, outcome = past.plan.recorded, past.outcome
-        assert move is not None
-        if outcome.error and isinstance(past.action, ScrollUntil):
-            error = RecordingMiss(f"the recorded {outcome.error}", blame="changed")
-            return Miss(error, patient=False, move=move)
-        failure = outcome.error
-        if outcome.no_effect and (move.changes or isinstance(past.action, Toggle)):
-            message = f"{action_text(past.action)} changed the screen when it was recorded, and now changes nothing"
-            failure = StepFailed(message, expected="a change on the screen", seen="no change")
-        elif move.changes == "screen" and outcome.effect in ("content", "pixels") and self._same_outcome(variant):
-            message = (
-                f"{action_text(past.action)} led to another screen when it was recorded, and now stays on this one"
-            )
-            failure = StepFailed(message, expected="another screen", seen=changes_between(past.screen, screen))
-        return Miss(failure, patient=False, final=True) if failure else None
-
-    def _miss(self, move: Move, screen: Screen, *, may_scroll: bool) -> Miss:
-        action, here = self._filled(move.action), str(screen.place())
+    def _miss(self, move: Move, goal: str, screen: Screen, *, may_scroll: bool) -> Miss:
+        action, here = self._filled(move.action, goal), str(screen.place())
         targets = locators_of(action).values()
         gone = next(
             (locator for locator in targets if not isinstance(locator, Target) or screen.find(locator) is None), None
@@ -118,6 +109,21 @@ class ReplayPlanner:
         )
         scrolls = may_scroll and self._is_at(move, screen) and any(each.node.scrollable for each in screen.elements)
         return Miss(error, move=move, maybe_hidden=gone if scrolls and isinstance(gone, Target) else None)
+
+
+def _position(variant: ActionRecording, history: History, screen: Screen) -> int | None:
+    """The index of the variant's next move, or None if the step has gone another way."""
+    moves, at = variant.moves, 0
+    for past in history.performed:
+        made = past.plan.recorded
+        while made and at < len(moves) and moves[at].optional and moves[at] != made:
+            at += 1
+        if made is None or at == len(moves) or moves[at].action != made.action:
+            return None
+        at += 1
+    while at < len(moves) and moves[at].optional and not any(is_showing(part, screen) for part in moves[at].parts):
+        at += 1
+    return at
 
 
 def _is_overruled(action: Action, named: Sequence[Action], snapshot: Snapshot) -> bool:

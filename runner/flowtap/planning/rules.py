@@ -105,6 +105,8 @@ class RulePlanner:
         performed = history.performed
         if [type(past.action) for past in performed] != [type(action) for action in self._actions[: len(performed)]]:
             return None
+        if history.miss and history.miss.was_made:
+            return None  # the words do not say which effect is right
         if history.miss and history.missed_after >= len(self._actions):
             return None  # the recording had more to do than the words spell out, so they do not say that it is done
         if performed and performed[-1].plan.planner == self._name and (miss := self._trouble(performed[-1])):

@@ -7,7 +7,9 @@ import msgspec
 from flowtap.actions import Action
 from flowtap.assertions.types import Assertion
 from flowtap.queries.extractor import Extractor
+from flowtap.screen.element_text import worded
 from flowtap.screen.locators.target import Place
+from flowtap.screen.tree import Role
 
 LOCK_VERSION = 2
 
@@ -19,10 +21,29 @@ class _Data(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     pass
 
 
+class Part(_Data, frozen=True):
+    """Something on a screen that an action changed, whatever data it then showed."""
+
+    # The action's target, something in its row, in some list or on its own, only positions, a toast, or pixels.
+    what: Literal["target", "row", "list", "element", "layout", "message", "picture"]
+    role: Role | None = None
+    id: str = ""
+    text: str = ""
+    neighbours: tuple[str, ...] = ()  # the names just before and after it
+    region: tuple[int, ...] = ()  # of a picture: left, top, right and bottom, in percent
+
+    def __str__(self) -> str:
+        if self.what == "element" and self.role:
+            return f"the {worded(self.role, (self.text,) if self.text else (), self.id)}"
+        return {"row": "its row", "list": "a list", "message": "the messages"}.get(self.what, f"the {self.what}")
+
+
 class Move(_Data, frozen=True):
     action: Action
     at: Place
     changes: Effect | None = None
+    parts: tuple[Part, ...] = ()
+    optional: bool = False  # it only closed the tip that `parts` describes, so it is made only if that shows
 
 
 class Branch(_Data, frozen=True):
@@ -36,6 +57,7 @@ class _Variant(_Data, frozen=True, kw_only=True, tag_field="kind"):
 
     device: str = ""  # language and screen size
     row: int = 0  # of the flow's table
+    caller: str = ""  # for a step that several flows or rows run, the one that recorded it
     given: dict[str, str] = {}  # values that it depends on in some way other than naming them
     branch: str = ""  # the part of a conditional step that it carries out
     background: str = ""  # a digest of the flow's context, which may have decided what was done or typed

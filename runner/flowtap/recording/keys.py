@@ -17,8 +17,15 @@ _ESCAPED = re.compile(r"<(?=\s*/|[A-Za-z|])|[\x7f-\x9f\u2028\u2029\ud800-\udfff]
 
 def is_recordable(step: Step) -> bool:
     if isinstance(step, Do):
-        return bool(locators_of(step.action))
+        return bool(locators_of(step.action)) or has_own_effect(step.action)
     return isinstance(step, Recordable)
+
+
+def has_own_effect(action: Action) -> bool:
+    """Whether an action with no target is recorded for its effect. What the system's keys show varies by device."""
+    if isinstance(action, actions.PressKey):
+        return action.key in ("enter", "back", "forward", "search", "escape")
+    return isinstance(action, actions.Scroll | actions.Swipe | actions.Pinch)
 
 
 def key_of(step: Recordable) -> str:

@@ -57,6 +57,8 @@ class StepRecording:
     branch: str = ""
     background: str = ""
     reused: bool = False  # other flows or rounds run this step too, perhaps from other screens
+    caller: str = ""
+    fresh: tuple[Variant, ...] = ()  # those of `variants` that this run has recorded
     on_edit: Callable[[Edit], None] | None = None
 
     @property
@@ -89,6 +91,10 @@ class StepRecording:
         """Whether a variant comes from another row of the table, which may rightly lead to another screen."""
         return variant.row != self.row
 
+    def in_other_languages(self) -> list[ActionRecording]:
+        anywhere = replace(self, device="")
+        return [variant for variant in anywhere.of(ActionRecording) if not self._fits(variant)]
+
     def for_branch(self, branch: Branch) -> "StepRecording":
         return replace(self, branch=branch.then, reused=self.reused or branch.again)
 
@@ -103,6 +109,7 @@ class StepRecording:
             variant,
             device=self.device,
             row=self.row,
+            caller=self.caller if isinstance(variant, ActionRecording) else "",
             given=self._pinned(variant),
             branch=self.branch,
             background=self.background,
@@ -138,7 +145,13 @@ class StepRecording:
             return True
         # A branch may meet another dialog on each run, and any step may have nothing to do on some.
         may_start_elsewhere = self.reused or bool(self.branch)
+        if (old.caller != new.caller or old in self.fresh) and old.caller and _outcome(old) != _outcome(new):
+            return False  # each caller, and each turn of a loop, may rightly lead elsewhere
         return bool(old.moves) == bool(new.moves) and not (may_start_elsewhere and old.starts != new.starts)
+
+
+def _outcome(recording: ActionRecording) -> object:
+    return recording.ends, [(move.changes, move.parts) for move in recording.moves]
 
 
 def _deciding(action: Action) -> list[object]:
@@ -194,6 +207,7 @@ class RecordingStore:
         self._pending: list[tuple[_Slot, Edit]] = []
         self._loose = _LockFile(lock, by_occurrence, complete=False, entries=self._read(lock))
         self._files = [self._loose]
+        self.calls: list[Call] = []  # the sub-flows that are running, the outermost first
         self.include(flow)
 
     def include(self, flow: Flow) -> None:
@@ -249,6 +263,8 @@ class RecordingStore:
             device=device,
             row=self.row,
             reused=reused,
+            caller=self._caller() if reused or self.row else "",
+            fresh=tuple(variant for variant in variants if variant not in slot.stored),
             on_edit=None if self._mode == "replay" else lambda edit: self._pending.append((slot, edit)),
         )
 
@@ -302,6 +318,12 @@ class RecordingStore:
                 except (OSError, FlowError) as error:
                     notes.append(f"The recording was not saved to {lock.path}: {error}")
         return notes
+
+    def _caller(self) -> str:
+        """The flow's name, and a digest of the inputs as it writes them. Their values may be secret."""
+        inputs = [sorted(call.inputs.items()) for call in self.calls if call.inputs]
+        digest = hashlib.sha256(ascii(inputs).encode()).hexdigest()[:6] if inputs else ""
+        return f"{self._flow.path.name} {digest}".strip()
 
     def _read(self, path: Path | None) -> tuple[Entry, ...]:
         try:

@@ -103,9 +103,10 @@ def summary_lines(summary: Summary) -> Iterator[Line]:
 def _step(step: StepResult) -> Line:
     mark, style = _MARKS[step.status]
     kind = "" if step.kind == "action" else f"{step.kind}: "
+    doubt = [("  unconfirmed", "yellow")] if step.unconfirmed else []
     facts = [step.planner, duration(step.duration_ms), step.usage.calls and counted(step.usage.tokens, "token")]
     cost = "" if step.status == "skipped" else f"  ({', '.join(str(fact) for fact in facts if fact)})"
-    return [(f"  {mark:<5}", style), (kind + clipped(" ".join(step.title.split()), 200), ""), (cost, "dim")]
+    return [(f"  {mark:<5}", style), (kind + clipped(" ".join(step.title.split()), 200), ""), *doubt, (cost, "dim")]
 
 
 def _cause(cause: Cause, heading: str) -> Iterator[Line]:

@@ -1,14 +1,70 @@
-"""What an action changed, in a few words for a model or a person."""
+"""What differs between two readings of a screen, element by element and in a few words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
 
 from flowtap.screen.element_text import name_of, quoted
+from flowtap.screen.rows import runs_sideways
 from flowtap.screen.screen import Screen
 from flowtap.screen.tree import Element
+from flowtap.text.words import CLOCK
 
 _MOST_NAMED = 4
 _LONGEST_VALUE = 40
+
+
+@dataclass(frozen=True)
+class Difference:
+    """An element that came, went, changed or only moved."""
+
+    old: Element | None
+    new: Element | None
+    moved: bool = False
+
+    @property
+    def element(self) -> Element:
+        element = self.new or self.old
+        assert element is not None
+        return element
+
+    @property
+    def in_carousel(self) -> bool:
+        return self.element.container is not None and runs_sideways(self.element.container)
+
+    @property
+    def slot(self) -> Hashable:
+        """Where it is, so that a place that keeps changing is known whatever it shows."""
+        element = self.element
+        return element.container.bounds if element.container and self.in_carousel else (element.id, element.bounds[1])
+
+    @property
+    def may_be_animation(self) -> bool:
+        """Whether a banner or a ticker would make the same difference."""
+        old, new = self.old, self.new
+        return self.in_carousel or bool(old and new and old.states == new.states and new.role != "field")
+
+
+def differences(before: Screen, after: Screen) -> list[Difference]:
+    gone, come = _only_in(before, after), _only_in(after, before)
+    pairs = _paired(gone, come)
+    found = [Difference(pairs.get(element), element) for element in come]
+    found += [Difference(element, None) for element in _without(gone, pairs.values())]
+    stayed = (sorted(_without(screen.elements, odd), key=_order) for screen, odd in ((before, gone), (after, come)))
+    moves = zip(*([each for each in elements if each.role != "list"] for elements in stayed), strict=True)
+    found += [Difference(old, new, moved=True) for old, new in moves if old.bounds != new.bounds]
+    return [each for each in found if not _is_tick(each)]
+
+
+def _order(element: Element) -> tuple[object, ...]:
+    return element.role, element.label, element.id, element.value or "", sorted(element.states)
+
+
+def _is_tick(difference: Difference) -> bool:
+    old, new = difference.old, difference.new
+    if not (old and new) or new.actionable or not CLOCK.search(new.label):
+        return False
+    return CLOCK.sub("", old.label) == CLOCK.sub("", new.label)
 
 
 def changes_between(before: Screen, after: Screen) -> str:
@@ -65,7 +121,8 @@ def _paired(gone: Sequence[Element], come: Sequence[Element]) -> dict[Element, E
 def _keys(element: Element) -> list[object]:
     spot = element.bounds[1] if element.container else None
     by_id = [(element.role, element.id, spot)] if element.id else []
-    return [(element.role, element.id, element.label), *by_id, (element.role, element.bounds)]
+    by_place = [(element.role, element.bounds), (element.role, element.id, "level with", element.bounds[1])]
+    return [(element.role, element.id, element.label), *by_id, *by_place]
 
 
 def _without(elements: Sequence[Element], others: Iterable[Element]) -> list[Element]:

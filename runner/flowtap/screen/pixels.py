@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from flowtap.errors import UnreadableScreen
-from flowtap.screen.geometry import area
+from flowtap.screen.geometry import area, around
 from flowtap.screen.locators.target import Spot
 from flowtap.screen.tree import Bounds, Element, Point
 
@@ -49,23 +49,30 @@ class BlockHashes:
         return cls(picture.size, cells)
 
     def changed_region(self, other: "BlockHashes") -> Bounds | None:
-        """The blocks that differ, in screen pixels. None when only a cursor blinked."""
-        width, height = self.size
+        """The box around the blocks that differ, if any do."""
+        blocks = self.changed_blocks(other)
+        return around(blocks) if blocks else None
+
+    def changed_blocks(self, other: "BlockHashes", margin: int = 0) -> list[Bounds]:
+        """The blocks that differ, in percent of the screen, each widened by `margin` blocks. A cursor is no change."""
         if other.size != self.size:
-            return 0, 0, width, height
-        changed = ImageChops.difference(self.cells, other.cells).point(lambda level: 255 * (level > _NOISE)).getbbox()
-        if changed is None:
-            return None
-        left, top, right, bottom = changed
+            return [(0, 0, 100, 100)]
+        changed = ImageChops.difference(self.cells, other.cells).point(lambda level: 255 * (level > _NOISE))
+        left, top, right, bottom = changed.getbbox() or (0, 0, 0, 0)
         if right - left <= _CURSOR[0] and bottom - top <= _CURSOR[1]:
-            return None
+            return []
         columns, rows = self.cells.width // _CELLS, self.cells.height // _CELLS
-        return (
-            left // _CELLS * width // columns,
-            top // _CELLS * height // rows,
-            -(-right // _CELLS) * width // columns,
-            -(-bottom // _CELLS) * height // rows,
-        )
+        return [
+            (
+                100 * (x - margin) // columns,
+                100 * (y - margin) // rows,
+                100 * (x + 1 + margin) // columns,
+                100 * (y + 1 + margin) // rows,
+            )
+            for y in range(rows)
+            for x in range(columns)
+            if changed.crop((x * _CELLS, y * _CELLS, (x + 1) * _CELLS, (y + 1) * _CELLS)).getbbox()
+        ]
 
 
 def describe_spot(image: bytes, point: Point) -> Spot:

@@ -56,6 +56,8 @@ def _findings(step: Recordable, variants: Sequence[Variant], rules: bool) -> Ite
 
 
 def _unrecorded(step: Recordable, variants: Sequence[Variant], rules: bool) -> Iterator[_Finding]:
+    if isinstance(step, Do) and not locators_of(step.action):
+        return
     if rules and isinstance(step, Do | Locate):
         yield "rules", "no recording: its words must name one element on the screen"
     elif rules and isinstance(step, Act) and (actions := actions_for(step.goal)):

@@ -9,7 +9,7 @@ from flowtap.device.android.jar import CHOOSE_JAR, Jar, JarRefused, JarUnavailab
 from flowtap.device.android.readers import Readers
 from flowtap.device.deadlines import attempts
 from flowtap.driver import Gesture, Press, Spread, Stroke
-from flowtap.errors import DeviceError
+from flowtap.errors import DeviceError, InputInDoubt
 from flowtap.results import DeviceInfo
 from flowtap.screen import Screen
 from flowtap.screen.geometry import area, holds
@@ -103,7 +103,7 @@ class Inputs:
             if before and all(screen.fingerprint == before.fingerprint for screen in screens):
                 raise
         except (ConnectionBroke, NoAnswer) as error:
-            raise DeviceError(f"{error}. The input may have arrived, so it was not sent again") from None
+            raise InputInDoubt(f"{error}. The input may have arrived, so it was not sent again") from None
         finally:
             self.note_sent()
 

@@ -1,9 +1,10 @@
 """Steps that act: choosing their planners, following their conditions, and recording what they did."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -15,11 +16,13 @@ from flowtap.errors import FlowError, StepFailed
 from flowtap.flow.model import Act, Do, Locate
 from flowtap.planning.conditions import NOTHING, model_branches, rule_branches, taken
 from flowtap.planning.model import ModelLocator, ModelPlanner
+from flowtap.planning.outcomes import Strictness
 from flowtap.planning.plan import History, Planner
 from flowtap.planning.recorder import record_actions
 from flowtap.planning.replay import ReplayPlanner
 from flowtap.planning.rules import RulePlanner, actions_for
 from flowtap.recording.format import ActionRecording, Branch, BranchRecording, Unrecordable
+from flowtap.recording.keys import has_own_effect
 from flowtap.results import PlannerName, Repair, Round
 from flowtap.screen import Screen
 from flowtap.screen.element_text import name_of
@@ -55,7 +58,8 @@ def run_do(step: Do, context: StepContext) -> None:
     if locators_of(step.action):
         _run_action(step, step.action, context)
     else:
-        run_planners("", [RulePlanner("flow", [step.action], context.variables, last_resort=True)], context)
+        spelled = RulePlanner("flow", [step.action], context.variables, last_resort=True)
+        _run_and_record("", "", [_replaying(spelled, context), spelled], context)
 
 
 def run_locate(step: Locate, context: StepContext) -> None:
@@ -151,24 +155,58 @@ def _run(
     rules = None
     if actions is not None and context.settings.rules and not step.images:
         rules = RulePlanner("rules", actions, variables, last_resort=not model.uses_model)
-    own = ReplayPlanner(
-        "recording",
-        recording.of(ActionRecording),
-        variables,
-        rules=rules,
-        same_outcome=lambda variant: not recording.reused and not recording.from_other_row(variant),
-    )
     reuse = None if step.images else context.reuse
     shared = reuse and reuse.planner(recording, variables, actions or ())
-    goal = variables.fill(sentence)
-    history = run_planners(goal, [planner for planner in (own, rules, shared, model) if planner], context)
-    _note_differences(history, context)
+    planners = [planner for planner in (_replaying(rules, context), rules, shared, model) if planner]
+    return _run_and_record(variables.fill(sentence), background, planners, context)
 
-    had_no_target = not (history.miss or any(locators_of(past.action) for past in history.performed))
-    if history.finished_by != "recording" and not (history.finished_by == "rules" and had_no_target):
-        end = context.observer.look()
-        _record(record_actions(goal, background, history.performed, end, recording.traceable, variables), context)
+
+def _replaying(rules: Planner | None, context: StepContext) -> ReplayPlanner:
+    variants = context.recording.of(ActionRecording)
+    return ReplayPlanner(
+        "recording", variants, context.variables, rules=rules, strictness=partial(_strictness, context)
+    )
+
+
+def _strictness(context: StepContext, variant: ActionRecording) -> Strictness:
+    recording = context.recording
+    if recording.branch and recording.reused:
+        return "any"  # the last turn of a loop ends elsewhere, and a branch may meet another dialog each time
+    if context.review:
+        return "open"
+    is_shared = recording.reused or recording.from_other_row(variant)
+    is_own = variant.caller == recording.caller and not (
+        recording.from_other_row(variant) or variant in recording.fresh
+    )
+    if is_shared and not is_own:
+        # Version 1 does not say who recorded a step.
+        return "any" if not variant.caller else "open" if recording.writable else "borrowed"
+    return "varies" if context.next_screen_varies or recording.branch else "own"
+
+
+def _run_and_record(goal: str, background: str, planners: Sequence[Planner], context: StepContext) -> History:
+    recording, observer = context.recording, context.observer
+    set_aside = next((variant.moves for variant in recording.in_other_languages()), ())
+    history = run_planners(goal, planners, context, History(set_aside=set_aside))
+    _note_differences(history, context)
+    if _is_new(history):
+        end = observer.loaded() if recording.writable and observer.look().busy else observer.look()
+        _record(
+            record_actions(goal, background, history.performed, end, recording.traceable, context.variables), context
+        )
     return history
+
+
+def _is_new(history: History) -> bool:
+    """Whether the step did something that a recording would add to its words or to the last recording."""
+    if history.finished_by == "recording":
+        return any(past.outcome.unexpected for past in history.performed)
+    return (
+        history.finished_by not in ("rules", "flow")
+        or history.miss is not None
+        or any(locators_of(past.action) for past in history.performed)
+        or any(has_own_effect(past.action) and past.outcome.effect for past in history.performed)
+    )
 
 
 def _record(variant: ActionRecording | Unrecordable, context: StepContext) -> None:
@@ -179,7 +217,12 @@ def _record(variant: ActionRecording | Unrecordable, context: StepContext) -> No
 
 def _note_differences(history: History, context: StepContext) -> None:
     """Add any repair or reworded target to the step's result, so that reports show it."""
-    if history.miss and history.miss.move:
+    for past in history.performed:
+        if past.outcome.unexpected and (history.miss or context.review):
+            what, then = action_text(past.action), past.plan.expected[0].then
+            was = f"{what}, which led to the {then}" if then and past.plan.expected[0].leaves else what
+            context.result.repairs.append(Repair(before=was, after=f"{what}, after which: {past.outcome.report}"))
+    if history.miss and history.miss.move and not history.miss.was_made:
         instead = "; ".join(action_text(past.action) for past in history.performed[history.missed_after :]) or "nothing"
         was = action_text(history.miss.move.action)
         if was == instead:  # the words hide what differs

@@ -28,6 +28,7 @@ function stepDetail(step, flow, navigation, shown) {
     ),
     section("Why it still needs a model", step.needs_model && h("p", null, capitalized(step.needs_model))),
     section("Pop-ups handled", listOf(step.handled)),
+    section("Unconfirmed", listOf(step.actions?.filter((each) => each.unconfirmed).map((each) => `${each.text}: ${each.outcome}`))),
     section("Notes", listOf(step.notes)),
     timing(step),
     step.failure && rerun(flow),

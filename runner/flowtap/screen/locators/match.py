@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from flowtap.screen.element_text import hashed, name_of, quoted
+from flowtap.screen.locators.binding import says
 from flowtap.screen.locators.target import Target
 from flowtap.screen.locators.traits import LONGEST_TEXT, SELF_NAMING, Traits
 from flowtap.screen.tree import TOGGLES, Element
@@ -64,6 +65,8 @@ class Comparison:
         target = self._target
         if target.row:
             self._weigh_row()
+        if lost := next((each for each in target.required if not self._keeps(each)), None):
+            self._rule_out(f"does not say {quoted(lost, _SHOWN_TEXT)}")
         now = self._traits.neighbours(self.element)
         alike = [likeness(old, new) for old, new in zip(target.neighbours or ("", ""), now, strict=False)]
         named = sum(each >= Likeness.OVERLAPPING for each, name in zip(alike, now, strict=False) if name)
@@ -79,6 +82,13 @@ class Comparison:
             self._setting += 0 if named or self._own_id else _OTHER_CONTEXT
             self.differences.append(context)
         return self
+
+    def _keeps(self, required: str) -> bool:
+        names = [*self._traits.names(self.element), *(self._traits.row_names(self.element) if self._target.row else ())]
+        holders = [name for name in names if says(name, required)]
+        if any(required.casefold() == text.casefold() for text in self._target.texts):  # so "Delete all" will not do
+            return not names or _best(required, holders) >= Likeness.UPDATED
+        return bool(holders) or not names
 
     def _other_context(self) -> str | None:
         """How the context differs, if it does: a toolbar's Delete is neither a dialog's nor a row's."""

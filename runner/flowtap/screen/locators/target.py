@@ -18,6 +18,7 @@ class Target(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     neighbours: tuple[str, ...] = ()  # the names just before and after it
     area: str = ""  # "top left", or "dialog bottom"
     exact: tuple[Signal, ...] = ()  # what alone set it apart from a look-alike, and so may not change
+    required: tuple[str, ...] = ()  # what the step quotes or counts, which its wording must keep
 
     def __str__(self) -> str:
         return worded(self.role, self.texts, self.id, self.row)

@@ -1,0 +1,46 @@
+"""What changes or moves on the screen while no input is sent."""
+
+import time
+from collections import Counter
+from collections.abc import Hashable
+
+from flowtap.screen import Screen
+from flowtap.screen.changes import Difference, differences
+from flowtap.screen.tree import Element
+
+_ANIMATED_AFTER = 2  # changes: a single one may be the late effect of some input
+_STOPPED_S = 3.0
+_AT_REST_S = 0.25  # Android reports a moving view's place only a few times a second
+
+
+class Motion:
+    def __init__(self) -> None:
+        self._changes: Counter[Hashable] = Counter()
+        self._changed_at: dict[Hashable, float] = {}
+        self._moved_at: dict[Hashable, float] = {}
+
+    def see(self, previous: Screen | None, screen: Screen) -> None:
+        """Compare two readings. `previous` is None if input was sent between them."""
+        found, now = differences(previous, screen) if previous else [], time.monotonic()
+        for slot in {each.slot for each in found if each.in_carousel or not each.moved}:
+            self._changes[slot] += 1
+            self._changed_at[slot] = now
+        self._moved_at |= {_name(each.element): now for each in found if each.moved}
+
+    def is_animated(self, difference: Difference) -> bool:
+        return self._changes[difference.slot] >= _ANIMATED_AFTER
+
+    def is_moving(self, element: Element) -> bool:
+        return time.monotonic() - self._moved_at.get(_name(element), -_AT_REST_S) < _AT_REST_S
+
+    def forget_stopped(self) -> None:
+        """Before an action: what changed only a few times was the last action's doing, and may be this one's too."""
+        now = time.monotonic()
+        going = {slot for slot, at in self._changed_at.items() if now - at < _STOPPED_S}
+        self._changes = Counter({s: n for s, n in self._changes.items() if s in going and n > 2 * _ANIMATED_AFTER})
+        self._changed_at = {slot: self._changed_at[slot] for slot in self._changes}
+        self._moved_at = {}
+
+
+def _name(element: Element) -> Hashable:
+    return element.role, element.id, element.label

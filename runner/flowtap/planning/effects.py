@@ -1,0 +1,221 @@
+"""What an action did: describing that for a recording, and telling whether it has happened again."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from msgspec.structs import replace
+
+from flowtap.recording.format import Effect, Part
+from flowtap.screen import Screen
+from flowtap.screen.changes import Difference
+from flowtap.screen.geometry import encloses, overlaps
+from flowtap.screen.locators.target import Place
+from flowtap.screen.locators.traits import names_in
+from flowtap.screen.rows import holds_items
+from flowtap.screen.tree import Bounds, Element
+from flowtap.text.similarity import Likeness, likeness
+from flowtap.text.words import is_name, without_data
+
+_MOST_PARTS = 3
+_MOST_IN_A_TIP = 4
+_LONGEST_WORDING = 40
+
+
+class Fit(IntEnum):
+    NO = 0
+    UNLESS_IT_GOES_ON = 1  # an animation could have done it, which would not stop at that
+    YES = 2
+
+
+@dataclass(frozen=True)
+class Change:
+    """All that has changed since an action was sent."""
+
+    before: Screen
+    after: Screen
+    effect: Effect | None = None
+    target: Element | None = None
+    differences: Sequence[Difference] = ()
+    animated: Sequence[Difference] = ()  # those that go on by themselves
+    message: str = ""
+    blocks: Sequence[Bounds] = ()  # of the picture, in percent
+
+    def parts(self) -> tuple[Part, ...]:
+        """The few parts that best show that the action worked."""
+        if self.effect == "pixels":
+            edges = list(zip(*self.blocks, strict=True))
+            return (Part("picture", region=(*map(min, edges[:2]), *map(max, edges[2:]))),)
+        if self.effect != "content":
+            return ()
+        changed = [each for each in self.differences if not each.moved]
+        # What went may only have timed out, and typing moves the focus whether or not the app reacts.
+        telling = [each for each in changed if each.new and not _is_only_focus(each)] or changed
+        parts = [self._described(each) for each in telling or self.differences]
+        parts += [Part("message")] if self.message and not telling else []
+        if own := next((part for part in parts if part.what == "target"), None):
+            return (own,)
+        ranked = sorted(dict.fromkeys(parts), key=lambda part: (part.what != "row", not part.id, not part.text))
+        return tuple(ranked[:_MOST_PARTS])
+
+    def shows(self, part: Part, *, animated: bool = False) -> list[Difference | None]:
+        """The differences that are this part. A toast or a picture is None."""
+        if part.what == "picture":
+            left, top, right, bottom = part.region
+            return [None for block in self.blocks if overlaps(block, (left, top, right, bottom))]
+        if part.what == "message":
+            return [None] if self.message else []
+        among = [*self.differences, *(self.animated if animated else ())]
+        return [each for each in among if self._is(part, each)]
+
+    def closed_tip(self, *, was_repeated: bool) -> tuple[Part, ...]:
+        """What floated over the screen and has gone, if the action did nothing else.
+
+        A tip that takes up room looks like any other element, unless it swallowed a tap that was then repeated.
+        """
+        gone = [each.old for each in self.differences if each.old and not each.new]
+        came = [each.element for each in self.differences if each.new and not each.moved]
+        uncovered = all(any(overlaps(each.bounds, tip.bounds) for tip in gone) for each in came)
+        floated = was_repeated or not any(each.moved for each in self.differences)
+        if self.effect != "content" or len(gone) > _MOST_IN_A_TIP or not (uncovered and floated):
+            return ()
+        if any(_is_listed(each) or each.role == "field" for each in gone):
+            return ()
+        return tuple(Part("element", each.role, each.id, _wording(each)) for each in gone if _wording(each))[:1]
+
+    def _described(self, difference: Difference) -> Part:
+        element = difference.element
+        if difference.moved:
+            return Part("layout")
+        if self.target and difference.old is self.target and (difference.new or not _is_listed(element)):
+            return Part("target")
+        if _is_listed(element):
+            return Part("row" if self._is_in_row(difference) else "list", element.role, element.id)
+        neighbours = () if element.id else self._neighbours(difference)
+        return Part("element", element.role, element.id, _wording(element), neighbours)
+
+    def _is(self, part: Part, difference: Difference) -> bool:
+        element = difference.element
+        if part.what == "layout":
+            return difference.moved or _is_listed(element)
+        if difference.moved:
+            return False
+        if part.what == "target":
+            return self.target is not None and difference.old is self.target
+        if part.id and part.id == element.id:
+            return part.what != "row" or self._is_in_row(difference)
+        if part.what != "element":
+            # Ids change with a release, and a list that has become empty shows no such element any more.
+            is_renamed = all(each.id != part.id for each in self.after.elements) or not part.id
+            in_place = self._is_in_row(difference) if part.what == "row" else _is_listed(element)
+            return in_place and is_renamed
+        if any(_says(each, part.text) for each in (difference.old, difference.new) if each):
+            return True
+        beside = zip(part.neighbours, self._neighbours(difference), strict=False)
+        return part.role == element.role and any(old and old == new for old, new in beside)
+
+    def _is_in_row(self, difference: Difference) -> bool:
+        row = self.target and self.target.row
+        return bool(row and encloses(row.bounds, (difference.old or difference.element).bounds))
+
+    def _neighbours(self, difference: Difference) -> tuple[str, ...]:
+        elements = (self.after if difference.new else self.before).elements
+        at = elements.index(difference.element)
+        names = tuple(_wording(elements[index]) if 0 <= index < len(elements) else "" for index in (at - 1, at + 1))
+        return names if any(names) else ()
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What an action did when it was recorded. With only `changes`, any effect of that kind will do."""
+
+    changes: Effect | None
+    parts: tuple[Part, ...] = ()
+    at: Place | None = None
+    then: Place | None = None  # the screen that showed afterwards
+    chosen_by_data: bool = field(default=False, kw_only=True)  # so the next screen may be about another item
+
+    @property
+    def leaves(self) -> bool:
+        if self.at is None or self.then is None:
+            return self.changes == "screen"
+        return self.changes == "screen" or not is_same_screen(self.at, self.then)
+
+    def fit(self, change: Change) -> Fit:
+        if self.leaves:
+            has_changed = change.effect is not None or self.changes is None
+            return Fit.YES if has_changed and self._has_arrived(change) else Fit.NO
+        if change.effect == "screen":
+            return Fit.YES if self.then is None or change.after.is_at(self.then) else Fit.NO
+        if not self.parts:
+            return fit_of_any(change) if self.changes else Fit.YES
+        if all(change.shows(part, animated=True) for part in self.parts):
+            return Fit.YES
+        return _fit_of([each for part in self.parts for each in change.shows(part)])
+
+    def _has_arrived(self, change: Change) -> bool:
+        screen, then = change.after, self.then
+        if then is None:
+            return change.effect == "screen"
+        if self.at and then.package != self.at.package:  # another app's screens are not this flow's to judge
+            return screen.package == then.package
+        if self.changes == "screen" and change.effect != "screen" and self.at and not is_same_screen(self.at, then):
+            return False
+        if screen.is_at(then):
+            return True
+        here = screen.place()
+        if not self.chosen_by_data or change.effect != "screen":
+            return False
+        names = names_in(change.target.texts) if change.target else []
+        is_about_it = any(likeness(own, name) >= Likeness.UPDATED for own in (here.title, here.tab) for name in names)
+        is_alike = bool(then.landmarks or then.ids) and screen.is_at(replace(then, title=here.title, route=here.route))
+        return is_about_it or is_alike
+
+
+def fit_of_any(change: Change) -> Fit:
+    """How well a change shows that an action did anything at all."""
+    if change.effect != "content" or change.message:
+        return Fit.YES if change.effect else Fit.NO
+    own = any(each.old is change.target is not None and not each.moved for each in change.differences)
+    return Fit.YES if own or not change.differences else _fit_of(change.differences)
+
+
+def is_same_screen(one: Place, other: Place) -> bool:
+    return list(_identity(one)) == list(_identity(other))
+
+
+def is_showing(part: Part, screen: Screen) -> bool:
+    return any(_says(element, part.text) for element in screen.elements)
+
+
+def _identity(place: Place) -> Iterator[object]:
+    yield from (place.package, place.dialog, place.tab, place.route, place.title)
+    if not (place.title or place.tab or place.route):
+        yield place.landmarks[:1] or place.ids[:1]
+
+
+def _fit_of(evidence: Sequence[Difference | None]) -> Fit:
+    if not evidence:
+        return Fit.NO
+    return Fit.UNLESS_IT_GOES_ON if all(each and each.may_be_animation for each in evidence) else Fit.YES
+
+
+def _is_listed(element: Element) -> bool:
+    return element.container is not None and (holds_items(element.container) or element.row is not None)
+
+
+def _is_only_focus(difference: Difference) -> bool:
+    old, new = difference.old, difference.new
+    return bool(old and new and old.states - new.states == {"focused"} and old.value == new.value)
+
+
+def _wording(element: Element) -> str:
+    """The element's name without its figures, which are data."""
+    name = next(iter(names_in(element.texts)), "")
+    words = " ".join(re.sub(r"\d+", " ", without_data(name)).split())[:_LONGEST_WORDING].rstrip()
+    return words if is_name(words) else ""
+
+
+def _says(element: Element, wording: str) -> bool:
+    return bool(wording) and _wording(element).casefold() == wording.casefold()

@@ -1,0 +1,34 @@
+"""What a step quotes or counts is binding: an element that no longer says it is another element."""
+
+import re
+
+from msgspec.structs import replace
+
+from flowtap.screen.locators.target import Target
+from flowtap.text.words import UNSPACED, plain, tokenize
+
+_QUOTATION = re.compile(
+    r'"([^"]+)"|“([^”]+)”|[「『]([^」』]+)[」』]|„([^“]+)“|«([^»]+)»|(?<!\w)[\'‘]([^\'’]+)[\'’](?!\w)'
+)
+
+
+def bound_to(step: str, target: Target) -> Target:
+    """The target, with those of the step's quotations and numbers that its recorded wording has."""
+    quotations = [match[match.lastindex or 0].strip() for match in _QUOTATION.finditer(step)]
+    numbers = [word for word in _words(step) if any(map(str.isdigit, word))]
+    names = (*(target.texts if target.role != "field" else ()), *target.row)  # a filled field may lose its hint
+    required = [each for each in (*quotations, *numbers) if any(says(name, each) for name in names)]
+    return replace(target, required=tuple(dict.fromkeys(required)))
+
+
+def says(text: str, phrase: str) -> bool:
+    """Whether the text has the phrase as whole words. A bare number is also found after a currency sign."""
+    wanted, words = _words(phrase), _words(text)
+    if not wanted:
+        return phrase in text
+    readings = (words, [word.strip("$€£¥%") for word in words])
+    return any(each[at : at + len(wanted)] == wanted for each in readings for at in range(len(each)))
+
+
+def _words(text: str) -> list[str]:
+    return tokenize(plain(text).casefold(), by_character=UNSPACED, keep_symbols=True)
