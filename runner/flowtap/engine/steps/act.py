@@ -189,7 +189,7 @@ def _run_and_record(goal: str, background: str, planners: Sequence[Planner], con
     set_aside = next((variant.moves for variant in recording.in_other_languages()), ())
     history = run_planners(goal, planners, context, History(set_aside=set_aside))
     _note_differences(history, context)
-    if _is_new(history):
+    if _is_new(history, in_branch=bool(recording.branch)):
         end = observer.loaded() if recording.writable and observer.look().busy else observer.look()
         _record(
             record_actions(goal, background, history.performed, end, recording.traceable, context.variables), context
@@ -197,7 +197,7 @@ def _run_and_record(goal: str, background: str, planners: Sequence[Planner], con
     return history
 
 
-def _is_new(history: History) -> bool:
+def _is_new(history: History, *, in_branch: bool) -> bool:
     """Whether the step did something that a recording would add to its words or to the last recording."""
     if history.finished_by == "recording":
         return any(past.outcome.unexpected for past in history.performed)
@@ -205,7 +205,7 @@ def _is_new(history: History) -> bool:
         history.finished_by not in ("rules", "flow")
         or history.miss is not None
         or any(locators_of(past.action) for past in history.performed)
-        or any(has_own_effect(past.action) and past.outcome.effect for past in history.performed)
+        or any(has_own_effect(past.action) and past.outcome.effect and not in_branch for past in history.performed)
     )
 
 

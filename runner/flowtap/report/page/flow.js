@@ -121,6 +121,7 @@ function stepList(tasks, linkTo) {
     const content = [
       icon(step.status),
       h("span.title.few-lines", null, step.kind !== "action" && h("span.muted", null, `${step.kind} `), step.title),
+      step.status === "passed" && step.actions?.some((action) => action.unconfirmed) && chip("unconfirmed", "flaky"),
       step.repairs ? chip("healed", "healed") : step.planner === "model" && chip("model", "model"),
       step.status !== "skipped" && h("span.number", null, duration(step.duration_ms)),
     ];
