@@ -197,7 +197,9 @@ def test_variants_for_different_devices_coexist(bench):
         assert (phone.shop.screen, bool(phone.find(product))) == ("product", True)
 
 
-@pytest.mark.parametrize("how", ["- aiTap: something for my wrist\n  cacheable: false", "- aiAction: hide the keyboard"])
+@pytest.mark.parametrize(
+    "how", ["- aiTap: something for my wrist\n  cacheable: false", "- aiAction: hide the keyboard"]
+)
 def test_some_steps_leave_no_recording(bench, how):
     passed(bench.run(how, model=pick("Vista")))
     assert not bench.lock.exists()

@@ -48,7 +48,7 @@ class OpeningLaunch:
 
     def expect(self, step: Step) -> None:
         """Take a step that is not in the flow's file for the flow's next."""
-        self._ahead = list(_flattened([step]))
+        self._ahead = list(flattened([step]))
 
     def run(self, step: Step, following: Step | None, on_progress: _Progress) -> StepResult:
         observer = self._runner.observer
