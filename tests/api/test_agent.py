@@ -2,7 +2,9 @@
 
 import dataclasses
 import enum
+import inspect
 import re
+import runpy
 import sys
 from typing import Literal, TypedDict
 
@@ -10,6 +12,7 @@ import pytest
 
 import flowtap
 from flowtap.api.shapes import converted, shape_of
+from flowtap.api.steps import Steps
 from flowtap.flow.schema import step_kinds
 from flowtap.recording.lockfile import read_lock
 from flowtap.report.results_file import read_results
@@ -175,10 +178,20 @@ def test_a_custom_step_may_use_the_agent_and_its_steps_replay(cli, monkeypatch):
 
 
 def test_every_step_of_a_flow_has_a_method():
-    import inspect
-
-    from flowtap.api.steps import Steps
-
     source = "".join(inspect.getsource(each) for each in Steps.__mro__[:-1])
     in_python = {"Finalize", "runFlow", "repeat", "set"}  # run_flow, loops and assignments
     assert {kind for kind in step_kinds().values() if f'"{kind}"' not in source} <= in_python
+
+
+def test_tests_that_share_a_lock_file_keep_each_others_recordings(cli):
+    functions = "".join(f"def {name}(): return flowtap.Agent(device='virtual')\n" for name in ("cart", "account"))
+    shop = runpy.run_path(str(cli.write("shop.py", f"import flowtap\n{functions}")))
+    with shop["cart"]() as first, shop["account"]() as second:  # both have read the file before either writes it
+        first.ai_tap("Cart")
+        second.ai_tap("Account")
+    entries = read_lock(cli.folder / "shop.lock").steps
+    assert [(each.test, each.step) for each in entries] == [
+        ("account", "do: tap Account"),
+        ("cart", "do: tap Cart"),
+    ]
+    assert first.report_file != second.report_file and first.report_file.exists()

@@ -5,6 +5,7 @@ import sys
 import textwrap
 
 import pytest
+from jsonschema import Draft7Validator
 
 STEPS = """
 import dataclasses, datetime, json, pathlib, threading, typing
@@ -150,3 +151,12 @@ def test_a_step_that_no_flow_could_call_is_refused(cli, calls, source, problem):
     cli.write("own.yaml", "- a.b:")
     ran = cli("validate own.yaml")
     assert (ran.code, problem in ran.output) == (2, True), ran.output
+
+
+def test_the_editors_schema_knows_the_steps(cli, calls):
+    assert cli("schema").code == 0
+    editor = Draft7Validator(json.loads((cli.folder / ".flowtap-schemas/flow.schema.json").read_bytes()))
+    good = ["paid", {"status": "open", "count": "${N}", "lines": [{"sku": "a"}]}]
+    bad = ["lost", None, {"status": "paid", "cuont": 1}, {"status": "paid", "lines": [{"count": 1}]}]
+    valid = [editor.is_valid({"tasks": [{"flow": [{"order.prepare": each, "name": "order"}]}]}) for each in good + bad]
+    assert valid == [True] * len(good) + [False] * len(bad)

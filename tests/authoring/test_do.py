@@ -255,3 +255,9 @@ def test_the_projects_set_up_runs_first_and_is_not_copied(cli, phone):
     cli.project("beforeEach:\n  - clearData: com.example.shop")
     do(cli, directs(LAUNCH, OPEN_CART), directs(IS_EMPTY, status="done"))
     assert saved(cli) == EMPTY_CART
+
+
+def test_what_rules_understand_needs_no_model(cli, phone):
+    assert (cli("""do 'tap "Cart"' --save cart.yaml""").code, phone.shop.screen) == (0, "cart")
+    assert [cli(f"""do 'the text "{text}" is visible'""").code for text in ("Your cart is empty", "Nowhere")] == [0, 1]
+    assert cli("run cart.yaml --mode replay --device virtual").code == 0

@@ -2,7 +2,7 @@
 
 from junitparser import JUnitXml
 
-from support.cli import FAILS, NEEDS_MODEL, PASSES, Ran
+from support.cli import FAILS, NEEDS_MODEL, PASSES, pytest_in
 
 HOME = "- launch: shop://products\n"
 EXPECTED = {
@@ -13,12 +13,6 @@ EXPECTED = {
     "flows/rows.yaml [row 2]": "failed",
     "flows/unsure.yaml": "unsure",
 }
-
-
-def pytest_in(cli, arguments):
-    process = cli.start(f"-p no:cacheprovider --junitxml pytest.xml {arguments}", module="pytest")
-    output = process.communicate(timeout=120)[0]
-    return Ran(process.returncode, output, cli.folder / "flowtap-out")
 
 
 def test_the_verdicts_are_the_same_through_run_shards_and_pytest(cli):

@@ -107,6 +107,12 @@ class Cli:
         return path
 
 
+def pytest_in(cli, arguments):
+    process = cli.start(f"-p no:cacheprovider --junitxml pytest.xml {arguments}", module="pytest")
+    output = process.communicate(timeout=120)[0]
+    return Ran(process.returncode, output, cli.folder / "flowtap-out")
+
+
 def read_until(process, words):
     """The process's output, up to the line that has these words."""
     seen = ""

@@ -1,6 +1,12 @@
+import socket
+import sqlite3
+import subprocess
+import sys
+import time
 from contextlib import closing
 
 import pytest
+from benchmarks.real_apps.definition import HERE
 
 from flowtap.device.connection import Address, Connection
 from flowtap.stop import Stop
@@ -26,3 +32,25 @@ def site():
 def web(tmp_path, site, browser, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return WebBench(tmp_path, site, browser)
+
+
+@pytest.fixture
+def admin(tmp_path):
+    require_program("chromium")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, HERE / "servers" / "django_site.py", tmp_path, str(port)]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
+        try:
+            while not _listens(port):
+                assert server.poll() is None
+                time.sleep(0.1)
+            with closing(sqlite3.connect(tmp_path / "live.db", isolation_level=None)) as database:
+                yield f"http://127.0.0.1:{port}/admin/", database
+        finally:
+            server.kill()
+
+
+def _listens(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0

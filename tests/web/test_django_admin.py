@@ -1,19 +1,10 @@
 """A flow on Django's real admin, recorded once and replayed with no model. Its database is the judge."""
 
 import re
-import socket
-import sqlite3
-import subprocess
-import sys
-import time
-from contextlib import closing
 
-import pytest
-from benchmarks.real_apps.definition import HERE
 from benchmarks.real_apps.django_admin import APP
 
 from support.flows import plan, script
-from support.programs import require_program
 
 CLAIM = "the groups now include Reviewers"
 STEPS = f"""
@@ -26,28 +17,6 @@ STEPS = f"""
 - aiAssert: {CLAIM}
 """
 LOSES_GROUPS = "CREATE TRIGGER lose AFTER INSERT ON auth_group BEGIN DELETE FROM auth_group WHERE id = NEW.id; END"
-
-
-@pytest.fixture
-def admin(tmp_path):
-    require_program("chromium")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [sys.executable, HERE / "servers" / "django_site.py", tmp_path, str(port)]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
-        try:
-            while not _listens(port):
-                assert server.poll() is None
-                time.sleep(0.1)
-            with closing(sqlite3.connect(tmp_path / "live.db", isolation_level=None)) as database:
-                yield f"http://127.0.0.1:{port}/admin/", database
-        finally:
-            server.kill()
-
-
-def _listens(port):
-    with socket.socket() as client:
-        return client.connect_ex(("127.0.0.1", port)) == 0
 
 
 def listed(request):

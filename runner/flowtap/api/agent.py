@@ -9,9 +9,9 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
 from flowtap.api.attempt import AgentAttempt, Test
-from flowtap.api.host import FOLDERS_IN_USE, Host
 from flowtap.api.script import callers, error_for
 from flowtap.api.steps import Steps
+from flowtap.cli.host import FOLDERS_IN_USE, Host
 from flowtap.cli.options import DEFAULT_OUT, Choices
 from flowtap.device.custom import DriverFactory, load_factory
 from flowtap.driver import Driver

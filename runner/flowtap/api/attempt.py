@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from flowtap.api.host import Host
 from flowtap.api.script import Script, error_for
+from flowtap.cli.host import Host
 from flowtap.device.connection import Address
 from flowtap.device.registry import PLATFORMS
 from flowtap.engine.step_results import failure_of, status_of

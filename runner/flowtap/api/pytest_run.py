@@ -15,7 +15,7 @@ import pytest
 
 from flowtap.api.agent import Agent, project_options
 from flowtap.api.attempt import AgentAttempt, Test
-from flowtap.api.host import Host
+from flowtap.cli.host import Host
 from flowtap.cli.options import Choices
 from flowtap.errors import CouldNotTell, FlowError, FlowtapError
 from flowtap.formatting import STATUS_WORDS, printable, relative

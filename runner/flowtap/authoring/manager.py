@@ -8,6 +8,7 @@ from itertools import groupby, takewhile
 from typing import Any
 
 from flowtap.actions import Launch, Terminate
+from flowtap.assertions.from_rules import assertion_for
 from flowtap.authoring import MAX_STEPS
 from flowtap.authoring.draft import Draft
 from flowtap.authoring.draft_steps import DraftStep, is_do
@@ -16,6 +17,7 @@ from flowtap.flow.model import Assert, Do, Query
 from flowtap.formatting import clipped
 from flowtap.llm import BadReply
 from flowtap.llm.replies import INTEGER, TEXT, choice, listing, record
+from flowtap.planning.rules import actions_for, branches_for
 from flowtap.recording.format import ActionRecording
 from flowtap.variables import placeholders
 
@@ -86,7 +88,9 @@ class Manager:
             raise FlowError(f"a request has 1 to {LONGEST_REQUEST:,} characters")
         self.request = draft.concealed(request.strip())
         self._models = draft.session.models
-        self._models.require("manager")
+        self._by_rules = not self._models.available("manager") and _is_understood(self.request)
+        if not self._by_rules:
+            self._models.require("manager")
         self._draft, self._keeping, self._on_thought, self._max_steps = draft, keeping, on_thought, max_steps
         self._variables = {each: draft.session.variables.value(each) for each in placeholders(self.request)}
         self.upcoming: Sequence[ProposedStep] = ()
@@ -104,6 +108,8 @@ class Manager:
         remark = ""
         if self._draft.opens_itself and self._draft.session.last_screen is None:
             self._draft.set_up()
+        if self._by_rules:
+            return self._follow_rules()
         while len(self._taken) < self._max_steps:
             reply, proposed = self._ask(remark)
             self._on_thought(reply["why"])
@@ -117,6 +123,17 @@ class Manager:
     @property
     def _taken(self) -> list[DraftStep]:
         return self._draft.steps[len(self._earlier) :]
+
+    def _follow_rules(self) -> list[str]:
+        """With no model to split it, the request is one step."""
+        draft, is_claim = self._draft, not actions_for(self.request) and assertion_for(self.request)
+        steps = draft.parse({"aiAssert" if is_claim else "aiAct": self.request})
+        if self._keeping:
+            draft.begin(steps[0], afresh=True)
+        if not draft.add(steps):
+            assert draft.session.error is not None
+            raise draft.session.error
+        return []
 
     def _ask(self, remark: str) -> tuple[Any, list[ProposedStep]]:
         draft, variables = self._draft, self._draft.session.variables
@@ -218,6 +235,10 @@ class Manager:
         if step in self._unwanted:
             told["dropped"] = True
         return told
+
+
+def _is_understood(request: str) -> bool:
+    return bool(actions_for(request) or branches_for(request) or assertion_for(request))
 
 
 def _is_assertion(step: DraftStep) -> bool:

@@ -1,6 +1,8 @@
 """flowtap init"""
 
+import json
 import os
+import sys
 from importlib import resources
 from pathlib import Path
 
@@ -8,29 +10,32 @@ import click
 
 from flowtap.bundled import bundled
 from flowtap.cli import echo
+from flowtap.cli.schema import FOLDER, SCHEMAS
 from flowtap.errors import FlowError
 from flowtap.project import PROJECT_FILE
 
 _FIRST_FLOW = "flows/first.yaml"
 _WORKFLOW = ".github/workflows/flowtap.yml"
-_SCHEMAS = ("flow.schema.json", "project.schema.json")
+_SKILL = ".claude/skills/flowtap/SKILL.md"
 
 
 @click.command()
 @click.argument("folder", default=".", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--ci", is_flag=True, help="Also write a GitHub Actions workflow that replays the flows.")
-def command(folder: Path, ci: bool) -> None:
+@click.option("--agent", is_flag=True, help="Also write a skill for coding agents, and print the MCP configuration.")
+def command(folder: Path, ci: bool, agent: bool) -> None:
     """Write a project file and a first flow. No file is replaced."""
     package = resources.files("flowtap")
     files = {
         PROJECT_FILE: (package / "authoring/starter/flowtap.yaml").read_bytes(),
         _FIRST_FLOW: (package / "authoring/starter/first.yaml").read_bytes(),
-        # Copies, so that the schema lines resolve in every checkout and with no network.
-        **{f".flowtap-schemas/{name}": bundled(f"schemas/{name}").read_bytes() for name in _SCHEMAS},
+        **{f"{FOLDER}/{name}": bundled(f"schemas/{name}").read_bytes() for name in SCHEMAS},
         ".gitignore": b".env\nflowtap-out/\nflowtap-rerun*/\n",
     }
     if ci:
         files[_WORKFLOW] = (package / "templates/github-workflow.yml").read_bytes()
+    if agent:
+        files[_SKILL] = (package / "templates/skill.md").read_bytes()
     kept = [name for name, content in files.items() if not _create(folder / name, content)]
     for name in files:
         echo(f"{'kept ' if name in kept else 'wrote'} {folder / name}")
@@ -38,6 +43,10 @@ def command(folder: Path, ci: bool) -> None:
         echo("\nMake sure that .gitignore has .env and flowtap-out/.")
     if ci:
         echo(f"\nIn {_WORKFLOW}, set FLOWTAP_SOURCE and add the step that builds your APK.")
+    if agent:
+        server = {"command": sys.executable, "args": ["-m", "flowtap", "mcp", str(folder.absolute())]}
+        echo("\nAdd this to your agent's MCP configuration, such as .mcp.json. It needs flowtap[mcp].")
+        echo(json.dumps({"mcpServers": {"flowtap": server}}, indent=2))
     echo(f"\nNext: flowtap run {folder / _FIRST_FLOW} --device virtual")
 
 

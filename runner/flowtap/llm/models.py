@@ -4,13 +4,13 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeVar, get_args
+from typing import Any, Protocol, TypeVar, get_args
 
 from flowtap.errors import ModelError, NeedsModel
 from flowtap.llm.api import ImagesRefused
 from flowtap.llm.endpoint import Endpoint
 from flowtap.llm.prompts import Prompt, Templates
-from flowtap.llm.replies import BadReply, Misshapen, Schema, parsed
+from flowtap.llm.replies import BadReply, Misshapen, Reply, Schema, parsed
 from flowtap.results import Usage
 from flowtap.settings import ModelRole, Settings
 from flowtap.stop import Stop
@@ -21,14 +21,27 @@ _REPLIES_PER_QUESTION = 3
 _MAX_QUOTED = 1200  # characters of a rejected reply that are shown back
 
 
+class Answerer(Protocol):
+    """What answers a prompt: a server's endpoint, or the agent that calls the MCP server."""
+
+    name: str
+    takes_images: bool
+    enforces_schemas: bool
+
+    def complete(self, prompt: Prompt, schema: Schema, stop: Stop) -> Reply: ...
+
+    def refused(self, reply: Reply) -> ModelError: ...
+
+
 class Models:
     """The model for each role, and the budget of calls. It is made once for a run."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, stand_in: Answerer | None = None) -> None:
+        """`stand_in` answers for each role that has no model."""
         self.settings = settings
         self.templates = Templates(settings.prompts)
-        main = Endpoint(settings.model) if settings.model else None
-        own = {role: Endpoint(model) for role, model in settings.role_models.items()}
+        main = Endpoint(settings.model) if settings.model else stand_in
+        own: dict[ModelRole, Answerer] = {role: Endpoint(model) for role, model in settings.role_models.items()}
         self._endpoints = {role: own.get(role, main) for role in get_args(ModelRole)}
         self._calls = 0
         self._lock = threading.Lock()
@@ -40,7 +53,7 @@ class Models:
     def allows(self, role: ModelRole) -> bool:
         return self.settings.mode != "replay" or (role == "insight" and self.settings.judge)
 
-    def endpoint(self, role: ModelRole) -> Endpoint | None:
+    def endpoint(self, role: ModelRole) -> Answerer | None:
         return self._endpoints[role] if self.allows(role) else None
 
     def count_call(self) -> None:
@@ -104,7 +117,7 @@ class ModelClient:
             question = replace(prompt, user=f"{prompt.user}\n\n{rejection}")
         raise ModelError(f"{endpoint.name} gave no usable reply in {_REPLIES_PER_QUESTION} tries; the last: {reason}")
 
-    def require(self, role: ModelRole) -> Endpoint:
+    def require(self, role: ModelRole) -> Answerer:
         """The role's endpoint. Raises NeedsModel, which says how to get one."""
         if endpoint := self._models.endpoint(role):
             return endpoint

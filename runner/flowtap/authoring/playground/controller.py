@@ -9,8 +9,8 @@ from typing import Any
 
 from flowtap.authoring.draft_file import replay_advice
 from flowtap.authoring.draft_steps import DraftStep
+from flowtap.authoring.flow_files import flow_file
 from flowtap.authoring.manager import Manager
-from flowtap.authoring.playground.files import flow_file
 from flowtap.authoring.playground.offers import Suggestion, alternatives_to
 from flowtap.authoring.playground.open_flow import OpenFlow
 from flowtap.authoring.playground.runs import Runs

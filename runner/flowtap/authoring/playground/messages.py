@@ -5,9 +5,9 @@ from typing import Annotated, Any
 import msgspec
 
 from flowtap.authoring.draft_steps import DraftStep, as_yaml
+from flowtap.authoring.flow_files import flows_in
 from flowtap.authoring.manager import LONGEST_REQUEST
 from flowtap.authoring.playground.controller import Activity, Controller
-from flowtap.authoring.playground.files import flows_in
 from flowtap.authoring.playground.mirror import Mirror
 from flowtap.authoring.playground.offers import Suggestion
 from flowtap.errors import FlowError

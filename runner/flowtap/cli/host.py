@@ -1,4 +1,4 @@
-"""What agents and pytest's tests run on: the devices, the project's beforeAll and afterAll, and one output folder."""
+"""Running one flow or test after another: the devices, the project's beforeAll and afterAll, and one output folder."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -29,8 +29,10 @@ FOLDERS_IN_USE: set[Path] = set()  # by this process
 class Host:
     """Worker `number` of `count`, from 0. Making one opens the output folder, and raises FlowtapError if it cannot."""
 
-    def __init__(self, suite: Suite, choices: Choices, out: Path, number: int = 0, count: int = 1) -> None:
-        self._suite, self._arguments, self.stop = suite, choices.as_arguments(), Stop()
+    def __init__(
+        self, suite: Suite, choices: Choices, out: Path, number: int = 0, count: int = 1, stop: Stop | None = None
+    ) -> None:
+        self._suite, self._arguments, self.stop = suite, choices.as_arguments(), stop or Stop()
         self._began, self._record = time.monotonic(), blank_run(suite)
         self.out, self._output = out, OutputFolder(out, self._record)
         with ExitStack() as running:

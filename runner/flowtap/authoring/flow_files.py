@@ -1,4 +1,4 @@
-"""Which files the page may read and write: only flows inside the project."""
+"""Which files the playground and the MCP server may read and write: only flows inside the project."""
 
 import os
 import re
@@ -17,7 +17,7 @@ _TASKS = re.compile(rb"""^(\xef\xbb\xbf)?tasks *:|\A\s*\{(?s:.*)\btasks["']? *:|
 
 
 def flow_file(root: Path, name: str) -> Path:
-    """The path of a flow, with links followed. Raises FlowError if the page may not use it."""
+    """The path of a flow, with links followed. Raises FlowError if it may not be used."""
     check_name(Path(name))
     root = root.resolve()
     path = Path(os.path.realpath(root / name))
@@ -27,9 +27,9 @@ def flow_file(root: Path, name: str) -> Path:
             raise FlowError(f"{name} is not among the project's flows, which lie in the visible folders of {root}")
     check_name(path)
     if os.path.lexists(path) and not _is_flow(path):
-        raise FlowError(f"{name} is not a flow, so the playground leaves it alone")
+        raise FlowError(f"{name} is not a flow, so it is left alone")
     if os.path.lexists(lock_path(path)) and not os.path.lexists(path):  # such as poetry.lock
-        raise FlowError(f"{lock_path(path).name} belongs to no flow, so the playground leaves it alone")
+        raise FlowError(f"{lock_path(path).name} belongs to no flow, so it is left alone")
     return path
 
 
