@@ -1,6 +1,7 @@
 import pytest
 
-from flowtap.device.android.apps import packages_called
+from flowtap.device.android.apps import STANDARD_APPS
+from flowtap.device.app_names import packages_called
 
 INSTALLED = [
     "com.android.chrome",
@@ -27,9 +28,9 @@ INSTALLED = [
     ],
 )
 def test_a_common_name_finds_its_package_first(name, package):
-    assert packages_called(name, INSTALLED)[0] == [package]
+    assert packages_called(name, INSTALLED, STANDARD_APPS)[0] == [package]
 
 
 @pytest.mark.parametrize("name", ["", "com", "note", "camera", "!"])
 def test_a_name_that_only_resembles_a_package_finds_none(name):
-    assert packages_called(name, INSTALLED) == []
+    assert packages_called(name, INSTALLED, STANDARD_APPS) == []

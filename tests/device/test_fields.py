@@ -1,6 +1,6 @@
 import pytest
 
-from flowtap.device.android.fields import fields_of, find_again, holds
+from flowtap.device.fields import fields_of, find_again, holds
 from support.screens import field, screen, text
 
 

@@ -2,7 +2,7 @@
 
 import re
 import uuid
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -13,15 +13,16 @@ from flowtap.device.android.adb import TEMPORARY_FOLDER, Adb, Command, NoAnswer
 from flowtap.device.android.inputs import KEY_CODES, Inputs
 from flowtap.device.android.logs import Logs
 from flowtap.device.android.readers import Readers
+from flowtap.device.app_names import URL, UnknownName, packages_called, simplified
 from flowtap.device.deadlines import attempts
 from flowtap.driver import Press, Stroke
-from flowtap.errors import Blame, DeviceError, FlowError, StepFailed
+from flowtap.errors import DeviceError, FlowError, StepFailed
 from flowtap.screen import Screen
 from flowtap.screen.tree import Point
 from flowtap.stop import Stop
 
 # Android's standard apps, whose packages differ by vendor. A bare word matches a part of a package's name.
-_STANDARD_APPS = {
+STANDARD_APPS = {
     "settings 设置 系统设置": "com.android.settings settings",
     "browser webbrowser internet 浏览器": "com.android.chrome browser sbrowser firefox",
     "chrome googlechrome 谷歌浏览器": "com.android.chrome",
@@ -48,30 +49,10 @@ _LAUNCHER = ("-a", "android.intent.action.MAIN", "-c", "android.intent.category.
 _AS_FROM_LAUNCHER = (*_LAUNCHER, "-f", "0x10200000")
 _LEAK_VIEWER = re.compile(r"/(com\.squareup\.)?leakcanary\.")  # LeakCanary gives a debug build a second icon
 _PACKAGE = re.compile(r"[A-Za-z]\w*(\.\w+)+", re.ASCII)
-_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:\S")
 _COMPONENT = re.compile(r"^\s*([\w.]+/\S+)\s*$", re.MULTILINE)
 _START_FAILED = re.compile(r"^(Error|Exception|Security exception|java\.lang\.).*", re.MULTILINE)
 _STARTED_IN = re.compile(r"^Activity: ([\w.]+)/", re.MULTILINE)
 _CHOOSER_PACKAGES = ("android", "com.android.intentresolver")
-
-
-def simplified(name: str) -> str:
-    bare = re.sub(r"^the\s+|\s+app(lication)?$|(?<=[^\x00-\x7f])(app|应用)$", "", name.strip().casefold())
-    return re.sub(r"[\W_]+", "", bare)
-
-
-def packages_called(name: str, installed: Collection[str]) -> list[list[str]]:
-    """Groups of installed packages that the name could mean, the likeliest group first."""
-    wanted = simplified(name)
-    known = [clues.split() for names, clues in _STANDARD_APPS.items() if wanted in names.split()]
-    clues = [simplified(clue) for clue in (*(known[0] if known else ()), wanted)]
-    parts = {package: _runs_of_parts(package) for package in sorted(installed)}
-    return [group for clue in clues if (group := [package for package in parts if clue in parts[package]])]
-
-
-def _runs_of_parts(package: str) -> set[str]:
-    parts = [simplified(part) for part in package.split(".")]
-    return {"".join(parts[start:end]) for end in range(2, len(parts) + 1) for start in range(end)}
 
 
 @dataclass(frozen=True)
@@ -121,10 +102,6 @@ def _has_opened(package: str, before: Screen | None, now: Screen) -> bool:
     return now.package == package or (has_changed and (now.has_dialog or not package))
 
 
-class _UnknownName(StepFailed):
-    blame: Blame = "flow"
-
-
 class Apps:
     def __init__(self, adb: Adb, logs: Logs, launcher: Launcher, names: Mapping[str, str]) -> None:
         self._adb = adb
@@ -144,7 +121,7 @@ class Apps:
         user = self._adb.as_user
         try:
             package = self._installed_package(app.partition("/")[0])
-        except _UnknownName:
+        except UnknownName:
             if not (package := self._open_by_label(app) or ""):  # only opening it tells its package
                 raise
         match action:
@@ -168,7 +145,7 @@ class Apps:
         return found[1].strip() if found else ""
 
     def _launch(self, app: str) -> str:
-        if _URL.match(app):
+        if URL.match(app):
             return self._start(app, "", ["-a", "android.intent.action.VIEW", "-d", app])
         if "/" in app:
             package = app.partition("/")[0]
@@ -176,7 +153,7 @@ class Apps:
             return package
         try:
             package = app if _PACKAGE.fullmatch(app) else self._package_called(app)
-        except _UnknownName:
+        except UnknownName:
             if opened := self._open_by_label(app):
                 self.resumed = opened  # a tap on an icon does not tell
                 return opened
@@ -242,13 +219,13 @@ class Apps:
         return app
 
     def _package_called(self, name: str) -> str:
-        for group in packages_called(name, self._packages()):
+        for group in packages_called(name, self._packages(), STANDARD_APPS):
             launchable = [package for package in group if self._launcher_activities(package)]
             if len(launchable) == 1:
                 return launchable[0]
             if launchable:
                 raise StepFailed(f'"{name}" could be {" or ".join(launchable)}. Give the package', blame="flow")
-        raise _UnknownName(f'no installed app is known as "{name}". Give its package, or add it to appNameMapping')
+        raise UnknownName(f'no installed app is known as "{name}". Give its package, or add it to appNameMapping')
 
     def _install(self, apk: Path) -> None:
         if not apk.is_file():

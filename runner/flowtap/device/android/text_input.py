@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from flowtap.actions import TypingMode
 from flowtap.device.android.adb import Adb, ConnectionBroke, NoAnswer
-from flowtap.device.android.fields import content, fields_of, find_again, focused_field, holds, shown
 from flowtap.device.android.inputs import KEY_CODES, Inputs, Keyboard
 from flowtap.device.android.jar import CHOOSE_JAR, JarRefused, JarUnavailable, selector
 from flowtap.device.android.readers import Readers
 from flowtap.device.deadlines import attempts
+from flowtap.device.fields import content, fields_of, find_again, focused_field, holds, joined_from, not_typed
 from flowtap.errors import DeviceError, FlowError, StepFailed
 from flowtap.screen import Screen
 from flowtap.screen.tree import Node
@@ -209,7 +209,7 @@ class TextInput:
             ):
                 return True
         if len(changed) == 1 and text:  # several may share a code, and an emptied one may show its hint
-            raise _not_typed(changed[0][1], text)
+            raise not_typed(changed[0][1], text)
         return False
 
     def _replace(self, before: _Reading, text: str) -> None:
@@ -238,7 +238,7 @@ class TextInput:
         if may_be_hint and old not in wrong.field.text and len(wrong.field.text) <= len(text):
             old = ""
         if not rewritable:
-            raise _not_typed(wrong.field, old + text)
+            raise not_typed(wrong.field, old + text)
         self._correct(wrong, old + text, by_keys=not by_keys)
 
     def _correct(self, wrong: _Reading, text: str, by_keys: bool) -> None:
@@ -249,7 +249,7 @@ class TextInput:
         else:
             still_wrong = self._continue_in_next_boxes(wrong, text)
         if still_wrong:
-            raise _not_typed(still_wrong.field, text)
+            raise not_typed(still_wrong.field, text)
 
     def _write(self, field: Node, text: str, by_keys: bool) -> None:
         if not by_keys and self.entry.set(field, text):
@@ -263,13 +263,13 @@ class TextInput:
 
     def _continue_in_next_boxes(self, wrong: _Reading, text: str) -> _Reading | None:
         """Finish a code that is split over boxes, each of which passes the focus on once it is full."""
-        so_far = _joined_from(wrong)
+        so_far = joined_from(wrong.field, wrong.screen)
         if so_far == text:
             return None
         if not (so_far and text.startswith(so_far) and focused_field(wrong.screen)):
             return wrong
         self.entry.insert(text[len(so_far) :])
-        return self._read_back(wrong, lambda now: _joined_from(now) == text)
+        return self._read_back(wrong, lambda now: joined_from(now.field, now.screen) == text)
 
     def _mismatch(self, before: _Reading, text: str) -> _Reading | None:
         wrong = self._read_back(before, lambda now: holds(now.field, text))
@@ -308,15 +308,3 @@ class TextInput:
 
 def _is_unreadable(field: Node) -> bool:
     return field.password and not field.text
-
-
-def _joined_from(reading: _Reading) -> str:
-    """The contents of a field and of those beside it on its line."""
-    fields = fields_of(reading.screen)
-    top = reading.field.bounds[1]
-    return "".join(content(field) for field in fields[fields.index(reading.field) :] if field.bounds[1] == top)
-
-
-def _not_typed(field: Node, text: str) -> StepFailed:
-    expected, seen = shown(field, text), shown(field, content(field))
-    return StepFailed(f'the field holds "{seen}" instead of "{expected}"', expected=expected, seen=seen)

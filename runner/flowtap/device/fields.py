@@ -2,6 +2,7 @@
 
 import re
 
+from flowtap.errors import StepFailed
 from flowtap.screen import Screen
 from flowtap.screen.tree import Node
 from flowtap.text.values import is_formatted
@@ -64,3 +65,14 @@ def holds(field: Node, text: str) -> bool:
     dumped = _CONTROL.sub(".", text)
     spellings = (text, dumped, _BEYOND_16_BITS.sub("..", dumped), text.replace("\n", " "), text.upper(), text.lower())
     return any(seen == spelling or is_formatted(seen, spelling) for spelling in spellings)
+
+
+def joined_from(field: Node, screen: Screen) -> str:
+    """The contents of a field and of those beside it on its line."""
+    fields = fields_of(screen)
+    return "".join(content(each) for each in fields[fields.index(field) :] if each.bounds[1] == field.bounds[1])
+
+
+def not_typed(field: Node, text: str) -> StepFailed:
+    expected, seen = shown(field, text), shown(field, content(field))
+    return StepFailed(f'the field holds "{seen}" instead of "{expected}"', expected=expected, seen=seen)
