@@ -71,6 +71,13 @@ class Toggle(_Action, frozen=True, tag="toggle"):
     on: bool
 
 
+class SetValue(_Action, frozen=True, tag="set"):
+    """Bring a slider or a wheel to a value. A date or a time sets all the wheels on its line."""
+
+    target: Locator
+    value: str
+
+
 class TypeText(_Action, frozen=True, tag="type"):
     """Type into the target, or with no target into the focused field."""
 
@@ -163,6 +170,7 @@ Action = (
     | LongPress
     | Find
     | Toggle
+    | SetValue
     | TypeText
     | PressKey
     | HideKeyboard
@@ -218,6 +226,8 @@ def action_text(action: Action) -> str:
             return f"find {locator_text(action.target)}"
         case Toggle():
             return f"turn {'on' if action.on else 'off'} {locator_text(action.target)}"
+        case SetValue():
+            return f"set {locator_text(action.target)} to {quoted(action.value)}"
         case TypeText(mode="clear"):
             return f"clear {locator_text(action.target) if action.target else 'the field'}"
         case TypeText():

@@ -107,6 +107,10 @@ class Driver(ABC):
         """Hide the soft keyboard, if there is one, without leaving the screen."""
         return
 
+    def has_unseen_keyboard(self) -> bool:
+        """Whether a soft keyboard is showing that `read` cannot report."""
+        return False
+
     def manage(self, action: AppAction) -> str:
         """Launch, stop, install, clear or grant. Returns the package concerned, where it is known."""
         raise FlowError("this driver cannot launch, stop or prepare apps: it has no manage method")

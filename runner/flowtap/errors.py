@@ -64,6 +64,10 @@ class InputInDoubt(DeviceError):
     """Input may or may not have arrived. It is never sent again, but its effect can show that it did."""
 
 
+class ScreenshotForbidden(DeviceError):
+    """The screenshot is black, as for a secure window."""
+
+
 class UnreadableScreen(DeviceError):
     """The tree is cut off, malformed or missing, which is not the same as empty."""
 

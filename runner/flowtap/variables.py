@@ -64,6 +64,12 @@ def placeholders(template: str) -> Iterator[Placeholder]:
             yield Placeholder(match[0], match["path"], match["default"])
 
 
+def unclosed_in(template: str) -> str:
+    """The start of a placeholder that has no closing brace, if there is one."""
+    found = re.search(r"\$\{[\w.=]*+(?![^}]*\})", _PLACEHOLDER.sub(" ", template))
+    return found[0] if found else ""
+
+
 def escaped(text: str) -> str:
     """The template that gives exactly this text."""
     return text.replace("${", "$${")

@@ -9,7 +9,9 @@ from flowtap.actions import Action, AppAction, action_text
 from flowtap.driver import Press
 from flowtap.engine.input import InputSender, gesture_for, scroll_area
 from flowtap.engine.scroller import Scroller
+from flowtap.engine.sliders import Slider
 from flowtap.engine.waits import EffectWatch
+from flowtap.engine.wheels import Wheels
 from flowtap.errors import CouldNotTell, StepFailed
 from flowtap.planning.effects import Expected
 from flowtap.planning.plan import Outcome
@@ -30,7 +32,8 @@ _Located = Mapping[str, Located]
 
 class Executor:
     def __init__(self, sender: InputSender, settings: Settings, variables: Variables) -> None:
-        self._sender, self._observer, self._watchdog = sender, sender.observer, sender.watchdog
+        self.sender = sender
+        self._observer, self._watchdog = sender.observer, sender.watchdog
         self._limits, self._hide_keyboard = settings.limits, settings.device.hide_keyboard
         self._variables = variables
         self.scroller = Scroller(sender, settings.limits, variables)
@@ -55,7 +58,7 @@ class Executor:
         screen = self._observer.look()
         self._observer.begin_action(screen)
         watch = EffectWatch(self._observer, screen, pixels=False)
-        with self._sender.sending() as device:
+        with self.sender.sending() as device:
             output = device.shell(command, timeout_s)
         if device.may_change_screen(command):
             watch.outcome(_MINOR_S)
@@ -64,7 +67,7 @@ class Executor:
 
     def script(self, source: str) -> Any:
         self._observer.begin_action(self._observer.look())
-        with self._sender.sending() as device:
+        with self.sender.sending() as device:
             return device.evaluate(source)
 
     def _dispatch(self, action: Action, screen: Screen, located: _Located, expected: Sequence[Expected]) -> Outcome:
@@ -72,10 +75,14 @@ class Executor:
         match action:
             case actions.Wait():
                 return self._wait(action, screen, expected)
+            case actions.SetValue() if target and target.element:
+                return self._set(target.element, action.value)
+            case actions.TypeText() if target and target.element and _takes_no_keys(target.element):
+                return self._set(target.element, action.text)
             case actions.TypeText():
                 return self._type(action, screen, target)
             case actions.HideKeyboard():
-                with self._sender.sending() as device:
+                with self.sender.sending() as device:
                     device.hide_keyboard()
                 return Outcome("the keyboard is hidden")
             case actions.Scroll() | actions.ScrollUntil():
@@ -109,9 +116,9 @@ class Executor:
         watch, doubt = EffectWatch(self._observer, screen, pixels=pixels, target=element), None
         for _ in range(times := getattr(action, "times", 1)):
             if isinstance(action, actions.PressKey):
-                doubt = self._sender.press(action.key)
+                doubt = self.sender.press(action.key)
             else:
-                doubt = self._sender.touch(gesture_for(action, screen, located, self._sender.pixels))
+                doubt = self.sender.touch(gesture_for(action, screen, located, self.sender.pixels))
             if doubt and times > 1:
                 raise doubt  # no effect would show how many of them arrived
         outcome = self._effect(action, watch, element, expected)
@@ -140,12 +147,17 @@ class Executor:
             return Outcome(f"{outcome.report}, but it did not switch", no_effect=True)
         return outcome
 
+    def _set(self, element: Element, value: str) -> Outcome:
+        if element.node.widget == "picker":
+            return Wheels(self.sender, self._limits, self.sender.locale).set(element, value)
+        return Slider(self.sender, element).set(value)
+
     def _type(self, action: actions.TypeText, screen: Screen, target: Located | None) -> Outcome:
         if target and target.element and target.element.node.password:
             self._variables.typed_as_password(action.text)  # even if the field then refuses the focus
         if target:
             self._focus(screen, target)
-        with self._sender.sending() as device:
+        with self.sender.sending() as device:
             checked = device.type_text(action.text, action.mode, action.delay_ms)
             if self._hide_keyboard if action.hide_keyboard is None else action.hide_keyboard:
                 device.hide_keyboard()
@@ -160,11 +172,11 @@ class Executor:
         if element and "focused" in element.states:
             return
         if element and element.node.ref and (element.node.options or element.role == "slider"):
-            with self._sender.sending() as device:  # a tap would open the list, or move the slider
+            with self.sender.sending() as device:  # a tap would open the list, or move the slider
                 if device.focus(element.node):
                     return
         was = screen.focused_field
-        doubt = self._sender.touch(Press(target.point))
+        doubt = self.sender.touch(Press(target.point))
         patience_s = _BRIEF_S if screen.is_drawn else self._limits.find_ms / 1000
         # A field can be typed into while the keyboard is still sliding in, but a new page must come to rest.
         for now in self._observer.watch(patience_s, still=not (target.element and target.element.role == "field")):
@@ -187,7 +199,7 @@ class Executor:
     def _manage(self, action: AppAction, screen: Screen) -> Outcome:
         watch = EffectWatch(self._observer, screen, pixels=False)
         try:
-            with self._sender.sending() as device:
+            with self.sender.sending() as device:
                 package = device.manage(action)
         except StepFailed as error:
             return Outcome(f"it failed: {str(error).partition('. ')[0]}", error=error)
@@ -203,6 +215,10 @@ def _has_appeared(text: str, before: Screen, after: Screen) -> bool:
     """Whether typed text now shows outside any field, as on a game's surface or in a search's heading."""
     counts = [sum(says(element.label, text) for element in screen.elements) for screen in (before, after)]
     return bool(text.strip()) and counts[1] > counts[0]
+
+
+def _takes_no_keys(element: Element) -> bool:
+    return element.role == "slider" and not element.node.ref
 
 
 def _is_on(element: Element) -> bool:

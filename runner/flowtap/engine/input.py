@@ -53,6 +53,13 @@ class InputSender:
             return doubt
         return None
 
+    @property
+    def locale(self) -> str:
+        return self._device.info().locale
+
+    def has_unseen_keyboard(self) -> bool:
+        return self._device.has_unseen_keyboard()
+
     def pixels(self, dp: int | None) -> int:
         return (dp or 0) * self._device.info().density // 160
 

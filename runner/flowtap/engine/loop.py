@@ -5,18 +5,18 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from flowtap.actions import Action, Launch, PressKey, Scroll, ScrollUntil, TypeText, Wait, action_text, locators_of
+from flowtap.actions import Action, Direction, Launch, PressKey, ScrollUntil, TypeText, Wait, action_text, locators_of
+from flowtap.engine.actionability import NotActionable, await_actionable, hide_keyboard
 from flowtap.engine.context import StepContext
 from flowtap.engine.diagnosis import action_result
+from flowtap.engine.repetition import repetition
 from flowtap.errors import FlowtapError, StepFailed
 from flowtap.planning.effects import Expected
 from flowtap.planning.plan import History, Miss, Outcome, PerformedAction, Plan, Planner
-from flowtap.planning.snapshot import Located, Snapshot
+from flowtap.planning.snapshot import Snapshot
 from flowtap.recording.format import Move
 from flowtap.results import Round
 from flowtap.screen import Screen
-
-_MOST_REPEATS = 2
 
 
 def run_planners(
@@ -28,11 +28,11 @@ def run_planners(
     for planner in planners:
         while True:
             answer, snapshot = _next_plan(planner, goal, history, context)
-            if isinstance(answer, Miss) and _scrolled_into_sight(answer, snapshot, context):
+            if isinstance(answer, Miss) and _brought_into_sight(answer, snapshot, context):
                 answer, snapshot = _next_plan(planner, goal, history, context)
             if not isinstance(answer, Plan):
                 break
-            if _execute_plan(answer, snapshot, history, context) and answer.done:
+            if _execute_plan(goal, answer, snapshot, history, context) and answer.done:
                 history.finished_by = answer.planner
                 return history
         if answer is None:
@@ -60,7 +60,7 @@ def _next_plan(
         answer = planner.plan(goal, snapshot, history)
         if planner.uses_model:
             observer.expire()
-        if not (isinstance(answer, Miss) and answer.patient):
+        if not (isinstance(answer, Miss) and answer.patient) or _is_in_tree(answer, screen):
             break
         # Only a recording knows that an opaque surface is going to show more.
         loading = answer.move is not None if screen.opaque else screen.busy or screen.blank
@@ -69,18 +69,29 @@ def _next_plan(
     return answer, snapshot
 
 
-def _scrolled_into_sight(miss: Miss, snapshot: Snapshot, context: StepContext) -> bool:
-    """Scroll to a recorded target that a smaller screen or a new row may have pushed out of sight."""
-    if miss.maybe_hidden is None:
+def _is_in_tree(miss: Miss, screen: Screen) -> bool:
+    return miss.maybe_hidden is not None and screen.unobstructed().find(miss.maybe_hidden) is not None
+
+
+def _brought_into_sight(miss: Miss, snapshot: Snapshot, context: StepContext) -> bool:
+    """Uncover a target that the keyboard, a smaller screen or a new row may have put out of sight."""
+    target, screen = miss.maybe_hidden, snapshot.screen
+    if target is None:
         return False
-    search = ScrollUntil("down", miss.maybe_hidden, limit_ms=context.settings.limits.scroll_ms // 3)
-    found = context.executor.execute(search, snapshot.screen, {}).error is None
+    if screen.keyboard:
+        hide_keyboard(context)
+        if (screen := context.observer.look()).find(target):
+            return True
+    beyond = screen.unobstructed().find(target)
+    direction: Direction = "up" if beyond and 2 * beyond.point[1] < screen.size[1] else "down"
+    search = ScrollUntil(direction, target, limit_ms=context.settings.limits.scroll_ms // 3)
+    found = context.executor.execute(search, screen, {}).error is None
     if found:
-        context.result.notes.append(f"scrolled to reach the recorded {miss.maybe_hidden}")
+        context.result.notes.append(f"scrolled to reach the {'recorded ' * bool(miss.move)}{target}")
     return found
 
 
-def _execute_plan(plan: Plan, planned_on: Snapshot, history: History, context: StepContext) -> bool:
+def _execute_plan(goal: str, plan: Plan, planned_on: Snapshot, history: History, context: StepContext) -> bool:
     """Execute a plan's actions. Returns False if the planner should see the outcome before the step ends."""
     told = Round(planner=plan.planner, view=plan.view, thought=plan.thought, plan=list(map(action_text, plan.actions)))
     if plan.actions or plan.thought or not history.performed:
@@ -94,12 +105,15 @@ def _execute_plan(plan: Plan, planned_on: Snapshot, history: History, context: S
         snapshot = planned_on if unchanged else Snapshot(screen, context.observer.screenshot)
         screen = snapshot.screen
         located = snapshot.resolve(action) if unchanged or still_fits(action, planned_on.screen, screen) else None
+        try:
+            screen, located = await_actionable(action, screen, located, context) if located else (screen, located)
+            outcome = None if located is None else repetition(goal, action, plan, screen, history)
+        except NotActionable as refusal:
+            outcome = Outcome(f"not done: {refusal.error}", error=refusal.error)
         if located is None:
             history.remark = f"not done, since the screen had changed: {action_text(action)}"
             break
-        screen, located = _brought_into_view(action, screen, located, context)
         replaced = None if plan.recorded else _replaced_move(action, history)
-        outcome = repetition(action, plan, screen, history)
         if outcome is None:
             context.result.actions.append(sent := action_result(action, screen, located))
             outcome = context.executor.execute(action, screen, located, plan.expected or _like(replaced))
@@ -113,22 +127,6 @@ def _execute_plan(plan: Plan, planned_on: Snapshot, history: History, context: S
     told.outcome = "; ".join(filter(None, [*(outcome.report for outcome in outcomes), history.remark]))
     context.progress()
     return not history.remark and not any(outcome.error or outcome.no_effect for outcome in outcomes)
-
-
-def _brought_into_view(
-    action: Action, screen: Screen, located: dict[str, Located], context: StepContext
-) -> tuple[Screen, dict[str, Located]]:
-    target = located.get("target")
-    if not (target and target.element and target.element.node.exposure in ("offscreen", "blocked")):
-        return screen, located
-    element = context.executor.scroller.reveal(target.element)
-    if element is None or element.node.exposure != "clear":
-        raise StepFailed(f"cannot {action_text(action)}: it is covered")
-    screen = context.observer.look()
-    return screen, {
-        **(Snapshot(screen, context.observer.screenshot).resolve(action) or located),
-        "target": Located(element.point, element),
-    }
 
 
 def _explained(misses: Sequence[Miss]) -> FlowtapError:
@@ -147,20 +145,6 @@ def still_fits(action: Action, planned_on: Screen, now: Screen) -> bool:
     # Suggestions may cover a form while its field keeps the focus.
     typing = isinstance(action, TypeText) or action == PressKey("enter")
     return typing and not locators_of(action) and now.focused_field is not None
-
-
-def repetition(action: Action, plan: Plan, screen: Screen, history: History) -> Outcome | None:
-    """Refuse a model's action that had no effect before, as the app may be slow, or that goes in circles."""
-    if plan.planner != "model" or isinstance(action, Wait):
-        return None
-    same = [past for past in history.performed if past.action == action and past.plan is not plan]
-    here = [past for past in same if past.screen.fingerprint == screen.fingerprint and past.outcome.effect != "pixels"]
-    if len(here) >= _MOST_REPEATS:
-        raise StepFailed(f"going round in circles: {action_text(action)} was planned a third time on the same screen")
-    if here and here[-1].outcome.no_effect and not isinstance(action, Scroll | ScrollUntil):
-        refusal = StepFailed("it changed nothing the first time")
-        return Outcome(f"not sent again: {refusal}", no_effect=True, error=refusal)
-    return None
 
 
 def _replaced_move(action: Action, history: History) -> Move | None:

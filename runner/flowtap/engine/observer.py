@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from flowtap.assertions.evidence import Observation
 from flowtap.driver import Driver
 from flowtap.engine.motion import Motion
-from flowtap.errors import DeviceError
+from flowtap.errors import ScreenshotForbidden
 from flowtap.screen import Screen
 from flowtap.screen.geometry import overlaps
 from flowtap.screen.tree import Element
@@ -119,7 +119,7 @@ class Observer:
         with self.timing("read"):
             image = self._device.screenshot()
         if not may_be_black and is_black(image):
-            raise DeviceError("the screenshot is black, as it is when a secure window forbids capture")
+            raise ScreenshotForbidden("the screenshot is black, as it is when a secure window forbids capture")
         return image
 
     def begin_action(self, screen: Screen | None) -> None:

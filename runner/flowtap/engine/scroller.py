@@ -11,15 +11,17 @@ from flowtap.errors import CouldNotTell, StepFailed
 from flowtap.planning.effects import Change
 from flowtap.planning.plan import Outcome
 from flowtap.screen import Screen
-from flowtap.screen.geometry import overlaps
+from flowtap.screen.geometry import centre, overlaps
 from flowtap.screen.locators.by_text import matching
 from flowtap.screen.locators.target import Place, Target
-from flowtap.screen.rows import cut_rows
+from flowtap.screen.rows import cut_rows, edge_of, runs_sideways
 from flowtap.screen.tree import Bounds, Element, Point
 from flowtap.settings import Limits
 from flowtap.variables import Variables
 
 _BRIEF_S = 0.3  # a list follows the finger at once, or not at all
+_LEAST_DP = 12  # of an element, to be seen and touched
+_MOST_REVEALS = 2
 _SIDES: dict[Direction, int] = {"left": 0, "up": 1, "right": 2, "down": 3}  # as in bounds
 
 
@@ -35,15 +37,29 @@ class Scroller:
         most = reach(box, direction)
         return self._stroke(box, direction, min(distance or most, most))
 
-    def reveal(self, element: Element) -> Element | None:
-        """Have the platform scroll to an element. Returns it as it then is, or None if that cannot be done."""
-        if not element.node.ref:
-            return None
-        with self._sender.sending() as device:
-            if not device.reveal(element.node):
-                return None
-        same = (each for each in self._observer.look().elements if each.node.ref == element.node.ref)
-        return next((each for each in same if (each.role, each.label) == (element.role, element.label)), None)
+    def reveal(self, element: Element) -> bool:
+        """Scroll an element that the tree has into full view. Returns False if nothing could be moved."""
+        if element.node.ref:
+            with self._sender.sending() as device:
+                if device.reveal(element.node):
+                    return True
+        container, screen = element.container, self._observer.look()
+        if container is None or not container.scrollable:
+            return False
+        axis = 0 if runs_sideways(container) else 1
+        ways: tuple[Direction, Direction] = ("up", "down") if axis else ("left", "right")
+        direction = ways[centre(element.bounds)[axis] > centre(container.bounds)[axis]]
+        box = scroll_area(screen, direction, centre(container.bounds))
+        return self._stroke(box, direction, reach(box, direction) // 3)
+
+    def is_sliver(self, element: Element, screen: Screen) -> bool:
+        """Whether an edge or a bar leaves too little of an element to see or touch."""
+        if element.node.exposure or not (part := screen.exposed(element)):
+            return not element.node.exposure
+        edge, whole, least = edge_of(element.node, element.container), element.bounds, self._sender.pixels(_LEAST_DP)
+        shown, full = ([box[axis + 2] - box[axis] for axis in (0, 1)] for box in (part, whole))
+        is_cut = [2 * shown[axis] < full[axis] or edge in (axis, axis + 2) for axis in (0, 1)]
+        return any(is_cut[axis] and shown[axis] < least for axis in (0, 1))
 
     def scroll(self, action: actions.Scroll, box: Bounds, *, moved_before: bool = False) -> Outcome:
         """`moved_before` says that a recording saw this scroll move the list."""
@@ -70,13 +86,16 @@ class Scroller:
         deadline = time.monotonic() + limit_s
         # A recorded row may have moved to the other side of where the search begins.
         directions = [action.direction, *([] if isinstance(action.shows, Described) else [OPPOSITE[action.direction]])]
+        reveals = 0
         while True:
             found = self._matching(screen := self._observer.look(), action.shows)
-            if any(not each.offscreen for each in found) or (found and self.reveal(found[0])):
+            if any(not (each.offscreen or self.is_sliver(each, screen)) for each in found):
                 return Outcome("it shows")
             if time.monotonic() > deadline:
                 return _not_found(action, screen, f"within the time limit of {limit_s:g} s")
-            if not self._stroke(box, directions[0], reach(box, directions[0])):
+            if found and reveals < _MOST_REVEALS and self.reveal(found[0]):
+                reveals += 1
+            elif not self._stroke(box, directions[0], reach(box, directions[0])):
                 directions.pop(0)
                 if not directions:
                     return _not_found(action, screen, "before the end of the list")

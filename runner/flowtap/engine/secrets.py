@@ -21,7 +21,17 @@ from flowtap.variables import Variables, map_texts
 
 # These carry no secret, or end up in a `Failure`, which is redacted when it is made.
 _UNREDACTED = (
-    *("info", "press", "hide_keyboard", "take_incidents", "diagnose", "reveal", "focus", "offer_files"),
+    *(
+        "info",
+        "press",
+        "hide_keyboard",
+        "has_unseen_keyboard",
+        "take_incidents",
+        "diagnose",
+        "reveal",
+        "focus",
+        "offer_files",
+    ),
     *("shows_unread_toast", "reads_when_idle", "is_system_app", "may_change_screen", "now"),
 )
 _TOAST_S = 4.5  # the longest that one shows, with its fading

@@ -13,9 +13,11 @@ from flowtap.flow.model import Flow, Position, Problem, Reference
 from flowtap.flow.problems import InvalidFile, in_order, near_match, quoted
 from flowtap.flow.schema import FILLED_AT_LOAD, Schema, violations
 from flowtap.flow.step_functions import CustomSteps
-from flowtap.variables import Variables, placeholders
+from flowtap.variables import Variables, placeholders, unclosed_in
 
 _FOREIGN_PLACEHOLDER = re.compile(r"(?<!\$)\$\{\w+:\w+\}")
+_ESCAPED_NAME = re.compile(r"\$\$\{\s*([\w.]+)\s*\}")
+CUT_BY_COMMENT = re.compile(r"\S| \d+$")  # what follows a " #" that was hardly meant as a comment
 
 
 class FileReader:
@@ -78,6 +80,7 @@ class FileReader:
 
     def note_templates(self, node: YamlNode) -> None:
         for scalar in node.scalars():
+            self._note_comment(scalar)
             if "${" in scalar.text:
                 self.note_references(self._references_in(scalar))
 
@@ -92,12 +95,35 @@ class FileReader:
             self.references[replace(reference, need="none") if supplied else reference] = None
 
     def _references_in(self, scalar: YamlNode) -> Iterable[Reference]:
+        self._check_braces(scalar)
         for foreign in _FOREIGN_PLACEHOLDER.findall(scalar.text):
             self.warn(scalar.at, f"{foreign} stays as it is; a variable is ${{NAME}} or ${{NAME:-default}}")
         for placeholder in dict.fromkeys(placeholders(scalar.text)):
             at = self.document.find(placeholder.text, scalar) if scalar.at.file == self.document.path else scalar.at
             for path, is_required in self._read_by(placeholder.reads, at).items():
                 yield Reference(path, at, "required" if is_required else "none")
+
+    def _note_comment(self, scalar: YamlNode) -> None:
+        """Warn where a comment looks like more of the text, as in `12 High Street #4`."""
+        lines, words = self.document.lines, scalar.text.split()
+        if scalar.at.file != self.document.path or " #" in scalar.text or not words or scalar.last_line > len(lines):
+            return
+        kept, _, rest = lines[scalar.last_line - 1].partition(" #")
+        is_text = isinstance(scalar.value, str) or rest[:1].isdigit()
+        if kept.endswith(words[-1]) and is_text and CUT_BY_COMMENT.match(rest):
+            message = (
+                f'" #" starts a comment, so the text is {quoted(scalar.text)}; put quotes around it to keep the rest'
+            )
+            self.warn(scalar.at, message)
+
+    def _check_braces(self, scalar: YamlNode) -> None:
+        if unclosed := unclosed_in(scalar.text):
+            message = f"{quoted(unclosed)} has no closing brace; add one, or write $${{ for a plain ${{"
+            self.error(self.document.find(unclosed, scalar), message)
+        for name in _ESCAPED_NAME.findall(scalar.text):
+            if name.partition(".")[0] in self.defined or name in self._variables.given:
+                advice = f'for a dollar sign before its value, write ${{= "$"}}${{{name}}}'
+                self.warn(scalar.at, f"$${{{name}}} is an escape, so the text has ${{{name}}} as it is; {advice}")
 
     def _read_by(self, reads: Callable[[], dict[str, bool]], at: Position) -> dict[str, bool]:
         try:

@@ -233,7 +233,7 @@ def _accept_place(reply: Any, shown: SentScreen) -> tuple[Any, Any, SentScreen]:
     _refuse_needless(reply["status"], shown)
     if reply["status"] != "found":
         return reply, None, shown
-    return reply, shown.locator(int(reply["on"])) if reply["on"] else shown.locator_at(reply["point"]), shown
+    return reply, shown.aimed(int(reply["on"]), reply["point"]), shown
 
 
 def _refuse_needless(status: str, shown: SentScreen) -> None:

@@ -18,7 +18,7 @@ from flowtap.variables import escaped
 if TYPE_CHECKING:
     from flowtap.screen.pixels import MarkedImage
 
-_VERBS = "tap long_press double_tap on off type append key scroll seek swipe drag pinch open wait"
+_VERBS = "tap long_press double_tap on off set type append key scroll seek swipe drag pinch open wait"
 _PAGE_VERBS = "hover right_click"
 _PAGE_KEYS = ("forward", "reload")
 _MOST_ACTIONS = 12
@@ -65,11 +65,13 @@ class SentScreen:
         point = int(match[1]), int(match[2])
         if point[0] >= self.picture.size[0] or point[1] >= self.picture.size[1]:
             raise BadReply(f"{text} is outside the screenshot")
-        x, y = self.picture.to_screen(point)
-        element = self.snapshot.screen.element_at(x, y)
-        if element is not None and element.actionable and element.texts and element.role != "surface":
-            return self.snapshot.locator_for(element)
-        return self.snapshot.spot_at((x, y))
+        return self.snapshot.locator_at(self.picture.to_screen(point))
+
+    def aimed(self, number: int, point: str) -> Locator:
+        """What a touch aims at. A point is more exact than a number."""
+        return (
+            self.locator_at(point) if not number or (self.picture and _POINT.fullmatch(point)) else self.locator(number)
+        )
 
 
 def actions_in(reply: Any, shown: SentScreen) -> tuple[Action, ...]:
@@ -84,20 +86,25 @@ def _action(verb: str, number: int, arg: str, shown: SentScreen) -> Action:
     target = shown.locator(number) if number else None
     match verb:
         case "tap":
-            return actions.Tap(target or shown.locator_at(arg))
+            return actions.Tap(shown.aimed(number, arg))
         case "long_press":
-            return actions.LongPress(target or shown.locator_at(arg))
+            return actions.LongPress(shown.aimed(number, arg))
         case "double_tap":
-            return actions.DoubleTap(target or shown.locator_at(arg))
+            return actions.DoubleTap(shown.aimed(number, arg))
         case "right_click":
-            return actions.RightClick(target or shown.locator_at(arg))
+            return actions.RightClick(shown.aimed(number, arg))
         case "hover":
-            return actions.Hover(target or shown.locator_at(arg))
+            return actions.Hover(shown.aimed(number, arg))
         case "on" | "off":
             element = shown.view.element(number)
             if target is None or element is None or element.role not in ("switch", "checkbox", "radio"):
                 raise BadReply(f"{verb} needs a switch or a checkbox; tap anything else")
             return actions.Toggle(target, verb == "on")
+        case "set":
+            element = shown.view.element(number)
+            if target is None or element is None or element.role != "slider" or not arg.strip():
+                raise BadReply("set needs a slider and a value")
+            return actions.SetValue(target, arg.strip())
         case "type":
             return actions.TypeText(arg, target, "replace" if arg else "clear")
         case "append":

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from flowtap.actions import Scroll, ScrollUntil, Toggle, TypeText, action_text, locators_of
+from flowtap.actions import Scroll, ScrollUntil, SetValue, Toggle, TypeText, action_text, locators_of
 from flowtap.errors import FlowtapError, RecordingMiss, StepFailed
 from flowtap.planning.effects import Expected
 from flowtap.planning.plan import Miss, PerformedAction
@@ -38,7 +38,7 @@ def expected_of(
 def _expected(variant: ActionRecording, at: int, strictness: Strictness, variables: Variables) -> Expected:
     move, rest = variant.moves[at], variant.moves[at + 1 :]
     then = rest[0].at if rest else variant.ends
-    if strictness == "any" or move.optional or isinstance(move.action, Scroll | ScrollUntil | TypeText):
+    if strictness == "any" or move.optional or isinstance(move.action, Scroll | ScrollUntil | SetValue | TypeText):
         return Expected(move.changes and "content")
     if strictness == "varies" and not rest:
         return Expected(move.changes and "content", () if move.changes == "screen" else variables.fill(move.parts))

@@ -14,6 +14,7 @@ from flowtap.actions import (
     Ranked,
     Scroll,
     ScrollUntil,
+    SetValue,
     Tap,
     TypeText,
     locators_of,
@@ -31,7 +32,8 @@ T = TypeVar("T")
 
 # The fields that hold wording from a screen or a goal. Ids, roles and packages never come from a variable.
 _WORDING: Fields = {
-    Target: ("texts", "row", "neighbours"),
+    Target: ("texts", "row", "neighbours", "part"),
+    SetValue: ("value",),
     Place: ("title", "landmarks", "tab", "content", "route"),
     Part: ("text", "neighbours"),
     TypeText: ("text",),

@@ -94,7 +94,12 @@ class ReplayPlanner:
         action, here = self._filled(move.action, goal), str(screen.place())
         targets = locators_of(action).values()
         gone = next(
-            (locator for locator in targets if not isinstance(locator, Target) or screen.find(locator) is None), None
+            (
+                each
+                for each in targets
+                if not isinstance(each, Target) or not screen.find(each) or each.look or each.point
+            ),
+            None,
         )
         if gone is None:
             message = f"the recorded move, {action_text(action)}, does not fit here"
@@ -108,6 +113,7 @@ class ReplayPlanner:
             blame="recording" if any(candidate.close for candidate in closest) else "changed",
         )
         scrolls = may_scroll and self._is_at(move, screen) and any(each.node.scrollable for each in screen.elements)
+        scrolls = scrolls or (isinstance(gone, Target) and screen.unobstructed().find(gone) is not None)
         return Miss(error, move=move, maybe_hidden=gone if scrolls and isinstance(gone, Target) else None)
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
+from msgspec.structs import replace
+
 from flowtap import actions
 from flowtap.actions import (
     Action,
@@ -21,7 +23,10 @@ from flowtap.errors import NeedsModel, StepFailed
 from flowtap.planning.plan import History, Miss, PerformedAction, Plan
 from flowtap.planning.snapshot import Snapshot
 from flowtap.results import PlannerName
-from flowtap.screen.locators.by_text import named
+from flowtap.screen import Screen
+from flowtap.screen.locators.by_text import adjustable, named, part_named
+from flowtap.screen.locators.target import Target
+from flowtap.screen.tree import Element
 from flowtap.text.phrases import quoted_label
 from flowtap.text.phrases.claims import branches_in
 from flowtap.text.phrases.commands import ParsedCommand, commands_in
@@ -69,6 +74,8 @@ def _action(command: ParsedCommand) -> Action:
             return actions.LongPress(target)
         case "toggle" if target:
             return Toggle(target, command.on)
+        case "set" if target:
+            return actions.SetValue(target, text)
         case "type":
             return TypeText(text, target)
         case "clear":
@@ -119,15 +126,25 @@ class RulePlanner:
         found: dict[str, object] = {"shows": template.shows} if isinstance(template, ScrollUntil) else {}
         for field, locator in locators_of(template).items():
             assert isinstance(locator, Described)
-            element = named(
-                snapshot.screen, locator.text, editable=isinstance(template, TypeText), fill=self._variables.fill
-            )
+            element = self._named(template, locator, snapshot.screen)
             if element is None:
                 error = NeedsModel(f"no single element on this screen is plainly {self._variables.fill(locator.text)}")
                 # Words that rules cannot place will not become clearer; a quoted label may still be on its way.
-                return Miss(error, patient=self._last_resort or quoted_label(locator.text) is not None)
-            found[field] = snapshot.locator_for(element)
+                patient = self._last_resort or quoted_label(locator.text) is not None
+                return Miss(error, patient=patient, maybe_hidden=self._out_of_sight(template, locator, snapshot.screen))
+            found[field] = snapshot.locator_for(element, part_named(element, locator.text, fill=self._variables.fill))
         return Plan(self._name, (with_locators(self._variables.fill(template), found),))
+
+    def _named(self, template: Action, words: Described, screen: Screen) -> Element | None:
+        if isinstance(template, actions.SetValue):
+            return adjustable(screen, words.text, fill=self._variables.fill)
+        return named(screen, words.text, editable=isinstance(template, TypeText), fill=self._variables.fill)
+
+    def _out_of_sight(self, template: Action, words: Described, screen: Screen) -> Target | None:
+        """The target, if the tree has it under the keyboard or past the edge of a web view."""
+        whole = screen.unobstructed()
+        element = self._named(template, words, whole)
+        return replace(whole.describe(element), neighbours=(), area="") if element else None
 
     def _trouble(self, past: PerformedAction) -> Miss | None:
         action, error = past.action, past.outcome.error

@@ -1,7 +1,8 @@
 """The project file, the environment and the flags, and the flows and settings that they give."""
 
+from flowtap.project.env_files import with_dotenv
 from flowtap.project.loader import blank_flow, hook_flow, load_flow, parse_steps
-from flowtap.project.project import PROJECT_FILE, Batch, Flags, Project, load_batch, load_project, with_dotenv
+from flowtap.project.project import PROJECT_FILE, Batch, Flags, Project, load_batch, load_project
 from flowtap.project.resolver import output_path, settings_for
 
 __all__ = [

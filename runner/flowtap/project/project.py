@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dotenv import dotenv_values
-
 from flowtap.device.registry import PLATFORMS, SECTIONS, platform_of
 from flowtap.driver import Driver
 from flowtap.errors import FlowError
@@ -19,6 +17,8 @@ from flowtap.flow.problems import quoted
 from flowtap.flow.reader import FileReader
 from flowtap.flow.schema import schema
 from flowtap.flow.step_functions import CustomSteps
+from flowtap.project.env_files import cut_values, with_dotenv
+from flowtap.redaction import Secrets
 
 PROJECT_FILE = "flowtap.yaml"
 
@@ -141,9 +141,10 @@ def load_project(
     flags = flags or Flags()
     folder = (folder or Path.cwd()).absolute()
     path = next((above / PROJECT_FILE for above in (folder, *folder.parents) if (above / PROJECT_FILE).is_file()), None)
+    env_folders = [path.parent, folder] if path else [folder]
     environment = with_dotenv(
         os.environ if environment is None else environment,
-        [path.parent, folder] if path else [folder],
+        env_folders,
         override=flags.dotenv_override or bool(batch and batch.dotenv_override),
     )
     from_flags = [option_from_text(name, text, f"--{name}") for name, text in flags.options.items()]
@@ -167,6 +168,8 @@ def load_project(
     hooks = {name: _hook(reader, files, root, name, platform) for name in ("beforeAll", "afterAll", "beforeEach")}
     setup_results = frozenset(reader.defined)
     hooks["afterEach"] = _hook(reader, files, root, "afterEach", platform, setup_results)
+    secrecy = {name: node.value for name, node in _part(declared, "secret").items() if isinstance(node.value, bool)}
+    reader.problems += cut_values(env_folders, environment, lambda name: secrecy.get(name, Secrets().is_secret(name)))
     return Project(
         path=path,
         platform=platform,
@@ -175,9 +178,7 @@ def load_project(
         environment=environment,
         options=merged(own, options_in_environment(environment)),
         overrides=overrides,
-        secrecy={
-            name: value for name, node in _part(declared, "secret").items() if isinstance(value := node.value, bool)
-        },
+        secrecy=secrecy,
         per_device=_part(declared, "perDevice"),
         handlers=handlers_in(parts.get("handlers")),
         groups=_groups(reader, parts["groups"]) if "groups" in parts else {},
@@ -271,21 +272,6 @@ def _groups(reader: FileReader, groups: YamlNode) -> dict[str, tuple[Path, ...]]
             else:
                 owners[path.resolve()] = name
     return {name: tuple(path for path, owner in owners.items() if owner == name) for name in groups.entries}
-
-
-def with_dotenv(environment: Mapping[str, str], folders: Iterable[Path], *, override: bool) -> dict[str, str]:
-    """The environment with each folder's `.env` added. A later folder's wins over an earlier one's."""
-    loaded: dict[str, str] = {}
-    for path in dict.fromkeys(folder / ".env" for folder in folders):
-        try:
-            # As in Midscene, a value is never expanded, so a password may hold "${".
-            values = dotenv_values(path, encoding="utf-8-sig", interpolate=False)
-        except UnicodeDecodeError:
-            raise FlowError(f"{path}: cannot decode the file; save it as UTF-8") from None
-        except OSError as error:
-            raise FlowError(f"{path}: cannot read the file: {error.strerror}") from None
-        loaded |= {name: value for name, value in values.items() if value is not None}
-    return {**environment, **loaded} if override else {**loaded, **environment}
 
 
 def options_in_environment(environment: Mapping[str, str]) -> dict[str, YamlNode]:

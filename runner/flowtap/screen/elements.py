@@ -118,7 +118,7 @@ def _is_page(shown: VisibleNode, display_area: int) -> bool:
 
 
 def _texts_of(node: Node) -> list[Text]:
-    if node.editable or node.widget == "slider":
+    if node.editable or node.widget in ("slider", "picker"):
         given = [node.label, node.hint, node.description]
     else:
         # Flutter joins a control's labels with newlines.
@@ -197,7 +197,7 @@ def control_role(shown: VisibleNode, is_tab: bool) -> Role | None:
     node = shown.node
     if node.editable:
         return "field"
-    if node.widget == "slider":
+    if node.widget in ("slider", "picker"):
         return "slider"
     if is_tab or node.widget == "tab":
         return "tab"
@@ -244,6 +244,8 @@ def with_captions(elements: Sequence[Element]) -> list[Element]:
     tied = list(elements)
     for index, element in enumerate(elements):
         if element.node.label or element.node.purpose == "header":  # the headers beside it name their columns
+            continue
+        if element.node.widget == "picker":  # beside a wheel stand only other values
             continue
         if element.role == "field":
             tied[index] = _captioned(element, elements[max(0, index - _REACH) : index])

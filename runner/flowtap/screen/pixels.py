@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from PIL import Image, ImageChops, ImageDraw, ImageFont
+from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
 
 from flowtap.errors import UnreadableScreen
 from flowtap.screen.geometry import area, around
@@ -20,6 +20,7 @@ _LOOK_CELLS = 10
 _LOOK_REACHES = (0.1, 0.2, 0.4, 0.8)  # of the short side
 _LOOK_TOLERANCE = 18  # of 255, of which 8 is the rounding to one hex digit
 _ENOUGH_CONTRAST = 2 * _LOOK_TOLERANCE
+_SHAPE_TOLERANCE = 4  # of 15, in any one cell
 _LONGEST_SIDE_SENT = 1024
 _MARK_COLOUR = (230, 0, 120)
 
@@ -89,11 +90,56 @@ def find_spot(image: bytes, spot: Spot) -> Point | None:
     if not (spot.look and all(0 <= fraction < 1 for fraction in spot.at)):
         return None
     picture = decoded(image)
+    if is_blank(spot):
+        return None
     levels = _levels(picture, spot.at, _LOOK_REACHES[int(spot.look[0])])
     recorded = (int(digit, 16) * 16 + 8 for digit in spot.look[2:])
     if any(abs(now - then) > _LOOK_TOLERANCE for now, then in zip(levels, recorded, strict=True)):
         return None
     return int(spot.at[0] * picture.width), int(spot.at[1] * picture.height)
+
+
+def is_blank(spot: Spot) -> bool:
+    """Whether nothing at all showed around a spot, so that any plain screen would match it."""
+    return len(set(spot.look[5:])) < 2
+
+
+def distinct_look(image: bytes, box: Bounds, others: Sequence[Bounds]) -> str:
+    """What tells a control's picture from the others': its shape, else its colour too. Empty if nothing does."""
+    picture = decoded(image)
+    own, rivals = _look(picture, box), [_look(picture, other) for other in others]
+    shape = own.partition("-")[0]
+    choices = [shape, own] if shape.strip("0") else [own]
+    return next((look for look in choices if not any(_is_alike(look, rival) for rival in rivals)), "")
+
+
+def with_look(image: bytes, look: str, boxes: Sequence[Bounds]) -> list[bool] | None:
+    """Which of the boxes have this look. None if they are all blank, which says nothing."""
+    picture = decoded(image)
+    looks = [_look(picture, box) for box in boxes]
+    if len(set(looks)) == 1 and not looks[0].partition("-")[0].strip("0") and "-" not in look:
+        return None
+    return [_is_alike(look, each) for each in looks]
+
+
+def _look(picture: Image.Image, box: Bounds) -> str:
+    """A control's shape, whatever its size and theme, and then its colour."""
+    patch = picture.crop(box)
+    grey = patch.convert("L")
+    ink = ImageChops.difference(grey, Image.new("L", grey.size, grey.getpixel((0, 0))))
+    strongest = max((level for level, count in enumerate(ink.histogram()) if count), default=0)
+    mask = ink.point(lambda level: 255 * (level > max(_NOISE, strongest // 2)))
+    drawn = mask.getbbox() or (0, 0, *mask.size)
+    side = max(drawn[2] - drawn[0], drawn[3] - drawn[1])
+    shape = ImageOps.pad(mask.crop(drawn), (side, side)).resize((_CELLS, _CELLS), Image.Resampling.BILINEAR)
+    colour = patch.crop(drawn).resize((1, 1), Image.Resampling.BOX)
+    return "-".join("".join(f"{level // 16:x}" for level in each.tobytes()) for each in (shape, colour))
+
+
+def _is_alike(recorded: str, seen: str) -> bool:
+    gaps = [abs(int(old, 16) - int(new, 16)) for old, new in zip(recorded, seen, strict=False) if old != "-"]
+    shape, colour = gaps[: _CELLS**2], gaps[_CELLS**2 :]
+    return max(shape) <= _SHAPE_TOLERANCE and sum(shape) <= len(shape) and max(colour, default=0) <= 1
 
 
 def _levels(picture: Image.Image, at: tuple[float, float], reach: float) -> bytes:
@@ -102,6 +148,10 @@ def _levels(picture: Image.Image, at: tuple[float, float], reach: float) -> byte
     box = max(0, x - radius), max(0, y - radius), min(picture.width, x + radius), min(picture.height, y + radius)
     cells = picture.resize((_LOOK_CELLS, _LOOK_CELLS), Image.Resampling.BILINEAR, box)
     return cells.resize((1, 1), Image.Resampling.BOX).tobytes() + cells.convert("L").tobytes()
+
+
+def blank_picture(size: tuple[int, int]) -> bytes:
+    return _encoded(Image.new("RGB", size), "PNG")
 
 
 def is_black(image: bytes) -> bool:

@@ -8,7 +8,7 @@ from functools import cached_property
 from flowtap.screen import view
 from flowtap.screen.element_text import quoted
 from flowtap.screen.elements import Content, content_of
-from flowtap.screen.geometry import area, centre, holds
+from flowtap.screen.geometry import area, centre, holds, intersection, largest_part
 from flowtap.screen.locators import generate, match
 from flowtap.screen.locators.target import Place, Target
 from flowtap.screen.locators.traits import Traits
@@ -118,6 +118,22 @@ class Screen:
         there = [element for element in there if not element.offscreen]
         return min(reversed(there), key=lambda e: (not e.actionable, area(e.bounds)), default=None)
 
+    def exposed(self, element: Element) -> Bounds | None:
+        """The part of an element that no keyboard or bar lies on, nor a control that its list scrolls beneath."""
+        covers, frame = [*self._stack.bars, *filter(None, [self.keyboard])], self._stack.display
+        if (container := element.container) and container.scrollable:
+            frame, inside = intersection(frame, container.bounds), set(container.walk())
+            later = self.elements[self.elements.index(element) + 1 :]
+            fixed = (each.bounds for each in later if each.actionable and each.node not in inside)
+            covers += [box for box in fixed if 2 * area(box) < area(frame)]
+        return largest_part(intersection(element.bounds, frame), covers)
+
+    def unobstructed(self) -> "Screen":
+        """A copy that also has what lies under the keyboard, or past the edge of a web view."""
+        opened = self.edited(lambda node: replace(node, widget="") if node.widget == "web_view" else node)
+        windows = [each for each in opened.windows if all(node.purpose != "keyboard" for node in each.walk())]
+        return Screen(windows, self.size)
+
     def locate(self, instruction: str) -> Element | None:
         from flowtap.screen.locators.by_text import locate
 
@@ -134,6 +150,13 @@ class Screen:
     def find(self, target: Target) -> Element | None:
         """The one element that fits the target. Weak evidence or a second candidate gives None."""
         return match.find(self._traits, target)
+
+    def look_alikes(self, element: Element) -> list[Element]:
+        """The other unlabelled controls of its kind around an unlabelled one."""
+        return [other for other in self._traits.look_alikes(element) if other is not element]
+
+    def icons_for(self, target: Target) -> list[Element]:
+        return match.icons_for(self._traits, target)
 
     def closest(self, target: Target) -> list[match.Candidate]:
         """The elements most like a target that was not found, best first."""

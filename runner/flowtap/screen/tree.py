@@ -13,7 +13,7 @@ State = Literal["checked", "selected", "focused", "disabled", "password", "struc
 
 # What a node is, on any platform. Buttons, fields and texts need none, since their flags and wording say it.
 Widget = Literal[
-    "", "switch", "checkbox", "radio", "slider", "dropdown", "tab", "image", "progress", "clock", "card",
+    "", "switch", "checkbox", "radio", "slider", "picker", "dropdown", "tab", "image", "progress", "clock", "card",
     "list", "grid", "lazy_list", "scroll_view", "pager", "drawer_layout", "dialog",
     "web_view", "surface", "custom_view", "ocr_text",
 ]  # fmt: skip

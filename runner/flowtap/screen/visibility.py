@@ -124,10 +124,10 @@ def expose(window: Node, obstacles: Sequence[Bounds]) -> tuple[list[VisibleNode]
 
 def _on_display(window: Node) -> list[VisibleNode]:
     nodes = []
-    pending: list[tuple[Node, VisibleNode | None]] = [(window, None)]
+    pending: list[tuple[Node, VisibleNode | None, Bounds]] = [(window, None, window.bounds)]
     while pending:
-        node, parent = pending.pop()
-        box = node.bounds if window.exposure else intersection(node.bounds, window.bounds)
+        node, parent, frame = pending.pop()
+        box = node.bounds if window.exposure else intersection(node.bounds, frame)
         # Children are judged on their own: a wrapper with no area can hold real content.
         if node.visible and area(box):
             shown = VisibleNode(node, parent, box)
@@ -135,7 +135,8 @@ def _on_display(window: Node) -> list[VisibleNode]:
             if parent:
                 parent.children.append(shown)
             parent = shown
-        pending.extend((child, parent) for child in reversed(node.children))
+            frame = box if node.widget == "web_view" else frame  # which also reports what lies beyond its edges
+        pending.extend((child, parent, frame) for child in reversed(node.children))
     return nodes
 
 

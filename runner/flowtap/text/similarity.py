@@ -127,26 +127,33 @@ def likeness(old: str, new: str) -> Likeness:
 
 
 def id_likeness(old: str, new: str) -> Likeness:
-    return Likeness.SAME if old == new else likeness(_id_label(old), _id_label(new))
+    return Likeness.SAME if old == new else likeness(id_label(old), id_label(new))
 
 
 def id_vouches(id: str, old: str, new: str) -> bool:
     """Whether both labels say what the id says, and the new one is not just another item's name."""
-    purpose, before, after = set(_sense(_id_label(id))), set(_sense(old)), set(_sense(new))
+    purpose, before, after = set(_sense(id_label(id))), set(_sense(old)), set(_sense(new))
     return bool(purpose & before and purpose & after) and before - after <= purpose | _verbs()
 
 
 def id_spells(id: str, label: str) -> bool:
     """Whether an id says the same as a label, as `btn_search` does "Search"."""
-    return bool(id) and likeness(_id_label(id), label) >= Likeness.EQUIVALENT
+    return bool(id) and likeness(id_label(id), label) >= Likeness.EQUIVALENT and not is_synonym(id_label(id), label)
+
+
+def is_synonym(old: str, new: str) -> bool:
+    """Whether two equivalent labels are so only by the synonym table, and not by their own words."""
+    fillers = {word for line in (FILLERS, LEAD_INS, HEADINGS) for phrase in _set(line) for word in words_of(phrase)}
+    own = ("".join(word for word in words_of(without_data(label)) if word not in fillers) for label in (old, new))
+    return len(set(own)) > 1
 
 
 def verbs_in(label: str) -> set[str]:
     """The verbs in a label or an id, each as the first word of its line in the synonym table."""
-    return set(_sense(_id_label(label)) + _sense(label)) & _verbs()
+    return set(_sense(id_label(label)) + _sense(label)) & _verbs()
 
 
-def _id_label(id: str) -> str:
+def id_label(id: str) -> str:
     return " ".join(word for word in id_words(_EDIT_TEXT.sub("", id)) if word not in _set(ID_NOISE)) or id
 
 

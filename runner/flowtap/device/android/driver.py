@@ -9,13 +9,14 @@ from datetime import datetime
 
 import msgspec
 
-from flowtap.actions import AppAction, TypingMode
+from flowtap.actions import AppAction, Launch, TypingMode
 from flowtap.device.android.adb import Adb, AdbServer, ConnectionBroke, NoAnswer
 from flowtap.device.android.apps import Apps, Launcher
 from flowtap.device.android.inputs import KEY_CODES, Inputs, Keyboard
 from flowtap.device.android.jar import CHOOSE_JAR, JarRefused
 from flowtap.device.android.logs import Logs, RequestLog
 from flowtap.device.android.platform import AndroidSettings
+from flowtap.device.android.processes import Processes
 from flowtap.device.android.readers import Readers, Screenshots
 from flowtap.device.android.shell_errors import shell_error
 from flowtap.device.android.system import ScreenTimeout, await_boot, describe, wake
@@ -29,7 +30,6 @@ from flowtap.screen import Screen
 
 _COURTESY_S = 2  # for calls whose failure must not hold up a run
 _TOAST_S = 5
-_SYSTEM_APP = re.compile(r"^(android|system)$|systemui|launcher|inputmethod|permissioncontroller")
 _SENDS_INPUT = re.compile(r"\b(input|monkey|am +start\S*) ")
 
 
@@ -41,6 +41,7 @@ class AndroidDriver(Driver):
         self._allow_shell = settings.allow_shell
         readers = self._readers = Readers(adb, settings)
         self._timeout, self._request_log, self._clipboard = ScreenTimeout(adb), RequestLog(adb), Clipboard(readers)
+        self._processes = Processes(adb)
         self._toast_missed: tuple[int, float] | None = None  # the jar's port, and the time
         atexit.register(self.close)
         try:
@@ -61,7 +62,9 @@ class AndroidDriver(Driver):
             logs = pool.submit(Logs, self._adb)
             awake = pool.submit(wake, self._adb, self._timeout)
             silenced = pool.submit(self._request_log.silence)
+            system_apps = pool.submit(lambda: self._processes.system_apps)
             self._readers.start(awake.result)
+            system_apps.result()
             awake.result()
             silenced.result()
             return info.result(), logs.result()
@@ -83,9 +86,14 @@ class AndroidDriver(Driver):
         return self._screenshots.take()
 
     def touch(self, gesture: Gesture) -> None:
+        self._follow_app()
         self._inputs.touch(gesture)
 
     def press(self, key: str) -> None:
+        if key in ("back", "home", "recents"):  # some apps end their own process when they are left
+            self._processes.forget()
+        else:
+            self._follow_app()
         self._inputs.key(KEY_CODES[key])
 
     def type_text(self, text: str, mode: TypingMode, delay_ms: int | None = None) -> bool:
@@ -97,15 +105,23 @@ class AndroidDriver(Driver):
     def hide_keyboard(self) -> None:
         self._keyboard.hide()
 
+    def has_unseen_keyboard(self) -> bool:
+        return not self._readers.jar and self._keyboard.is_shown()
+
     def manage(self, action: AppAction) -> str:
+        self._processes.forget()
         try:
-            return self._apps.manage(action)
+            package = self._apps.manage(action)
         finally:
             self._inputs.note_sent()
+        if isinstance(action, Launch):
+            self._processes.note_launch(package)
+        return package
 
     def shell(self, command: str, timeout_s: float) -> str:
         if not self._allow_shell:
             raise FlowError("runAdbShell is turned off by exposeRunAdbShellAction")
+        self._processes.forget()
         output = self._adb.run_verbatim(command, f"running the flow's command for {timeout_s:g} s", timeout_s)
         self._inputs.note_sent()
         self._readers.display.forget_size()  # the command may have changed it
@@ -137,7 +153,16 @@ class AndroidDriver(Driver):
         return not self._readers.jar and " Toast}" in self._adb.query(["dumpsys", "window", "windows"]).stdout
 
     def take_incidents(self) -> list[Incident]:
-        return self._logs.take_incidents(self._readers.latest)
+        screen = self._readers.latest
+        incidents = self._logs.take_incidents(screen)
+        death = screen and self._processes.death(screen.package, is_logged=self._logs.tells_crashes)
+        if not self._logs.tells_crashes:
+            self._follow_app()
+        return [*incidents, death] if death and all(each.package != death.package for each in incidents) else incidents
+
+    def _follow_app(self) -> None:
+        if screen := self._readers.latest:
+            self._processes.follow(screen.package)
 
     def diagnose(self, package: str) -> tuple[str, str]:
         version = log = ""
@@ -150,7 +175,7 @@ class AndroidDriver(Driver):
         return self._readers.current.name == "dump"
 
     def is_system_app(self, package: str) -> bool:
-        return bool(_SYSTEM_APP.search(package))
+        return self._processes.is_system_app(package)
 
     def may_change_screen(self, command: str) -> bool:
         return bool(_SENDS_INPUT.search(command))

@@ -55,6 +55,10 @@ class Logs:
         self._on_screen: dict[_Trouble, str] = {}
         self._dialog_due: set[_Trouble] = set()
 
+    @property
+    def tells_crashes(self) -> bool:
+        return self._has_events
+
     def take_incidents(self, screen: Screen | None) -> list[Incident]:
         """New crashes and hangs, from the log and from the window titles of any error dialogs on screen."""
         found = self._newly_logged()

@@ -15,6 +15,7 @@ _TOGGLES = ("Switch", "CheckBox", "RadioButton", "Toggle", "Checkbox", "Radio")
 # By the end of the class name, which subclasses keep.
 _WIDGETS: dict[Widget, tuple[str, ...]] = {
     "slider": ("SeekBar", "RatingBar", "Slider"),
+    "picker": ("NumberPicker",),
     "dropdown": ("Spinner",),
     "progress": ("ProgressBar", "ProgressIndicator"),
     "clock": ("TextClock", "Chronometer"),
@@ -83,6 +84,10 @@ def with_roles(window: Node) -> Node:
     for node in () if window.exposure else window.walk():  # a saved web page has its roles already
         kind = node.kind
         node.widget = node.widget or _widget(kind, node.checkable, node.scrollable)
+        if node.widget == "picker" and node.children:  # its value is in its middle, between the last and the next
+            node.text = next(
+                (each for each in node.children if each.editable), node.children[len(node.children) // 2]
+            ).text
         node.purpose = node.purpose or _PURPOSES.get(node.id, "")
         node.horizontal = node.horizontal or "Horizontal" in kind
         node.rows_clickable = node.rows_clickable or kind.endswith(("ListView", "GridView"))

@@ -16,6 +16,7 @@ from flowtap.errors import DeviceError, FlowError, StepFailed
 from flowtap.screen import Screen
 from flowtap.screen.tree import Node
 from flowtap.stop import Stop
+from flowtap.text.echoes import bare
 
 _KEYABLE = re.compile(r"[ -~\n]*")
 _PIECE = 24  # longer runs of keys can arrive out of order
@@ -235,7 +236,7 @@ class TextInput:
         )
         if not wrong:
             return
-        if may_be_hint and old not in wrong.field.text and len(wrong.field.text) <= len(text):
+        if may_be_hint and not _was_content(old, text, wrong.field.text):
             old = ""
         if not rewritable:
             raise not_typed(wrong.field, old + text)
@@ -304,6 +305,12 @@ class TextInput:
         probed = self._reread(reading)
         self.entry.delete(1)
         return probed is not None and len(probed.field.text) <= 1 and probed.field.text != reading.field.text
+
+
+def _was_content(old: str, typed: str, now: str) -> bool:
+    """Whether what a field showed is still at its start after typing. A hint is not, however the field groups text."""
+    old, typed, now = map(bare, (old, typed, now))
+    return now.startswith(old) and (not typed.startswith(old) or len(now) > len(typed))
 
 
 def _is_unreadable(field: Node) -> bool:

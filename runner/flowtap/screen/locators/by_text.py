@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from flowtap.screen.geometry import same_line
 from flowtap.screen.locators.selector import Selector, row_of, select, toggle_of
 from flowtap.screen.tree import TOGGLES, Element
 from flowtap.text.phrases.commands import commands_in, is_one_clause
@@ -14,8 +15,9 @@ from flowtap.text.phrases.descriptions import (
     spelling,
     without_badge,
 )
-from flowtap.text.phrases.grammar import choice, says, starts_with
+from flowtap.text.phrases.grammar import choice, replaced, says, starts_with, without
 from flowtap.text.similarity import verbs_in
+from flowtap.text.words import is_name
 
 if TYPE_CHECKING:
     from flowtap.screen import Screen
@@ -47,6 +49,33 @@ def named(screen: "Screen", description: str, *, editable: bool = False, fill: F
     is_caption = found.role == "text" and not found.actionable and not is_spelt_out
     mates = (e for e in row_of(found, screen.elements) if e.actionable and e.depth > found.depth)
     return None if is_caption or any(says("selector", mate.label) for mate in mates) else found
+
+
+def adjustable(screen: "Screen", description: str, *, fill: Fill = str) -> Element | None:
+    """The slider or wheel that a description names: by its own words, by its caption, or as the only one."""
+    name = without("article", replaced("adjustable", description, ""))
+    sliders = [element for element in screen.elements if element.role == "slider"]
+    if not name or says("article", name) or says("date_or_time", name):
+        wheels = [each for each in sliders if each.node.widget == "picker"]
+        is_one_picker = wheels and all(same_line(each.bounds, wheels[0].bounds) for each in wheels)
+        return wheels[0] if is_one_picker and (name or wheels == sliders) else None if name else _only(sliders)
+    found = _candidates(screen, name, False, fill)
+    if own := [each for each in found if each.role == "slider"]:
+        return _only(own)
+    following = [screen.elements[screen.elements.index(each) + 1 :][:2] for each in found if each.role == "text"]
+    return _only([each for after in following for each in after if each.role == "slider"])
+
+
+def part_named(element: Element, description: str, *, fill: Fill = str) -> str:
+    """The text that a description means, where one control holds several alike, as a bar of links does."""
+    names = {spelling(fill(each.name)) for each in interpretations(description)}
+    pieces = [piece for piece in element.texts if piece.node is not element.node and is_name(piece.text)]
+    meant = next((piece for piece in pieces if spelling(piece.text) in names), None)
+    if meant is None or element.role != "button":
+        return ""
+    others = [piece.node for piece in pieces if piece.node is not meant.node]
+    has_peer = any(same_line(other.bounds, meant.node.bounds) or other.id == meant.node.id for other in others)
+    return meant.text if has_peer and (meant is not pieces[0] or not element.container) else ""
 
 
 def matching(screen: "Screen", description: str, *, fill: Fill = str) -> list[Element]:

@@ -58,6 +58,7 @@ def _first_sketch(traits: Traits, element: Element, values: Collection[str]) -> 
         row=row,
         neighbours=(before, after) if before or after else (),
         area=traits.area(element),
+        among=traits.among(element) if not texts and len(traits.look_alikes(element)) > 1 else (),
         exact=("texts",) if is_exact or not all(map(is_name, row)) else (),
     )
 

@@ -8,7 +8,7 @@ from flowtap.screen.locators.binding import says
 from flowtap.screen.locators.target import Target
 from flowtap.screen.locators.traits import LONGEST_TEXT, SELF_NAMING, Traits
 from flowtap.screen.tree import TOGGLES, Element
-from flowtap.text.similarity import Likeness, id_likeness, id_spells, id_vouches, likeness
+from flowtap.text.similarity import Likeness, id_label, id_likeness, id_spells, id_vouches, is_synonym, likeness
 from flowtap.text.words import is_name
 
 # A label and a role are enough, as are an id of its own and a role. Anything less needs its surroundings to agree.
@@ -60,6 +60,11 @@ class Comparison:
         is_bare = not (self._target.texts or self._target.id or self._target.row)  # its slot is all there is
         return is_bare or self.score >= _ENOUGH
 
+    @property
+    def is_in_context(self) -> bool:
+        names = self._traits.row_names(self.element)
+        return not self._other_context() and all(_best(text, names) >= Likeness.UPDATED for text in self._target.row)
+
     def weigh_surroundings(self) -> "Comparison":
         """Add the row, neighbours and area. This is the costly half, so skip it for one that is ruled out."""
         target = self._target
@@ -105,7 +110,7 @@ class Comparison:
 
     def _weigh_role(self) -> None:
         roles = {self._target.role, self.element.role}
-        if len(roles) == 1 or roles == {"button", "tab"} or roles <= set(TOGGLES):
+        if len(roles) == 1 or roles == {"button", "tab"} or roles <= set(TOGGLES) or self._is_wheel_as_list():
             self.identity += _ROLE
         elif "role" in self._target.exact:
             self._rule_out("another role")
@@ -116,6 +121,9 @@ class Comparison:
         else:
             self._rule_out("another role")
 
+    def _is_wheel_as_list(self) -> bool:
+        return self._target.role == "list" and self.element.node.widget == "picker"
+
     def _has_same_purpose(self) -> bool:
         """Whether an icon's id or label says what the other's does: `btn_search`, "Search", `searchIcon`."""
         target, element = self._target, self.element
@@ -125,7 +133,7 @@ class Comparison:
             return id_spells(element.id, target.texts[0])
         if element.texts:
             return id_spells(target.id, element.label)
-        return bool(target.id and element.id) and id_likeness(target.id, element.id) >= Likeness.EQUIVALENT
+        return bool(target.id) and id_spells(element.id, id_label(target.id))
 
     def _weigh_id(self) -> None:
         recorded, now = self._target.id, self.element.id
@@ -144,6 +152,8 @@ class Comparison:
                 self.ruled_out |= alike == Likeness.OPPOSED
 
     def _weigh_lack_of_label(self) -> None:
+        if not self.element.texts and not self._stands_out():
+            self._rule_out("one of several unlabelled controls")
         if self._same_id:
             return
         if self.element.texts:
@@ -151,7 +161,16 @@ class Comparison:
         else:
             self.identity += _NO_LABEL_EITHER
             self._needs_same_slot = not self._target.row
-            self.ruled_out |= self.element.role != self._target.role
+            self.ruled_out |= self.element.role != self._target.role and not self._is_wheel_as_list()
+
+    def _stands_out(self) -> bool:
+        """Whether more than its place tells an unlabelled element from the look-alikes that it has or had."""
+        target, element = self._target, self.element
+        if target.among[1:] > (1,) or (target.among and not target.id):
+            return element.id == target.id and self._traits.among(element) == target.among
+        if element.id == target.id or (element.id and id_likeness(target.id, element.id) >= Likeness.OVERLAPPING):
+            return True
+        return not target.among and len(self._traits.look_alikes(element)) == 1
 
     def _weigh_label(self) -> None:
         texts, names = self._target.texts, self._traits.names(self.element)
@@ -159,6 +178,9 @@ class Comparison:
         anywhere = min(_best(text, names) for text in texts)
         if anywhere == Likeness.EQUIVALENT and self._is_listed_with_figures():
             self._rule_out("different text")
+        elif anywhere == Likeness.EQUIVALENT and not self._own_id and _needs_synonyms(texts, names):
+            self.identity += _LABEL[anywhere]
+            self._rule_out("a synonym, with no id to vouch for it")
         elif anywhere >= self._least:
             self.identity += _LABEL[anywhere] + _LONG_LABEL * (len(texts[0]) >= SELF_NAMING)
             self.identity += _EXACT_TEXT * (self._is_exact and self.element.role == self._target.role)
@@ -199,7 +221,8 @@ class Comparison:
     def _weigh_row(self) -> None:
         names = self._traits.row_names(self.element)
         least = max(self._least, Likeness.UPDATED) if self._traits.is_item(self.element) else self._least
-        if any(_best(text, names) < least for text in self._target.row):
+        is_reworded = not self._own_id and _needs_synonyms(self._target.row, names)
+        if is_reworded or any(_best(text, names) < least for text in self._target.row):
             self._rule_out(f"in the row of {quoted(names[0], _SHOWN_TEXT)}" if names else "in no such row")
         else:
             self.identity += _ROW
@@ -209,6 +232,14 @@ def _best(text: str, names: Sequence[str]) -> Likeness:
     if len(text) > LONGEST_TEXT and text.endswith("…") and any(name.startswith(text[:-1]) for name in names):
         return Likeness.SAME
     return max((likeness(text, name) for name in names), default=Likeness.UNRELATED)
+
+
+def _needs_synonyms(texts: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether one of the texts is among the names only in other words."""
+    alike = ([name for name in names if likeness(text, name) >= Likeness.EQUIVALENT] for text in texts)
+    return any(
+        found and all(is_synonym(text, name) for name in found) for text, found in zip(texts, alike, strict=True)
+    )
 
 
 @dataclass(frozen=True)
@@ -232,6 +263,12 @@ def find(traits: Traits, target: Target) -> Element | None:
     fits.sort(key=lambda fit: -fit.identity)
     is_clear = len(fits) == 1 or (len(fits) > 1 and fits[0].identity - fits[1].identity >= _CLEAR_LEAD)
     return fits[0].element if is_clear else None
+
+
+def icons_for(traits: Traits, target: Target) -> list[Element]:
+    """The unlabelled controls that a picture could show to be the target."""
+    fits = (Comparison(traits, target, each) for each in traits.unlabelled if each.role == target.role)
+    return [fit.element for fit in fits if fit.is_in_context and not fit.element.offscreen]
 
 
 def closest(traits: Traits, target: Target) -> list[Candidate]:

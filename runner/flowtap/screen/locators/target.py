@@ -19,9 +19,14 @@ class Target(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     area: str = ""  # "top left", or "dialog bottom"
     exact: tuple[Signal, ...] = ()  # what alone set it apart from a look-alike, and so may not change
     required: tuple[str, ...] = ()  # what the step quotes or counts, which its wording must keep
+    among: tuple[int, ...] = ()  # beside other unlabelled ones: its number among those with its id, and their count
+    look: Annotated[str, msgspec.Meta(pattern="^([0-9a-f]{64}(-[0-9a-f]{3})?)?$")] = ""  # what sets its picture apart
+    part: str = ""  # the one of its texts that takes the touch
+    point: tuple[float, ...] = ()  # or else where in it, as fractions, and its width over its height at the time
 
     def __str__(self) -> str:
-        return worded(self.role, self.texts, self.id, self.row)
+        whole = worded(self.role, self.texts, self.id, self.row)
+        return f"{whole}, {self.point[0]:.0%} across and {self.point[1]:.0%} down" if len(self.point) > 1 else whole
 
 
 class Spot(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag="spot"):

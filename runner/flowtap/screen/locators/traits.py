@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from flowtap.screen.geometry import rough_position, same_line
 from flowtap.screen.rows import holds_items
@@ -57,7 +58,7 @@ class Traits:
 
     def item_name(self, element: Element) -> str | None:
         """What names the item that it is a part of. None when it names itself, or its row is a line of a form."""
-        if not (element.row and (element.container or self.is_item(element))):
+        if not (element.row and (element.container or self.is_item(element))) or element.node.widget == "picker":
             return None
         if not element.actionable and len(element.label) >= SELF_NAMING:
             return None
@@ -91,7 +92,31 @@ class Traits:
             captions.append(other)
         return captions[::-1]
 
+    @cached_property
+    def unlabelled(self) -> list[Element]:
+        return [element for element in self.elements if element.actionable and not self.names(element)]
+
+    def look_alikes(self, element: Element) -> list[Element]:
+        """The unlabelled controls of its kind around an unlabelled one, itself included."""
+        kind = [other for other in self.unlabelled if other.role == element.role]
+        if element not in kind or len(kind) == 1:
+            return [element]
+        if element.row and self.is_item(element):
+            is_named = bool(self.item_name(element))
+            return [e for e in kind if (e.row is element.row if is_named else e.container is element.container)]
+        area, at = self.area(element), self._positions[element]
+        beside = (e for e in kind if not (e.row and self.is_item(e)))
+        if element.node.widget == "picker":
+            return [other for other in beside if same_line(other.bounds, element.bounds)]
+        return [other for other in beside if self.area(other) == area or abs(self._positions[other] - at) == 1]
+
+    def among(self, element: Element) -> tuple[int, int]:
+        twins = [other for other in self.look_alikes(element) if other.id == element.id]
+        return twins.index(element) + 1, len(twins)
+
     def neighbours(self, element: Element) -> tuple[str, str]:
+        if element.node.widget == "picker":  # beside a wheel stand only other values
+            return "", ""
         index = self._positions[element]
         return self._short_name(index - 1), self._short_name(index + 1)
 

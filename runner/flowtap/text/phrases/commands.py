@@ -73,6 +73,10 @@ def _built(sentence: Sentence, verb: str, slots: Slots, thing: Description | Non
         case "clear":
             is_field = thing and (thing.kind == "field" or thing.quoted or thing.id)
             return ParsedCommand(verb, target) if is_field else None
+        case "set":
+            is_plain = is_quotation(slots["text"]) or any(map(str.isdigit, sentence.restore(slots["text"])))
+            is_plain = is_plain or says("verbatim", slots["text"]) or says("proper_name", slots["text"])
+            return ParsedCommand(verb, target, sentence.literal(slots["text"])) if is_plain else None
         case "type":
             return _typing(sentence, slots, target)
         case "scroll_until":

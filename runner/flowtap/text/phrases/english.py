@@ -56,6 +56,8 @@ WORDS = {
     # For matching a name against the screen.
     "id_filler": "btn|bt|button|iv|img|image|ic|icon|tv|et|edit|text|txt|input|field|view|action|layout|ll|rl|fab|id",
     "badge": r"\(\d+\+?\)|, (\d+\+?( \w+){0,3}|tab,? \d+ of \d+)",
+    "adjustable": "slider|seek ?bar|(number |date |time )?(picker|wheels?)",
+    "date_or_time": "date|time",
     "affirmative": "ok|okay|yes|confirm",
     "confirm": "confirm",
     "commit": "add|save|delete|submit|share|send|cancel|apply|download|uninstall|remove",
@@ -143,6 +145,8 @@ FORMS = {
         ("check", "(check|tick) <TARGET>"),
         ("uncheck", "(uncheck|untick) <TARGET>"),
         ("clear", "(clear|empty) (the text (in|from) )?<TARGET>"),
+        ("set", "(set|move|drag|slide|adjust|change|turn|spin) (?=.* <adjustable> )<TARGET> to <TEXT>"),
+        ("set", "set (?!.* (field|box) to )(?=(the )?<date_or_time> to |.*%$)<TARGET> to <TEXT>"),
         ("type", "<type> (the (text|number|word|value) )?<TEXT> (into|in to|in|to|as|for|on) <TARGET>"),
         ("type", "fill (in )?<TARGET> with <TEXT>"),
         ("type", "set (?=.* (field|box) to )<TARGET> to <TEXT>"),

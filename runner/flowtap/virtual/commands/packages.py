@@ -5,6 +5,7 @@ import re
 import zipfile
 
 from flowtap.virtual.android import Android
+from flowtap.virtual.apps.launcher import Launcher
 from flowtap.virtual.commands.activities import Intent, option
 from flowtap.virtual.faults import Fault
 from flowtap.virtual.java import JavaException, denial
@@ -30,7 +31,8 @@ def pm(android: Android, process: Process) -> int:
         case "path", [package]:
             return process.print(f"package:/data/app/{package}/base.apk") if package in android.packages else 1
         case "resolve-activity", _:
-            package = Intent.parse(tuple(rest)).package
+            intent = Intent.parse(tuple(rest))
+            package = Launcher.package if intent.fields.get("cat", "").endswith(".HOME") else intent.package
             if package not in phone.packages:
                 return process.print("No activity found")
             if len(android.launchers(package)) > 1:
