@@ -1,4 +1,7 @@
+import pytest
+
 from flowtap.actions import Launch, PressKey
+from flowtap.flow.problems import InvalidFile
 from flowtap.flow.reader import unknown_variables, variable_names
 from flowtap.project import Flags
 
@@ -59,3 +62,33 @@ def test_a_result_cannot_fill_a_value_that_is_needed_at_load(folder):
 
 def test_another_tools_placeholder_warns(folder):
     assert "${ENV:A} stays as it is" in folder.load(folder.around("- ai: type ${ENV:A}")).warnings[0].message
+
+
+def test_a_placeholder_with_no_closing_brace_is_refused(folder):
+    with pytest.raises(InvalidFile, match=r'flow.yaml:5:16: "\$\{ref" has no closing brace'):
+        folder.load(folder.around("- aiInput: Code\n  value: ${ref and ${other}"))
+
+
+@pytest.mark.parametrize(
+    ("value", "warning"),
+    [
+        ("12 High Street #4", 'the text is "12 High Street"'),
+        ("12 # 4", None),
+        ("Flat # 4", 'the text is "Flat"'),
+        ("'12 High Street #4'", None),
+        ("High Street # where the shop is", None),
+        ("High Street  #4", None),
+        ("$${price}", 'write ${= "$"}${price}'),
+        ("$${other}", None),
+    ],
+)
+def test_a_text_that_is_not_used_as_it_looks_gets_a_warning(folder, value, warning):
+    flow = folder.load("rows: [{price: 20}]\n" + folder.around(f"- aiInput: Code\n  value: {value}"))
+    assert [warning in problem.message for problem in flow.warnings] == ([True] if warning else [])
+
+
+def test_a_value_that_dotenv_cuts_gets_a_warning_that_hides_a_secret(folder):
+    folder.write(".env", 'ROOM=Flat #4\n\nPASSWORD=open #sesame\nQUOTED="a #b"\nPLAIN=x # a comment\n')
+    first, second = folder.shown(folder.project().warnings)
+    assert first.startswith('.env:1:1: warning: " #" starts a comment, so ROOM is "Flat";')
+    assert second.startswith('.env:3:1: warning: " #" starts a comment, so PASSWORD is its first 4 characters;')

@@ -13,6 +13,7 @@ from flowtap.screen import Screen
 from flowtap.screen.geometry import holds
 from flowtap.screen.tree import Element
 from flowtap.text.values import number_of, numbers_in
+from flowtap.text.words import plain
 
 _MOST_TOUCHES = 16
 _MOST_KEYS = 200
@@ -31,11 +32,13 @@ class Slider:
         self._upright = bottom - top > right - left
         self._length, self._thickness = max(right - left, bottom - top), min(right - left, bottom - top)
         self._touched: int | None = None
+        self._is_share = False
 
     def set(self, value: str) -> Outcome:
-        wanted, is_share = number_of(value), value.rstrip().endswith(("%", "％"))
+        wanted, is_share = number_of(value), "%" in plain(value)
         if wanted is None:
             raise StepFailed(f'a slider is set to a number, which "{value}" is not', blame="flow")
+        self._is_share = is_share
         start = self._figures(self._observer.look())
         if start and all(figure == wanted for figure in start.values()):
             return Outcome(f"it was already at {value}")
@@ -47,7 +50,7 @@ class Slider:
         if (source := _changed(start, samples[first])) is None:
             samples[other] = self._touch(other)
             source = _changed(samples[first], samples[other])
-        if source is None and (len(start) == 1 or _OWN in start):
+        if source is None and (len(start) == 1 or _OWN in start or (is_share and set(start.values()) - {0, 100})):
             return _not_set(value, start.get(_OWN, next(iter(start.values()))))
         if source is None and not is_share:
             return Outcome("its value does not show", error=CouldNotTell("the slider's value is nowhere on the screen"))
@@ -108,7 +111,8 @@ class Slider:
                 )
                 if near is None or near.role == "slider":
                     break
-                if len(numbers := numbers_in(near.value or near.label)) == 1:
+                shown = near.value or near.label
+                if len(numbers := numbers_in(shown)) == 1 and ("%" in plain(shown) or not self._is_share):
                     figures[step * distance] = numbers[0]
         own = numbers_in(screen.elements[at].value or screen.elements[at].node.description)
         return figures | ({_OWN: own[0]} if own else {})

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from flowtap.engine.observer import Observer
-from flowtap.planning.effects import Change, Expected, Fit, fit_of_any
+from flowtap.planning.effects import Change, Expected, Fit, fit_of_any, has_same_words, is_at
 from flowtap.planning.plan import Outcome
 from flowtap.screen import Screen
 from flowtap.screen.changes import changes_between, differences
@@ -78,8 +80,9 @@ class EffectWatch:
         if screen.fingerprint not in self._unchanged:
             was, found = self._before.place(), differences(self._before, screen)
             animated = [each for each in found if motion.is_animated(each)]
-            is_retitled = screen.place().title != was.title and all(each.new is not screen.title for each in animated)
-            if is_retitled or not screen.is_at(was):
+            if any(each.new is screen.title is not None for each in animated):  # a banner, taken for the title
+                was = msgspec.structs.replace(was, title=screen.place().title)
+            if not (has_same_words(screen.place().title, was.title) and is_at(screen, was)):
                 return replace(change, effect="screen")
             # What an animation pushes aside has not been moved by the action either.
             own = [each for each in found if not (motion.is_animated(each) or (animated and each.moved))]

@@ -21,6 +21,7 @@ from flowtap.text.words import is_name, without_data
 _MOST_PARTS = 3
 _MOST_IN_A_TIP = 4
 _LONGEST_WORDING = 40
+_FIGURES = re.compile(r"\d+(?:[.,:/-] ?\d+)*")
 
 
 class Fit(IntEnum):
@@ -147,7 +148,7 @@ class Expected:
             has_changed = change.effect is not None or self.changes is None
             return Fit.YES if has_changed and self._has_arrived(change) else Fit.NO
         if change.effect == "screen":
-            return Fit.YES if self.then is None or change.after.is_at(self.then) else Fit.NO
+            return Fit.YES if self.then is None or is_at(change.after, self.then) else Fit.NO
         if not self.parts:
             return fit_of_any(change) if self.changes else Fit.YES
         if all(change.shows(part, animated=True) for part in self.parts):
@@ -162,7 +163,7 @@ class Expected:
             return screen.package == then.package
         if self.changes == "screen" and change.effect != "screen" and self.at and not is_same_screen(self.at, then):
             return False
-        if screen.is_at(then):
+        if is_at(screen, then):
             return True
         here = screen.place()
         if not self.chosen_by_data or change.effect != "screen":
@@ -181,6 +182,16 @@ def fit_of_any(change: Change) -> Fit:
     return Fit.YES if own or not change.differences else _fit_of(change.differences)
 
 
+def is_at(screen: Screen, place: Place) -> bool:
+    """Whether this is that screen, even if its title counts or numbers something else now."""
+    title = screen.place().title
+    return screen.is_at(replace(place, title=title) if has_same_words(title, place.title) else place)
+
+
+def has_same_words(one: str, other: str) -> bool:
+    return _FIGURES.sub("", one).split() == _FIGURES.sub("", other).split()
+
+
 def is_same_screen(one: Place, other: Place) -> bool:
     return list(_identity(one)) == list(_identity(other))
 
@@ -190,7 +201,7 @@ def is_showing(part: Part, screen: Screen) -> bool:
 
 
 def _identity(place: Place) -> Iterator[object]:
-    yield from (place.package, place.dialog, place.tab, place.route, place.title)
+    yield from (place.package, place.dialog, place.tab, place.route, _FIGURES.sub("", place.title).split())
     if not (place.title or place.tab or place.route):
         yield place.landmarks[:1] or place.ids[:1]
 
@@ -213,7 +224,7 @@ def _is_only_focus(difference: Difference) -> bool:
 def _wording(element: Element) -> str:
     """The element's name without its figures, which are data."""
     name = next(iter(names_in(element.texts)), "")
-    words = " ".join(re.sub(r"\d+", " ", without_data(name)).split())[:_LONGEST_WORDING].rstrip()
+    words = " ".join(_FIGURES.sub(" ", without_data(name)).split())[:_LONGEST_WORDING].rstrip()
     return words if is_name(words) else ""
 
 

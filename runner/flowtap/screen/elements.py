@@ -90,7 +90,8 @@ def _drafts(nodes: Sequence[VisibleNode], display_area: int) -> list[_Draft]:
             drafts.append(draft)
             if role not in ("text", "image"):
                 depths[shown] = depth + 1
-                owners[shown] = draft if role not in ("list", "surface") and not _is_page(shown, display_area) else None
+                has_content = role in ("list", "surface") or node.widget == "picker" or _is_page(shown, display_area)
+                owners[shown] = None if has_content else draft
     return drafts
 
 

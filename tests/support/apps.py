@@ -1,0 +1,40 @@
+"""One-page apps for a single test.
+
+app = open_app(bench, lambda app: [kit.text(app.note), kit.button("Save", app.set(note="Saved"))], note="Draft")
+"""
+
+from flowtap.virtual import Phone
+from flowtap.virtual.ui import kit
+from flowtap.virtual.ui.app import App, Page
+from flowtap.virtual.ui.widget import Scroll
+
+
+def nothing():
+    """The handler of a dead control."""
+
+
+def open_app(bench, widgets, *, refresh=None, package="com.example.sample", device=None, **state):
+    """Restart the bench with the app in front. `widgets` gives what it shows, and `state` its first attributes."""
+
+    class OnlyPage(Page):
+        name = "only"
+
+        def build(self):
+            return kit.scaffold(*widgets(self.app))
+
+    class Sample(App):
+        label = "Sample"
+
+        def first_page(self):
+            return OnlyPage(self)
+
+        def set(self, **changes):
+            return lambda: vars(self).update(changes)
+
+    OnlyPage.refresh, Sample.package, phone = refresh, package, Phone()
+    with phone._changing() as system:
+        app = system.apps[package] = Sample(system)
+        vars(app).update(scroll=Scroll(), **state)
+        system.launch(app)
+    bench.restart(phone, **(device or {}))
+    return app
