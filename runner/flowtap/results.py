@@ -10,7 +10,7 @@ from flowtap.screen.tree import Bounds
 
 RESULTS_VERSION = 1
 
-# "unsure" is "could not tell". A step is "skipped" when an earlier one ended its task.
+# "unsure" is "could not tell". A step is "skipped" when an earlier one ended its task, or its `when` is false.
 Status = Literal["passed", "failed", "unsure", "interrupted", "skipped"]
 PlannerName = Literal["flow", "recording", "shared", "rules", "model"]
 
@@ -101,6 +101,7 @@ class StepResult(_Result):
     status: Status
     planner: PlannerName | None = None
     phase: Literal["setup", "teardown"] | None = None
+    unneeded: bool = False  # it is skipped because its `when` was false, which keeps nothing from passing
     start_ms: int = 0  # since the attempt began
     duration_ms: int = 0
     timing_ms: dict[str, int] = {}  # read, model, act, wait
@@ -130,7 +131,7 @@ class TaskResult(_Result):
 
     @property
     def status(self) -> Status:
-        return worst(step.status for step in self.steps)
+        return status_of_steps(self.steps)
 
 
 class DeviceInfo(_Result):
@@ -221,3 +222,12 @@ def worst(statuses: Iterable[Status]) -> Status:
     seen = set(statuses)
     ranking: tuple[Status, ...] = ("failed", "unsure", "interrupted", "skipped")
     return next((status for status in ranking if status in seen), "passed")
+
+
+def status_of_steps(steps: Iterable[StepResult]) -> Status:
+    return worst(step.status for step in steps if not step.unneeded)
+
+
+def has_run(steps: Iterable[StepResult]) -> bool:
+    """Whether any step did something, as the test of a condition and the heading of a turn do not."""
+    return any(step.status != "skipped" and step.kind not in ("when", "while", "repeat") for step in steps)

@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Literal
@@ -20,6 +21,7 @@ from msgspec.structs import replace
 
 from flowtap.device.connection import Address, Connection
 from flowtap.driver import Driver
+from flowtap.engine.blocks import Blocks, Runner
 from flowtap.engine.context import Review
 from flowtap.engine.late_secrets import WrittenFiles
 from flowtap.engine.opening import OpeningLaunch
@@ -28,7 +30,8 @@ from flowtap.engine.step_results import blank_result, failure_of, status_of, tes
 from flowtap.engine.step_runner import StepRunner
 from flowtap.errors import DeviceLost, FlowtapError, Interrupted
 from flowtap.expressions import Sources
-from flowtap.flow.model import Assert, Call, Custom, Flow, Locate, Query, Script, Shell, Step, Task
+from flowtap.flow import model
+from flowtap.flow.model import Assert, Block, Call, Flow, Shell, Step, Task, nested
 from flowtap.flow.reader import variable_names
 from flowtap.llm import Models
 from flowtap.planning.reuse import Reuse
@@ -37,7 +40,7 @@ from flowtap.recording.store import RecordingStore
 from flowtap.redaction import KnownSecrets, Secrets
 from flowtap.report.files import Assets
 from flowtap.report.output import OutputFolder
-from flowtap.results import Attempt, Failure, Status, StepResult, TaskResult, worst
+from flowtap.results import Attempt, Failure, Status, StepResult, TaskResult, status_of_steps, worst
 from flowtap.screen import Screen
 from flowtap.settings import Mode, Settings
 from flowtap.stop import Stop
@@ -143,6 +146,7 @@ class Session:
         )
         self.custom = self._runner.custom
         self.custom.session = self
+        self._blocks = Blocks(self.variables)
         self._opening = OpeningLaunch(flow, self._runner, driver, self.recordings, self.variables, self.stop)
         self.driver: Driver = self._runner.device  # it never shows a secret
         self.on_progress: Callable[[StepResult], None] = lambda result: None  # a step has begun, or has a new round
@@ -191,8 +195,7 @@ class Session:
         self._runner.error = None
         if watching_launch:
             self._opening.expect(step)
-        if isinstance(step, Call):
-            self.recordings.include(step.flow)
+        self._include_subflows(step)
         results = self._step(step, None, phase, live=True) or [
             replace(blank_result(step, self.variables), status="passed")
         ]
@@ -200,14 +203,13 @@ class Session:
             self._attempt.tasks.append(TaskResult(name="steps", line=step.at.line))
         self._attempt.tasks[-1].steps += results
         self._redact()
-        return next((result for result in results if result.status != "passed"), results[-1])
+        return next((result for result in results if result.failure), results[-1])
 
     def run_inside(self, step: Step) -> list[StepResult]:
         """Run a step for the custom step that is running. No listener hears of it, and the attempt does not list it."""
         listeners, self.on_step, self.on_progress = (self.on_step, self.on_progress), _ignore, _ignore
         try:
-            if isinstance(step, Call):
-                self.recordings.include(step.flow)
+            self._include_subflows(step)
             return self._step(step, None, None, live=True)
         finally:
             self.on_step, self.on_progress = listeners
@@ -267,6 +269,11 @@ class Session:
         self.custom.clean_up(self.on_step)
         self._runner.close()
 
+    def _include_subflows(self, step: Step) -> None:
+        for each in nested([step]):
+            if isinstance(each, Call):
+                self.recordings.include(each.flow)
+
     def _redact(self) -> int:
         """Take secrets out of the earlier steps' results and recordings. Returns the version of those known."""
         secrets = self.variables.secrets
@@ -280,15 +287,24 @@ class Session:
         """Run tasks in order, or with `live` false list their steps as skipped. Tear-down goes on whatever fails."""
         results = []
         for task in tasks:
-            results.append(result := TaskResult(name=task.name, line=task.at.line))
-            for step, following in zip_longest(task.steps, task.steps[1:]):
-                halted = isinstance(self.error, Interrupted | DeviceLost)
-                go_on = live and not halted and (phase == "teardown" or result.status == "passed")
-                result.steps += self._step(step, following, phase, live=go_on)
+            result = TaskResult(name=task.name, line=task.at.line, steps=self._steps(phase, task.steps, live))
+            results.append(result)
             live = live and (result.status == "passed" or task.continue_on_error)
         return results
 
+    def _steps(self, phase: Phase | None, steps: Sequence[Step], live: bool) -> list[StepResult]:
+        results: list[StepResult] = []
+        for step, following in zip_longest(steps, steps[1:]):
+            live = live and not isinstance(self.error, Interrupted | DeviceLost)
+            with self.stop.limited(step.limit_ms / 1000):
+                results += (done := self._step(step, following, phase, live=live))
+            live = live and (phase == "teardown" or step.continues or status_of_steps(done) == "passed")
+        return results
+
     def _step(self, step: Step, following: Step | None, phase: Phase | None, *, live: bool) -> list[StepResult]:
+        if isinstance(step, Block):
+            runner = Runner(partial(self._steps, phase), partial(self._tell, phase))
+            return self._blocks.run(step, runner) if live else self._steps(phase, step.steps, live)
         if isinstance(step, Call):
             return self._call(step, phase, live=live)
         result = self._opening.run(step, following, self.on_progress) if live else blank_result(step, self.variables)
@@ -300,10 +316,7 @@ class Session:
         try:
             inputs = {name: variables.fill(template) for name, template in call.inputs.items()} if live else {}
         except FlowtapError as error:
-            status, failure = status_of(error), failure_of(error, variables.secrets)
-            return [
-                self._ended(call, replace(blank_result(call, variables), phase=phase, status=status, failure=failure))
-            ]
+            return [self._tell(phase, call, blank_result(call, variables), error)]
         variables.inputs = {**outer, **{name: variables.secrets.conceal(name, text) for name, text in inputs.items()}}
         self.recordings.calls.append(call)
         tasks = self._tasks(call.flow.tasks, phase, live=live)
@@ -311,15 +324,23 @@ class Session:
         variables.inputs = {name: outer[name] for name in outer if name in variables.inputs}  # unless a result took it
         return [step for task in tasks for step in task.steps]
 
+    def _tell(self, phase: Phase | None, step: Step, result: StepResult, error: FlowtapError | None) -> StepResult:
+        """End a result that running no step has made."""
+        result.phase, self._runner.error = phase, error
+        if error:
+            result.status, result.failure = status_of(error), failure_of(error, self.variables.secrets)
+        return self._ended(step, result)
+
     def _ended(self, step: Step, result: StepResult) -> StepResult:
         """Keep or drop what was recorded so far, store the step's value, and tell the listener."""
-        if result.status != "passed":
+        is_check = isinstance(step, Assert) and not isinstance(step, model.ScreenCondition)
+        if status_of_steps([result]) != "passed":
             self.recordings.discard()
-        elif isinstance(step, Assert):
+        elif is_check:
             self.recordings.confirm()
-        if isinstance(step, Assert) and step.wait_ms is None and result.status in ("passed", "failed"):
+        if isinstance(step, Assert) and is_check and step.wait_ms is None and result.status in ("passed", "failed"):
             self._store(result.name, _midscene_verdict(step, result))
-        elif isinstance(step, Query | Locate | Shell | Script | Custom) and result.status == "passed":
+        elif isinstance(step, model.Answering) and result.status == "passed":
             # A command's output ends with a newline, which nobody means to type.
             self._store(result.name, result.data, result.data.rstrip("\r\n") if isinstance(step, Shell) else None)
         self._written.sweep(self._first_written)

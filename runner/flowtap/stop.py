@@ -4,8 +4,9 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
 from flowtap.errors import CouldNotTell, Interrupted
@@ -19,7 +20,7 @@ class Stop:
 
     def __init__(self, requested: threading.Event | None = None) -> None:
         self._requested = requested or threading.Event()
-        self._limit_s = self._deadline = math.inf
+        self._limit, self._deadline = "", math.inf
 
     def fork(self) -> "Stop":
         """A stop that shares this one's requests, and has a time limit of its own."""
@@ -27,7 +28,18 @@ class Stop:
 
     def set_limit(self, seconds: float) -> None:
         """Start a time limit, counted from now."""
-        self._limit_s, self._deadline = seconds, time.monotonic() + seconds
+        self._limit, self._deadline = f"the flow ran past its time limit of {seconds:g} s", time.monotonic() + seconds
+
+    @contextmanager
+    def limited(self, seconds: float) -> Iterator[None]:
+        """A time limit for one step, within that of its flow."""
+        outer = self._limit, self._deadline
+        if (deadline := time.monotonic() + seconds) < self._deadline:
+            self._limit, self._deadline = f"the step ran past its time limit of {seconds:g} s", deadline
+        try:
+            yield
+        finally:
+            self._limit, self._deadline = outer
 
     def request(self) -> None:
         self._requested.set()
@@ -40,14 +52,14 @@ class Stop:
         if self.requested:
             raise Interrupted("stopped")
         if time.monotonic() >= self._deadline:
-            raise CouldNotTell(f"the flow ran past its time limit of {self._limit_s:g} s")
+            raise CouldNotTell(self._limit)
 
     def sleep(self, seconds: float) -> None:
         self._requested.wait(max(0.0, min(seconds, self._deadline - time.monotonic())))
         self.check()
 
-    def call(self, blocking: Callable[[], T]) -> T:
-        """Run a call that cannot be cancelled, and walk away from it when stopped."""
+    def call(self, blocking: Callable[[], T], limit_s: float = math.inf) -> T:
+        """Run a call that cannot be cancelled. Walk away from it when stopped, or with TimeoutError at the limit."""
         self.check()
         future: Future[T] = Future()
 
@@ -58,8 +70,8 @@ class Stop:
                 future.set_exception(error)
 
         threading.Thread(target=run, daemon=True).start()
-        self.wait_for(future)
-        return future.result()
+        self.wait_for(future, limit_s)
+        return future.result(0)
 
     def wait_for(self, future: Future[T], limit_s: float = math.inf) -> bool:
         """Wait until the future is done. Returns False if the limit passes first."""

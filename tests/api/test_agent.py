@@ -179,7 +179,7 @@ def test_a_custom_step_may_use_the_agent_and_its_steps_replay(cli, monkeypatch):
 
 def test_every_step_of_a_flow_has_a_method():
     source = "".join(inspect.getsource(each) for each in Steps.__mro__[:-1])
-    in_python = {"Finalize", "runFlow", "repeat", "set"}  # run_flow, loops and assignments
+    in_python = {"Finalize", "runFlow"}  # which is run_flow
     assert {kind for kind in step_kinds().values() if f'"{kind}"' not in source} <= in_python
 
 

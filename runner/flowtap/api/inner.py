@@ -10,7 +10,7 @@ from flowtap.engine.steps.custom import CustomCall
 from flowtap.errors import FlowtapError
 from flowtap.flow.model import Step
 from flowtap.recording.lockfile import lock_path
-from flowtap.results import StepResult, worst
+from flowtap.results import StepResult, status_of_steps
 from flowtap.session import Session
 
 T = TypeVar("T")
@@ -38,7 +38,7 @@ class _InnerScript(Script):
             outer.evidence += each.evidence
             outer.notes += [f"{each.kind}: {each.title} ({each.status})", *each.notes]
             outer.needs_model = outer.needs_model or each.needs_model
-        status = worst(each.status for each in results)
+        status = status_of_steps(results)
         return next((each for each in results if each.failure and each.status == status), results[-1])
 
     def _check(self, result: StepResult, cause: FlowtapError | None) -> StepResult:

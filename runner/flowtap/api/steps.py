@@ -153,6 +153,22 @@ class Steps:
     def evaluate_javascript(self, script: str, /, **given: object) -> Any:
         return self._script.step("javascript", script, given)
 
+    def http(self, url: str, /, **given: object) -> dict[str, Any]:
+        """Send a request, with options such as `method` and `json`. Returns its status, headers, text and json."""
+        return dict(self._script.step("http", url, given))
+
+    def set(self, **values: object) -> dict[str, Any]:
+        """Give variables their values for all later steps, and return them with any expression worked out."""
+        return dict(self._script.step("set", values))
+
+    def assert_that(self, expression: str, error_message: str | None = None, /, **variables: object) -> None:
+        """Raise StepFailed if the expression is false. Its variables are those given, and those of earlier steps."""
+        self._script.run({"assertThat": expression, "errorMessage": error_message}, variables)
+
+    def repeat(self, flow: Sequence[Mapping[str, object]], /, **given: object) -> None:
+        """Run steps as a flow writes them: `times=`, `while_=`, or `for_each=` with `as_=`."""
+        self._script.step("repeat", None, {name.rstrip("_"): each for name, each in given.items()}, {"flow": flow})
+
     def sleep(self, ms: float, /) -> None:
         self._script.step("sleep", ms)
 

@@ -8,7 +8,7 @@ from typing import NoReturn
 from flowtap.device.connection import Address, Connection
 from flowtap.driver import Driver, Gesture, Press
 from flowtap.errors import CouldNotTell, FlowError, Interrupted
-from flowtap.flow.model import Assert, Call, Flow, Sleep, Step
+from flowtap.flow.model import Assert, Block, Call, Flow, Http, Sleep, Step
 from flowtap.results import DeviceInfo, StepResult
 from flowtap.screen import Screen
 from flowtap.screen.tree import Point
@@ -58,7 +58,7 @@ def previewing(settings: Settings) -> Settings:
 
 
 def preview(session: Session, step: Step) -> StepResult:
-    if isinstance(step, Call | Sleep):
+    if isinstance(step, Call | Sleep | Block | Http):
         raise FlowError(f"{step.at}: this step neither touches nor concludes anything by itself")
     if isinstance(step, Assert) and step.wait_ms:
         variants = session.recordings.variants(step)

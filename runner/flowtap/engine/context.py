@@ -35,6 +35,7 @@ class StepContext:
     reuse: Reuse | None = None
     review: Review | None = None
     next_screen_varies: bool = False  # the next step tests what shows, or waits for it
+    ends_a_turn: bool = False  # of a `while`, whose last turn changes the screen in another way
     progress: Callable[[], None] = lambda: None  # tells listeners that the result has grown
 
     def may_ask_model(self, step: Assert | Query) -> bool:

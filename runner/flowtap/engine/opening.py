@@ -9,7 +9,7 @@ from flowtap.driver import Driver
 from flowtap.engine.lookahead import flattened
 from flowtap.engine.step_runner import StepRunner
 from flowtap.errors import FlowtapError, NeedsModel, RecordingMiss, StepFailed
-from flowtap.flow.model import Act, Assert, Custom, Do, Flow, Note, Query, Shell, Sleep, Step
+from flowtap.flow.model import Act, Assert, Condition, Custom, DataStep, Do, Flow, Note, Query, Shell, Sleep, Step
 from flowtap.planning.rules import actions_for
 from flowtap.recording.format import ActionRecording, BranchRecording
 from flowtap.recording.store import RecordingStore
@@ -56,6 +56,8 @@ class OpeningLaunch:
         result = self._runner.run(step, following, on_progress)
         place = next((index for index, each in enumerate(self._ahead) if each is step), None)
         if place is None:
+            if observer.actions != inputs:  # as in a later turn of a loop; a restart would undo it
+                self._resumed = None
             return result
         del self._ahead[: place + 1]
         if self._is_preparation(step):
@@ -112,6 +114,8 @@ class OpeningLaunch:
     def _first_recordings(self, launch: Step) -> list[ActionRecording]:
         """Those of the first step that acts, if the screen is still the launch's by then."""
         for step in self._ahead:
+            if isinstance(step, Condition):
+                break  # what follows may not run
             variants = self._recordings.variants(step)
             if any(isinstance(variant, BranchRecording) for variant in variants):
                 continue  # it may have nothing to do
@@ -146,7 +150,7 @@ class OpeningLaunch:
         if isinstance(step, Shell):
             return not self._device.may_change_screen(step.command)
         manages = isinstance(step, Do) and isinstance(step.action, AppAction) and not _launches(step)
-        return manages or isinstance(step, Sleep | Note)
+        return manages or isinstance(step, Sleep | Note | DataStep | Condition)
 
     def _keeps_screen(self, step: Step) -> bool:
         if isinstance(step, Do):

@@ -14,7 +14,7 @@ from flowtap.engine.late_secrets import WrittenFiles
 from flowtap.engine.secret_screens import Piece, ScreenRedactor, pieces_of, split_over
 from flowtap.engine.secrets import RedactingDriver, toast_area
 from flowtap.errors import FlowtapError
-from flowtap.flow.model import Note, Shell, Sleep, Step
+from flowtap.flow.model import DataStep, Note, Shell, Sleep, Step
 from flowtap.planning.snapshot import Located
 from flowtap.redaction import Secrets
 from flowtap.report.files import Assets, write_whole
@@ -55,7 +55,7 @@ class StepScreenshots:
             self._captured.set()
 
     def after(self, step: Step, context: StepContext) -> None:
-        wanted = isinstance(step, Note) or (self._keep == "all" and not isinstance(step, Sleep | Shell))
+        wanted = isinstance(step, Note) or (self._keep == "all" and not isinstance(step, Sleep | Shell | DataStep))
         if self._keep != "none" and wanted and (screen := context.observer.last):
             self._attach(context, "after", screen, context.outlines)
 

@@ -8,12 +8,13 @@ from flowtap.engine.diagnosis import locate_failure
 from flowtap.engine.secrets import RedactingDriver
 from flowtap.engine.watchdog import Watchdog
 from flowtap.errors import DeviceError, FlowtapError, Interrupted, NeedsModel, StepFailed, UnreadableScreen
+from flowtap.flow import model
 from flowtap.flow.model import Act, Assert, Call, Custom, Do, Locate, Note, Query, Script, Shell, Sleep, Step
 from flowtap.recording.format import Unrecordable
 from flowtap.redaction import Secrets
-from flowtap.results import Attempt, Failure, PlannerName, Status, StepResult
+from flowtap.results import Attempt, Failure, PlannerName, Status, StepResult, has_run, status_of_steps
 from flowtap.screen.changes import changes_between
-from flowtap.variables import Variables
+from flowtap.variables import Variables, escaped
 
 _BY_EFFORT: tuple[PlannerName, ...] = ("model", "shared", "rules", "recording", "flow")
 
@@ -37,7 +38,7 @@ def blank_result(step: Step, variables: Variables) -> StepResult:
 
 def tested_nothing(attempt: Attempt) -> bool:
     """Whether an attempt would pass although only its set-up and tear-down ran."""
-    return all(task.status == "passed" for task in attempt.tasks) and all(step.phase for step in attempt.steps)
+    return status_of_steps(attempt.steps) == "passed" and not has_run(step for step in attempt.steps if not step.phase)
 
 
 def status_of(error: FlowtapError) -> Status:
@@ -68,6 +69,8 @@ def _heading(step: Step) -> tuple[str, str]:
             return "action", step.goal
         case Do():
             return "action", action_text(step.action)
+        case model.ScreenCondition():
+            return step.keyword, step.claim
         case Assert():
             return "assert" if step.wait_ms is None else "wait", step.claim
         case Query():
@@ -85,6 +88,20 @@ def _heading(step: Step) -> tuple[str, str]:
         case Custom():
             arguments = ", ".join(f"{name}: {value}" for name, value in step.arguments.items())
             return "custom", f"{step.function.name} ({arguments})" if arguments else step.function.name
+        case model.Http():
+            return "http", f"{step.method} {step.url}"
+        case model.SetVariables():
+            return "set", ", ".join(step.values)
+        case model.AssertThat():
+            return "assert", escaped(step.expression)
+        case model.ValueCondition():
+            return step.keyword, escaped(step.template)
+        case model.When():
+            return _heading(step.condition)
+        case model.Repeat():
+            if step.condition:
+                return "repeat", f"while {_heading(step.condition)[1]}"
+            return "repeat", f"{step.times} times" if step.times else f"for each {step.variable}"
         case Call():
             return "flow", step.flow.path.name
 

@@ -10,7 +10,7 @@ from flowtap.engine.executor import Executor
 from flowtap.engine.handlers import Handlers
 from flowtap.engine.input import InputSender
 from flowtap.engine.late_secrets import WrittenFiles
-from flowtap.engine.lookahead import expects_any_screen, steps_after
+from flowtap.engine.lookahead import ends_a_turn, expects_any_screen, steps_after
 from flowtap.engine.observer import Observer
 from flowtap.engine.screenshots import StepScreenshots
 from flowtap.engine.secret_steps import OpenValues, concealed, redact_result
@@ -18,12 +18,16 @@ from flowtap.engine.secrets import RedactingDriver
 from flowtap.engine.step_results import add_diagnosis, blank_result, cause_of, planner_of, report_failure
 from flowtap.engine.steps.act import offering_files, run_act, run_do, run_locate
 from flowtap.engine.steps.assertion import run_assertion
+from flowtap.engine.steps.condition import screen_holds, value_holds
 from flowtap.engine.steps.custom import CustomCalls
+from flowtap.engine.steps.data import run_assert_that, run_set
+from flowtap.engine.steps.http import run_http
 from flowtap.engine.steps.query import run_query
 from flowtap.engine.steps.sleep import run_sleep
 from flowtap.engine.toasts import refuse_if_about_toast
 from flowtap.engine.watchdog import Watchdog
 from flowtap.errors import DeviceLost, FlowtapError, Interrupted
+from flowtap.flow import model
 from flowtap.flow.model import Act, Assert, Call, Custom, Do, Flow, Locate, Note, Query, Script, Shell, Sleep, Step
 from flowtap.llm import ModelClient
 from flowtap.planning.reuse import Reuse
@@ -72,7 +76,7 @@ class StepRunner:
         self.app: str | None = None  # package and version, once a step has failed
 
     def run(self, step: Step, following: Step | None, on_progress: Callable[[StepResult], None]) -> StepResult:
-        """Run any step but a `Call`."""
+        """Run any step but a `Call` or a block."""
         started = time.monotonic()
         usage, model_s = self._models.usage, self._models.seconds
         self.observer.spent_s.clear()
@@ -88,6 +92,7 @@ class StepRunner:
             review=self._review,
             next_screen_varies=isinstance(step, Act | Do)
             and any(map(expects_any_screen, steps_after(step, self._flow))),
+            ends_a_turn=isinstance(step, Act | Do) and ends_a_turn(step, self._flow),
             progress=lambda: on_progress(self._open.for_display(result)),
         )
         self._open.begin(step, result.title, self._settings.context)
@@ -97,7 +102,7 @@ class StepRunner:
             self._redact_kept_screens()
             self._context = replace(self._context, recording=self._recording(step))
             self._dispatch(concealed(step, self._variables), following)
-            if result.name and not isinstance(step, Locate):
+            if result.name and not isinstance(step, Locate | model.Http):
                 result.data = self._variables.secrets.conceal_result(result.name, result.data)
             result.status = "passed"
             self._screenshots.after(step, self._context)
@@ -131,6 +136,8 @@ class StepRunner:
                     run_do(step, context)
             case Locate():
                 run_locate(step, context)
+            case model.ScreenCondition():
+                context.result.data = screen_holds(step, context)
             case Assert():
                 run_assertion(step, context)
             case Query():
@@ -150,8 +157,16 @@ class StepRunner:
                     self.custom.run(step, context)
                 finally:  # its agent may have run other steps
                     self._context, self.error = context, None
-            case Call():
-                raise AssertionError("the session opens sub-flows")
+            case model.Http():
+                run_http(step, context)
+            case model.SetVariables():
+                run_set(step, context)
+            case model.AssertThat():
+                run_assert_that(step, context)
+            case model.ValueCondition():
+                context.result.data = value_holds(step, context)
+            case Call() | model.When() | model.Repeat():
+                raise AssertionError("the session opens sub-flows and blocks")
 
     def _redact_kept_screens(self) -> None:
         """Redact the screens that were read before the latest secret was known."""

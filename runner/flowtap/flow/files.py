@@ -8,7 +8,7 @@ from pathlib import Path
 from flowtap.device.registry import PLATFORMS, SECTIONS, platform_of
 from flowtap.flow.arguments import Arguments, Unusable
 from flowtap.flow.document import MAESTRO, YamlNode, read_document
-from flowtap.flow.model import Call, Flow, Problem, Step, Task
+from flowtap.flow.model import Call, Flow, Problem, Step, Task, nested
 from flowtap.flow.options import options_in, without
 from flowtap.flow.problems import InvalidFile, near_match, quoted
 from flowtap.flow.reader import FileReader
@@ -75,7 +75,7 @@ class FlowFiles:
     def steps(self, reader: FileReader, listed: YamlNode | None) -> tuple[Step, ...]:
         reader.custom_steps = self.custom_steps
         steps = read_steps(reader, listed, self._call)
-        reader.step_count += len(steps)
+        reader.step_count += len(list(nested(steps)))
         return steps
 
     def _task(self, reader: FileReader, node: YamlNode, number: int) -> Task:

@@ -1,6 +1,7 @@
 """A loaded flow: frozen, typed, with source positions. Its texts are still templates."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -50,6 +51,8 @@ class Reference:
 class _Step:
     at: Position
     source: str  # the step's lines, as written
+    limit_ms: float = math.inf
+    continues: bool = False  # the steps after it still run if it does not pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,7 +144,69 @@ class Call(_Step):
     inputs: Mapping[str, str] = field(default_factory=dict)  # with the sub-flow's defaults filled in
 
 
-Step = Act | Do | Assert | Query | Locate | Sleep | Shell | Script | Note | Custom | Call
+@dataclass(frozen=True, kw_only=True)
+class Http(_Step):
+    url: str
+    method: str = "GET"
+    query: Mapping[str, str] = field(default_factory=dict)
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: tuple[Literal["json", "form", "body"], Any] | None = None
+    statuses: tuple[int, ...] = ()  # with none, any from 200 to 299
+    timeout_ms: int = 30_000  # for all of it, polling included
+    until: str | None = None  # an expression
+    interval_ms: int = 500
+    name: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SetVariables(_Step):
+    values: Mapping[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AssertThat(_Step):
+    expression: str
+    message: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScreenCondition(Assert):
+    """A claim that decides whether other steps run. Its result's data is its truth."""
+
+    keyword: str  # "when" or "while"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValueCondition(_Step):
+    keyword: str
+    template: str  # one placeholder, or true or false
+
+
+Condition = ScreenCondition | ValueCondition
+
+
+@dataclass(frozen=True, kw_only=True)
+class When(_Step):
+    condition: Condition
+    steps: "tuple[Step, ...]"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Repeat(_Step):
+    """A loop. It has one of `times`, `condition` and `items`."""
+
+    steps: "tuple[Step, ...]"
+    times: str | None = None
+    condition: Condition | None = None
+    items: Any = None  # a list of templates, or one that gives a list
+    variable: str = "item"
+    most: int  # turns
+
+
+Answering = Query | Locate | Shell | Script | Custom | Http  # these have data to store
+Block = When | Repeat
+DataStep = Http | SetVariables | AssertThat | ValueCondition  # these never look at the screen
+Step = Act | Do | Assert | Query | Locate | Sleep | Shell | Script | Note | Custom | Call | DataStep | Block
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -177,3 +242,33 @@ class Flow:
     own_names: frozenset[str] = frozenset()  # of its inputs, columns and named results
     references: tuple[Reference, ...] = ()
     warnings: tuple[Problem, ...] = ()
+
+
+def nested(steps: Iterable[Step]) -> Iterator[Step]:
+    """Each step, followed by the conditions and steps inside it. Those of a sub-flow are not among them."""
+    for step in steps:
+        yield step
+        if isinstance(step, Block):
+            yield from filter(None, [step.condition])
+            yield from nested(step.steps)
+
+
+def all_steps(flow: Flow) -> list[Step]:
+    """Every step that the flow itself holds, at any depth."""
+    return list(nested([*flow.setup, *(step for task in flow.tasks for step in task.steps), *flow.teardown]))
+
+
+def steps_with_subflows(flow: Flow) -> Iterator[Step]:
+    """Every step that running the flow can reach. A sub-flow is visited once, however often it is called."""
+    pending, seen = [flow], {id(flow)}
+    while pending:
+        for step in all_steps(pending.pop()):
+            yield step
+            if isinstance(step, Call) and id(step.flow) not in seen:
+                seen.add(id(step.flow))
+                pending.append(step.flow)
+
+
+def repeated_steps(flow: Flow) -> list[Step]:
+    """The flow's steps that run many times, each time perhaps from another screen."""
+    return list(nested(step for step in all_steps(flow) if isinstance(step, Repeat)))

@@ -13,6 +13,7 @@ from flowtap.flow.model import Flow, Position, Problem, Reference
 from flowtap.flow.problems import InvalidFile, in_order, near_match, quoted
 from flowtap.flow.schema import FILLED_AT_LOAD, Schema, violations
 from flowtap.flow.step_functions import CustomSteps
+from flowtap.formatting import printable
 from flowtap.variables import Variables, placeholders, unclosed_in
 
 _FOREIGN_PLACEHOLDER = re.compile(r"(?<!\$)\$\{\w+:\w+\}")
@@ -33,7 +34,7 @@ class FileReader:
         self._variables = Variables(values)
 
     def error(self, at: Position, message: str) -> None:
-        self.problems.append(Problem(at, message))
+        self.problems.append(Problem(at, printable(message)))
 
     def warn(self, at: Position, message: str) -> None:
         self.problems.append(Problem(at, message, warning=True))
@@ -78,10 +79,10 @@ class FileReader:
             if reference.need == "missing":
                 self.error(reference.at, f"the variable {reference.path} is not set")
 
-    def note_templates(self, node: YamlNode) -> None:
+    def note_templates(self, node: YamlNode, besides: YamlNode | None = None) -> None:
         for scalar in node.scalars():
             self._note_comment(scalar)
-            if "${" in scalar.text:
+            if "${" in scalar.text and scalar is not besides:
                 self.note_references(self._references_in(scalar))
 
     def note_expression(self, node: YamlNode) -> None:

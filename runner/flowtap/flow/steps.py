@@ -8,7 +8,9 @@ from typing import Literal
 
 from flowtap.flow.action_steps import action_of
 from flowtap.flow.arguments import Arguments, Unusable
+from flowtap.flow.blocks import conditional, repeat_step
 from flowtap.flow.custom_steps import custom_functions, custom_step
+from flowtap.flow.data_steps import assert_that, http_step, set_step
 from flowtap.flow.document import YamlNode, typed
 from flowtap.flow.model import Act, Assert, Call, Do, Locate, Note, Query, Script, Shell, Sleep, Step
 from flowtap.flow.problems import near_match, quoted
@@ -38,6 +40,8 @@ def read_steps(reader: FileReader, listed: YamlNode | None, call: Callable[[Argu
 
 
 def _read_step(reader: FileReader, written: YamlNode, call: Callable[[Arguments], Call]) -> list[Step]:
+    if "when" in written.entries:
+        return [conditional(reader, written, lambda bare: _read_step(reader, bare, call))]
     custom = custom_functions(reader, written)
     if function := next((custom[key] for key in written.entries if key in custom), None):
         return [custom_step(reader, written, function)]
@@ -50,26 +54,29 @@ def _read_step(reader: FileReader, written: YamlNode, call: Callable[[Arguments]
     node, fits = reader.checked(written, step_schema(kind), key)
     if not fits:
         raise Unusable
-    reader.note_templates(node)
     given = Arguments(reader, node, key)
+    if kind == "set":
+        return [set_step(given)]
     if kind != "aiQuery":
         given.flatten()
+    if kind == "repeat":
+        return [repeat_step(given, lambda listed: read_steps(reader, listed, call))]
+    reader.note_templates(node, besides=given.options.get("until"))  # which also knows the response
     if kind == "runGherkinScenario":
         return scenario_steps(given)
     if kind == "runFlow":
         return [call(given)]
     action = action_of(kind, given)
     step = Do(**given.worded(), action=action) if action else _BUILDERS[kind](given)
-    if (
-        isinstance(step, Assert | Query | Locate | Shell | Script) and step.name and kind != "aiWaitFor"
-    ):  # a wait has no result
-        reader.defined.add(step.name)
+    if (name := getattr(step, "name", None)) and kind != "aiWaitFor":  # a wait has no result
+        reader.defined.add(name)
     return [step]
 
 
 def _step_key(reader: FileReader, node: YamlNode) -> str:
     refused = reader.platform.refused_steps
     keys = [key for key in node.entries if key in step_kinds() or key in refused]
+    keys = [key for key in keys if key != "repeat"] or keys  # beside another step, it is that step's option
     if len(keys) > 1:
         reader.error(
             node.keys[keys[1]], f'two steps in one item, {keys[0]} and {keys[1]}; start each with its own "- "'
@@ -170,6 +177,8 @@ _BUILDERS: dict[str, Callable[[Arguments], Step]] = {
     "runAdbShell": _shell,
     "javascript": lambda given: Script(**given.placed(), code=given.words("a script"), name=given.text("name")),
     "recordToReport": _note,
+    "http": http_step,
+    "assertThat": assert_that,
 }
 
 

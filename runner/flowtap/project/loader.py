@@ -101,8 +101,9 @@ def parse_steps(written: str | dict[str, Any], path: Path, project: Project | No
 
 def starts_like_a_step(text: str) -> bool:
     """Whether the text begins with a step's key. A misspelt one counts, so that it is refused."""
-    key, colon, _ = text.lstrip("-{ \n").partition(":")
-    return bool(colon) and (key in step_kinds() or bool(re.fullmatch(r"ai[A-Z]\w*", key)))
+    key, colon, rest = text.lstrip("-{ \n").partition(":")
+    is_key = bool(colon) and not rest.startswith("//")  # as in a URL
+    return is_key and (key in step_kinds() or bool(re.fullmatch(r"ai[A-Z]\w*", key)))
 
 
 def _bare_project() -> Project:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import TypeGuard, TypeVar
 
@@ -13,7 +14,7 @@ import msgspec
 
 from flowtap.actions import Action, TypeText
 from flowtap.errors import FlowError
-from flowtap.flow.model import Call, Flow, Step
+from flowtap.flow.model import Call, Flow, Step, repeated_steps, steps_with_subflows
 from flowtap.project import PROJECT_FILE
 from flowtap.recording.format import LOCK_VERSION, ActionRecording, Branch, Entry, Lock, Unrecordable, Variant
 from flowtap.recording.keys import Recordable, align, by_occurrence, is_recordable, key_of
@@ -147,6 +148,8 @@ class StepRecording:
         may_start_elsewhere = self.reused or bool(self.branch)
         if (old.caller != new.caller or old in self.fresh) and old.caller and _outcome(old) != _outcome(new):
             return False  # each caller, and each turn of a loop, may rightly lead elsewhere
+        if self.reused and old in self.fresh and [m.action for m in old.moves] != [m.action for m in new.moves]:
+            return False  # an earlier turn needs it
         return bool(old.moves) == bool(new.moves) and not (may_start_elsewhere and old.starts != new.starts)
 
 
@@ -212,6 +215,7 @@ class RecordingStore:
 
     def include(self, flow: Flow) -> None:
         """Load the lock files of a flow and its sub-flows, unless that has been done."""
+        repeated = set(map(id, repeated_steps(flow)))
         for file, steps in steps_by_file(flow).items():
             if id(steps[0]) in self._slots:
                 continue
@@ -221,7 +225,8 @@ class RecordingStore:
             found = align([entry.step for entry in entries], keys)
             for index, step in enumerate(steps):
                 stored = entries[found[index]].recordings if index in found else ()
-                lock.slots.append(_Slot(step, keys[index], stored, reused=file != self._flow.path))
+                reused = file != self._flow.path or id(step) in repeated
+                lock.slots.append(_Slot(step, keys[index], stored, reused))
                 self._slots[id(step)] = lock.slots[-1]
 
     @contextmanager
@@ -376,25 +381,10 @@ def _merged(file: _LockFile, lock: Lock) -> Lock:
 def steps_by_file(flow: Flow) -> dict[Path, list[Recordable]]:
     """The steps that can have a recording, those of sub-flows included, each once and in the order written."""
     files: defaultdict[Path, dict[int, Recordable]] = defaultdict(dict)
-    for each in _flows_in(flow):
-        for step in _own_steps(each):
-            if isinstance(step, Recordable) and is_recordable(step):
-                files[step.at.file][id(step)] = step
-    return {file: sorted(steps.values(), key=lambda step: step.at.line) for file, steps in files.items()}
-
-
-def _own_steps(flow: Flow) -> list[Step]:
-    return [*flow.setup, *(step for task in flow.tasks for step in task.steps), *flow.teardown]
-
-
-def _flows_in(flow: Flow) -> Iterator[Flow]:
-    pending, seen = [flow], {id(flow)}
-    while pending:
-        yield (current := pending.pop())
-        for step in _own_steps(current):
-            if isinstance(step, Call) and id(step.flow) not in seen:
-                seen.add(id(step.flow))
-                pending.append(step.flow)
+    for step in steps_with_subflows(flow):
+        if isinstance(step, Recordable) and is_recordable(step):
+            files[step.at.file][id(step)] = step
+    return {file: sorted(steps.values(), key=attrgetter("at.line", "at.column")) for file, steps in files.items()}
 
 
 def _applied(edits: Sequence[Edit], variants: tuple[Variant, ...]) -> tuple[Variant, ...]:

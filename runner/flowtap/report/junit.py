@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from flowtap.formatting import STATUS_WORDS, printable
 from flowtap.report.console import failure_lines, step_line
 from flowtap.report.summary import Summary
-from flowtap.results import Failure, FlowResult, Status, TaskResult
+from flowtap.results import Failure, FlowResult, Status, TaskResult, has_run
 
 _TAGS: dict[Status, str] = {"failed": "failure", "unsure": "error", "interrupted": "error", "skipped": "skipped"}
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -67,6 +67,8 @@ def _task_case(suite: Element, flow: FlowResult, task: TaskResult, name: str) ->
     if task.status == "skipped":
         _add(case, "skipped", message="an earlier step ended the flow")
         return
+    if task.status == "passed" and task.steps and not has_run(task.steps):
+        _add(case, "skipped", message="its conditions let no step run")
     if task.status != "passed":
         step = next(step for step in task.steps if step.status == task.status)
         failure = step.failure or Failure(blame="flow", message=STATUS_WORDS[step.status])

@@ -170,7 +170,7 @@ def _replaying(rules: Planner | None, context: StepContext) -> ReplayPlanner:
 
 def _strictness(context: StepContext, variant: ActionRecording) -> Strictness:
     recording = context.recording
-    if recording.branch and recording.reused:
+    if (recording.branch and recording.reused) or context.ends_a_turn:
         return "any"  # the last turn of a loop ends elsewhere, and a branch may meet another dialog each time
     if context.review:
         return "open"
