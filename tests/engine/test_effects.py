@@ -200,3 +200,20 @@ def test_the_death_of_any_app_fails_the_step(bench, package, end):
 
     open_app(bench, page, package=package)
     assert failure(bench.run("- aiTap: Go")).message == f"{package} crashed"
+
+
+def test_typing_must_get_the_answer_that_it_got(bench):
+    def search(app):
+        found = [kit.list_item(f"{app.query.text} shade")] if app.query.text and app.works else []
+        return [kit.toolbar("Search", None), kit.edit(app.query), kit.recycler(app.scroll, found)]
+
+    for works, status in ((True, "passed"), (True, "passed"), (False, "unsure")):
+        open_app(bench, search, query=Field("Find"), works=works)
+        assert bench.run("- aiInput: Find\n  value: lamp").status == status
+
+
+def test_a_tap_that_showed_nothing_may_not_leave(bench):
+    open_checkout(bench)
+    passed(bench.run("- aiTap: Order", limits={"effect_ms": 100}))
+    open_checkout(bench, page="Fehler")
+    assert bench.run(mode="replay").status == "unsure"

@@ -46,6 +46,8 @@ class Executor:
             return Outcome("found")
         if not isinstance(action, actions.Wait):
             self._observer.begin_action(screen)
+        if not (self._observer.apps or isinstance(action, actions.AppAction)) and self._watchdog.app == screen.package:
+            self._observer.apps.add(screen.package)
         outcome = self._dispatch(action, screen, located, expected)
         with self._observer.timing("read"):
             if self._watchdog.check():
@@ -80,7 +82,7 @@ class Executor:
             case actions.TypeText() if target and target.element and _takes_no_keys(target.element):
                 return self._set(target.element, action.text)
             case actions.TypeText():
-                return self._type(action, screen, target)
+                return self._type(action, screen, target, expected)
             case actions.HideKeyboard():
                 with self.sender.sending() as device:
                     device.hide_keyboard()
@@ -131,13 +133,17 @@ class Executor:
     def _effect(
         self, action: Action, watch: EffectWatch, target: Element | None, expected: Sequence[Expected]
     ) -> Outcome:
-        if isinstance(action, actions.Tap) and target and "focused" in target.states:
+        is_focused = target is not None and "focused" in target.states
+        if isinstance(action, actions.Tap) and is_focused and not any(each.leaves for each in expected):
             return replace(watch.outcome(0), no_effect=False)
         if action == actions.PressKey("reload"):
             return replace(watch.outcome(0), report="reloaded", no_effect=False)
         slow = action.key in _SLOW_KEYS if isinstance(action, actions.PressKey) else bool(actions.locators_of(action))
         if expected and not any(each.changes or each.leaves for each in expected):
-            slow, expected = False, ()  # it showed nothing when it was recorded either
+            outcome = watch.outcome(_MINOR_S)  # it showed nothing when it was recorded
+            return replace(
+                outcome, unexpected=not any(outcome.change and each.fit(outcome.change) for each in expected)
+            )
         if not (slow or expected or isinstance(action, actions.Toggle)):
             return watch.outcome(_MINOR_S)
         if isinstance(action, actions.Toggle):  # its state is the evidence
@@ -152,7 +158,13 @@ class Executor:
             return Wheels(self.sender, self._limits, self.sender.locale).set(element, value)
         return Slider(self.sender, element).set(value)
 
-    def _type(self, action: actions.TypeText, screen: Screen, target: Located | None) -> Outcome:
+    def _type(
+        self, action: actions.TypeText, screen: Screen, target: Located | None, expected: Sequence[Expected]
+    ) -> Outcome:
+        field = target.element if target else screen.focused_field
+        if field and field.value and field.node.hint:  # the app has already answered to the old text
+            expected = [replace(each, parts=()) for each in expected]
+        watch = EffectWatch(self._observer, screen, pixels=False)
         if target and target.element and target.element.node.password:
             self._variables.typed_as_password(action.text)  # even if the field then refuses the focus
         if target:
@@ -162,9 +174,12 @@ class Executor:
             if self._hide_keyboard if action.hide_keyboard is None else action.hide_keyboard:
                 device.hide_keyboard()
         done = "cleared" if action.mode == "clear" else "typed"
-        if checked or _has_appeared(action.text, screen, self._observer.look()):
-            return Outcome(done)
-        return Outcome(f"{done}, but it cannot be read back", unconfirmed=True)
+        seen = watch.outcome(self._limits.effect_ms / 1000 if expected else 0, expected)
+        change = seen.change and seen.change.beyond_typing()
+        unconfirmed = not (checked or _has_appeared(action.text, screen, self._observer.look()))
+        report = seen.report if seen.unexpected else f"{done}, but it cannot be read back" if unconfirmed else done
+        effect = change.effect if change else None
+        return Outcome(report, effect, change=change, unexpected=seen.unexpected, unconfirmed=unconfirmed)
 
     def _focus(self, screen: Screen, target: Located) -> None:
         """Tap the target and wait for a field to take the focus. It may be a bar that opens the real field."""
@@ -206,6 +221,7 @@ class Executor:
         if not isinstance(action, actions.Launch):
             return Outcome("done")
         self._watchdog.watch(package)
+        self._observer.apps |= {package} - {""}
         in_front = bool(screen.url) or (package == screen.package and "://" not in action.app)
         outcome = watch.outcome(0 if in_front else self._limits.effect_ms / 1000)
         return Outcome(outcome.report if outcome.effect else "it is open")

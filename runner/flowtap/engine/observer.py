@@ -34,6 +34,7 @@ class Observer:
         self._comparable = False  # nothing was done to the device since the last reading
         self._read_at = self._changed_at = -math.inf
         self.motion = Motion()
+        self.apps: set[str] = set()  # that the flow has launched, or else the first that it acted on
         self.actions = 0
         self.read_s = 0.0  # how long the last reading took
         self.last: Screen | None = None

@@ -76,7 +76,10 @@ class EffectWatch:
                 yield from self._observer.watch(loading_s)
 
     def _change(self, screen: Screen) -> Change:
-        change, motion = Change(self._before, screen, target=self._target), self._observer.motion
+        change, motion = (
+            Change(self._before, screen, target=self._target, apps=self._observer.apps),
+            self._observer.motion,
+        )
         if screen.fingerprint not in self._unchanged:
             was, found = self._before.place(), differences(self._before, screen)
             animated = [each for each in found if motion.is_animated(each)]

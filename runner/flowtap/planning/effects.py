@@ -1,7 +1,8 @@
 """What an action did: describing that for a recording, and telling whether it has happened again."""
 
+import dataclasses
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
@@ -42,6 +43,7 @@ class Change:
     animated: Sequence[Difference] = ()  # those that go on by themselves
     message: str = ""
     blocks: Sequence[Bounds] = ()  # of the picture, in percent
+    apps: Collection[str] = ()  # those under test
 
     def parts(self) -> tuple[Part, ...]:
         """The few parts that best show that the action worked."""
@@ -59,6 +61,21 @@ class Change:
             return (own,)
         ranked = sorted(dict.fromkeys(parts), key=lambda part: (part.what != "row", not part.id, not part.text))
         return tuple(ranked[:_MOST_PARTS])
+
+    def beyond_typing(self) -> "Change":
+        """The app's own answer to typing: not the field's new text, nor what the keyboard covered or pushed aside."""
+        floors = {screen.keyboard[1] if screen.keyboard else screen.frame[3] for screen in (self.before, self.after)}
+        is_pushed = len(floors) > 1 and any(each.moved for each in self.differences)
+
+        def is_answer(difference: Difference) -> bool:
+            element = difference.element
+            if difference.moved or element.role == "field":
+                return False
+            return len(floors) == 1 or not (is_pushed or element.bounds[3] > min(floors))
+
+        answers = list(filter(is_answer, self.differences))
+        effect = self.effect if answers or self.effect == "screen" else None
+        return dataclasses.replace(self, effect=effect, differences=answers, message="", target=None)
 
     def shows(self, part: Part, *, animated: bool = False) -> list[Difference | None]:
         """The differences that are this part. A toast or a picture is None."""
@@ -159,7 +176,7 @@ class Expected:
         screen, then = change.after, self.then
         if then is None:
             return change.effect == "screen"
-        if self.at and then.package != self.at.package:  # another app's screens are not this flow's to judge
+        if self.at and change.apps and then.package not in (self.at.package, *change.apps):  # not this flow's to judge
             return screen.package == then.package
         if self.changes == "screen" and change.effect != "screen" and self.at and not is_same_screen(self.at, then):
             return False
@@ -194,6 +211,11 @@ def has_same_words(one: str, other: str) -> bool:
 
 def is_same_screen(one: Place, other: Place) -> bool:
     return list(_identity(one)) == list(_identity(other))
+
+
+def is_passing(screen: Screen) -> bool:
+    """Whether a screen only says that the app is busy, so that a faster run may never see it."""
+    return screen.busy and (screen.has_dialog or sum(element.actionable for element in screen.elements) < 2)
 
 
 def is_showing(part: Part, screen: Screen) -> bool:

@@ -38,12 +38,21 @@ def expected_of(
 def _expected(variant: ActionRecording, at: int, strictness: Strictness, variables: Variables) -> Expected:
     move, rest = variant.moves[at], variant.moves[at + 1 :]
     then = rest[0].at if rest else variant.ends
-    if strictness == "any" or move.optional or isinstance(move.action, Scroll | ScrollUntil | SetValue | TypeText):
+    is_free = strictness == "any" or (strictness == "varies" and not rest)
+    if isinstance(move.action, TypeText) and (is_free or next(placeholders(move.action.text), None)):
+        return Expected(None)  # how an app answers depends on the text
+    if strictness == "any" or move.optional or isinstance(move.action, Scroll | ScrollUntil | SetValue):
         return Expected(move.changes and "content")
     if strictness == "varies" and not rest:
         return Expected(move.changes and "content", () if move.changes == "screen" else variables.fill(move.parts))
     here, then = variables.fill((move.at, then if then and _says_anything(then) else None))
-    return Expected(move.changes, variables.fill(move.parts), here, then, chosen_by_data=_is_chosen_by_data(move))
+    return Expected(
+        None if isinstance(move.action, TypeText) else move.changes,
+        variables.fill(move.parts),
+        here,
+        then,
+        chosen_by_data=_is_chosen_by_data(move),
+    )
 
 
 def _says_anything(place: Place) -> bool:

@@ -20,6 +20,7 @@ from flowtap.actions import (
     locators_of,
     with_locators,
 )
+from flowtap.planning.effects import is_passing
 from flowtap.planning.plan import PerformedAction
 from flowtap.planning.snapshot import ranked
 from flowtap.recording.format import ActionRecording, Move, Part, Unrecordable
@@ -75,7 +76,7 @@ def record_actions(
     if search and isinstance(search[-1].action, Scroll) and not counted:
         return Unrecordable("it scrolls until something that the model did not name")
     moves += _plain_scrolls(search, values, variables)
-    ends = None if moves and end.busy else _templated(end.place(), values)  # a screen that is loading will pass
+    ends = None if moves and is_passing(end) else _templated(end.place(), values)
     return ActionRecording(tuple(moves), ends, "" if moves else end.fingerprint)
 
 

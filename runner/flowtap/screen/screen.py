@@ -32,7 +32,7 @@ class Screen:
         self.keyboard = self._stack.keyboard
         self.package = self._stack.usable[0].package if self._stack.usable else ""
         self.url, self.page_title = next(((each.url, each.title) for each in self._stack.usable), ("", ""))
-        self._frame = self._stack.usable[0].bounds if self._stack.usable else self._stack.display
+        self.frame = self._stack.usable[0].bounds if self._stack.usable else self._stack.display
 
     @classmethod
     def parse(cls, dump: str | bytes, size: tuple[int, int] = (0, 0)) -> "Screen":
@@ -57,7 +57,7 @@ class Screen:
 
     @cached_property
     def title(self) -> Element | None:
-        return title_of(self.elements, self._frame, self.has_dialog, self.page_title)
+        return title_of(self.elements, self.frame, self.has_dialog, self.page_title)
 
     @cached_property
     def opaque(self) -> tuple[Bounds, ...]:
@@ -141,7 +141,7 @@ class Screen:
 
     @cached_property
     def _traits(self) -> Traits:
-        return Traits(self.elements, self.title, self._frame, self.has_dialog)
+        return Traits(self.elements, self.title, self.frame, self.has_dialog)
 
     def describe(self, element: Element, values: Collection[str] = ()) -> Target:
         """The target that a recording stores. Wording that holds one of the variables' `values` names it."""
@@ -164,7 +164,7 @@ class Screen:
 
     @cached_property
     def _layout(self) -> Layout:
-        return Layout(self.package, route_of(self.url), self.elements, self.title, self._frame, self.has_dialog)
+        return Layout(self.package, route_of(self.url), self.elements, self.title, self.frame, self.has_dialog)
 
     def place(self) -> Place:
         """Which screen this is, whatever data it shows and however it is scrolled."""

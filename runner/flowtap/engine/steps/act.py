@@ -190,7 +190,7 @@ def _run_and_record(goal: str, background: str, planners: Sequence[Planner], con
     history = run_planners(goal, planners, context, History(set_aside=set_aside))
     _note_differences(history, context)
     if _is_new(history, in_branch=bool(recording.branch)):
-        end = observer.loaded() if recording.writable and observer.look().busy else observer.look()
+        end = observer.look()
         _record(
             record_actions(goal, background, history.performed, end, recording.traceable, context.variables), context
         )
