@@ -161,9 +161,6 @@ class Executor:
     def _type(
         self, action: actions.TypeText, screen: Screen, target: Located | None, expected: Sequence[Expected]
     ) -> Outcome:
-        field = target.element if target else screen.focused_field
-        if field and field.value and field.node.hint:  # the app has already answered to the old text
-            expected = [replace(each, parts=()) for each in expected]
         watch = EffectWatch(self._observer, screen, pixels=False)
         if target and target.element and target.element.node.password:
             self._variables.typed_as_password(action.text)  # even if the field then refuses the focus

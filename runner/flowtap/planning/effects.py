@@ -69,7 +69,7 @@ class Change:
 
         def is_answer(difference: Difference) -> bool:
             element = difference.element
-            if difference.moved or element.role == "field":
+            if difference.moved or difference.new is None or element.role == "field":
                 return False
             return len(floors) == 1 or not (is_pushed or element.bounds[3] > min(floors))
 
@@ -168,6 +168,8 @@ class Expected:
             return Fit.YES if self.then is None or is_at(change.after, self.then) else Fit.NO
         if not self.parts:
             return fit_of_any(change) if self.changes else Fit.YES
+        if not self.changes:  # typing takes long enough for the page to have loaded something else meanwhile
+            return Fit.YES if any(change.shows(part) or _has(part, change.after) for part in self.parts) else Fit.NO
         if all(change.shows(part, animated=True) for part in self.parts):
             return Fit.YES
         return _fit_of([each for part in self.parts for each in change.shows(part)])
@@ -220,6 +222,12 @@ def is_passing(screen: Screen) -> bool:
 
 def is_showing(part: Part, screen: Screen) -> bool:
     return any(_says(element, part.text) for element in screen.elements)
+
+
+def _has(part: Part, screen: Screen) -> bool:
+    if part.what != "element":
+        return any(_is_listed(each) and each.role == part.role and part.id in ("", each.id) for each in screen.elements)
+    return is_showing(part, screen) if part.text else any(part.id == each.id for each in screen.elements)
 
 
 def _identity(place: Place) -> Iterator[object]:
