@@ -30,7 +30,21 @@ class Ranked(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
         return f"{self.role} number {self.rank} in the list"
 
 
-Locator = Target | Spot | Ranked | Described
+class Exact(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag="exact"):
+    """A target that a flow gives by its id or whole text. It is never looked for in any other way."""
+
+    id: str = ""
+    text: str = ""
+    index: int | None = None  # among those that fit, from 0; a negative one counts from the end
+
+    def __str__(self) -> str:
+        """Lock files have this in their keys, so its form must never change."""
+        parts = [self.id and f'id "{self.id}"', self.text and f'text "{self.text}"']
+        place = "" if self.index is None else f", at index {self.index}"
+        return f"the element with {' and '.join(filter(None, parts))}{place}"
+
+
+Locator = Target | Spot | Ranked | Described | Exact
 
 
 class _Action(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="do"):
@@ -157,11 +171,47 @@ class Grant(_Action, frozen=True, tag="grant"):
     permissions: tuple[str, ...]
 
 
+class Uninstall(_Action, frozen=True, tag="uninstall"):
+    app: str
+
+
+class SetDevice(_Action, frozen=True, tag="set_device"):
+    states: tuple[tuple[str, str], ...]  # names and values, as in `device/state.py`
+    app: str = ""  # whose language is set; by default the one in use
+
+
+class Background(_Action, frozen=True, tag="background"):
+    """Leave the app running behind the home screen."""
+
+    ms: int | None = None  # after which it is brought back
+
+
+class Foreground(_Action, frozen=True, tag="foreground"):
+    pass
+
+
+class PushFile(_Action, frozen=True, tag="push_file"):
+    file: str
+    destination: str = ""
+
+
+class SetCookies(_Action, frozen=True, tag="set_cookies"):
+    cookies: str  # a JSON list, or a Cookie header's value
+    url: str = ""  # for those that name no site; by default the page's
+
+
+class ClearCookies(_Action, frozen=True, tag="clear_cookies"):
+    name: str = ""
+    domain: str = ""
+    path: str = ""
+
+
 class Wait(_Action, frozen=True, tag="wait"):
     ms: int
 
 
-AppAction = Launch | Terminate | Install | ClearData | Grant
+AppAction = Launch | Terminate | Install | ClearData | Grant | Uninstall
+DeviceAction = SetDevice | Background | Foreground | PushFile | SetCookies | ClearCookies
 Action = (
     Tap
     | DoubleTap
@@ -180,6 +230,7 @@ Action = (
     | Pinch
     | Wait
     | AppAction
+    | DeviceAction
 )
 A = TypeVar("A", bound=Action)
 
@@ -261,3 +312,17 @@ def action_text(action: Action) -> str:
             return f"clear the data of {action.app}"
         case Grant():
             return f"grant {', '.join(action.permissions)} to {action.app}"
+        case Uninstall():
+            return f"uninstall {action.app}"
+        case SetDevice():
+            return "set " + ", ".join(f"{name} to {value}" for name, value in action.states)
+        case Background():
+            return "send the app to the background" + ("" if action.ms is None else f" for {action.ms} ms")
+        case Foreground():
+            return "bring the app back"
+        case PushFile():
+            return f"put {action.file} on the device" + (action.destination and f", in {action.destination}")
+        case SetCookies():
+            return "set cookies"
+        case ClearCookies():
+            return " ".join(filter(None, ["clear cookies", action.name, action.domain, action.path]))

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from flowtap.actions import AppAction, TypingMode
+from flowtap.actions import AppAction, ClearCookies, SetCookies, TypingMode
 from flowtap.errors import DeviceError, FlowError, InputInDoubt, StepFailed
 from flowtap.results import DeviceInfo
 from flowtap.screen import Screen
@@ -112,7 +112,7 @@ class Driver(ABC):
         return False
 
     def manage(self, action: AppAction) -> str:
-        """Launch, stop, install, clear or grant. Returns the package concerned, where it is known."""
+        """Launch, stop, install, uninstall, clear or grant. Returns the package concerned, where it is known."""
         raise FlowError("this driver cannot launch, stop or prepare apps: it has no manage method")
 
     def shell(self, command: str, timeout_s: float) -> str:
@@ -126,6 +126,25 @@ class Driver(ABC):
     def offer_files(self, files: Sequence[Path], folder: Path | None) -> bool:
         """Give `files` to any file chooser from now on, or else list `folder` in it. Returns if the last were taken."""
         raise FlowError("this driver cannot choose files: it has no offer_files method")
+
+    def save_state(self, name: str, app: str) -> Any:
+        """What `restore_state` will need. It is called before a flow first sets a state."""
+        raise DeviceError(f"this driver cannot set {name}: it has no save_state method")
+
+    def set_state(self, name: str, value: str, app: str) -> None:
+        """Set a state such as "network", and read it back. `app` is the one under test, if that is known."""
+        raise DeviceError(f"this driver cannot set {name}: it has no set_state method")
+
+    def restore_state(self, name: str, saved: Any) -> None:
+        """Put a state back, also after a stop."""
+        raise DeviceError(f"this driver cannot put {name} back: it has no restore_state method")
+
+    def push_file(self, file: Path, to: str) -> str:
+        """Copy a file to the device, by default to where its kind belongs. Returns its path there."""
+        raise FlowError("this driver cannot take files: it has no push_file method")
+
+    def change_cookies(self, action: SetCookies | ClearCookies) -> None:
+        raise FlowError("this driver has no cookies: it has no change_cookies method")
 
     def reveal(self, node: Node) -> bool:
         """Scroll a node of the last reading into view. Returns False if only strokes can do that."""

@@ -250,9 +250,11 @@ class Session:
             except FlowtapError as error:
                 attempt.status, attempt.failure = status_of(error), failure_of(error, self.variables.secrets)
                 attempt.device_lost = isinstance(error, DeviceLost)
-        self.close()
         if attempt.status == "passed":
             self.recordings.confirm()
+        if trouble := self._restore_device():
+            attempt.status = worst([attempt.status, "unsure"])
+            attempt.failure = attempt.failure or failure_of(trouble, self.variables.secrets)
         if self.variables.generated:
             attempt.notes.append(f"Values were generated from the seed {self._seed}: --seed {self._seed} repeats them.")
         version = self._redact()
@@ -265,9 +267,14 @@ class Session:
         return attempt
 
     def close(self) -> None:
-        """Clean up after custom steps, and wait for the last screenshots. The connection stays open."""
+        """Clean up after custom steps, and put the device's state back. The connection stays open."""
         self.custom.clean_up(self.on_step)
-        self._runner.close()
+        self._restore_device()
+
+    def _restore_device(self) -> FlowtapError | None:
+        self._runner.close()  # the last screenshots show the state that the steps saw
+        is_hook = self.flow.path.name == PROJECT_FILE  # whose states last until the driver closes
+        return None if is_hook else self._runner.control.restore()
 
     def _include_subflows(self, step: Step) -> None:
         for each in nested([step]):

@@ -1,4 +1,4 @@
-"""What is refused in `http`, `set`, `assertThat`, `when` and `repeat` when a flow loads."""
+"""What is refused in `http`, `set`, `assertThat`, `when`, `repeat`, `setDevice` and exact targets when a flow loads."""
 
 import pytest
 
@@ -24,6 +24,12 @@ from flowtap.flow.reader import unknown_variables
         ("- repeat: {times: 2, flow: []}", 'needs "flow"'),
         ("- repeat: {times: 2, flow: [aiTpa: Add]}", '4:35: unknown step "aiTpa"'),
         ("- repeat: {forEach: items, flow: [sleep: 1]}", "such as ${items}"),
+        ("- aiTap: {index: 1}", 'or else by "id" or "text"'),
+        ("- aiDragAndDrop: {from: {id: a}, to: the bin}", "both its targets in words"),
+        ("- setDevice: {orientation: sideways}", "4:34: orientation must be portrait or landscape"),
+        ("- setDevice: {location: {latitude: 91, longitude: 0}}", "latitude from -90 to 90"),
+        ("- setDevice: {viewport: 800x600}", "needs a browser"),
+        ("- setDevice: {}", "needs a state"),
         ("- aiTap: Add\n  repeat: 3", 'unknown key "repeat" in aiTap'),
     ],
 )

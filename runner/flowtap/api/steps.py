@@ -128,6 +128,35 @@ class Steps:
     def grant(self, app: str, /, permissions: str | Sequence[str], **given: object) -> None:
         self._script.step("grant", app, given, {"permissions": permissions})
 
+    def uninstall(self, app: str, /, **given: object) -> None:
+        self._script.step("uninstall", app, given)
+
+    def set_device(self, **states: object) -> None:
+        """Such as `orientation="landscape"`, `dark_mode=True` or `network="off"`. Each is put back at the end."""
+        self._script.step("setDevice", None, states)
+
+    def open_notifications(self) -> None:
+        self._script.step("openNotifications")
+
+    def close_notifications(self) -> None:
+        self._script.step("closeNotifications")
+
+    def background(self, ms: int | None = None, /) -> None:
+        """Send the app to the background, and with `ms` bring it back after that long."""
+        self._script.step("background", ms)
+
+    def foreground(self) -> None:
+        self._script.step("foreground")
+
+    def push_file(self, file: str | PathLike[str], /, **given: object) -> None:
+        self._script.step("pushFile", self._script.file(file), given)
+
+    def set_cookies(self, cookies: str, /, **given: object) -> None:
+        self._script.step("setCookies", "${cookies}", {"cookies": cookies, **given})
+
+    def clear_cookies(self, **given: object) -> None:
+        self._script.step("clearCookies", None, given)
+
     def back(self) -> None:
         self._script.step("GoBack" if self._script.platform == "web" else "AndroidBackButton")
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import yaml
 
-from flowtap.actions import Action, Install
+from flowtap.actions import Action, Install, PushFile
 from flowtap.device.registry import PLATFORMS, platform_of
 from flowtap.errors import FlowError
 from flowtap.flow.document import YamlNode
 from flowtap.flow.files import FlowFiles
-from flowtap.flow.model import Act, Assert, Call, Do, Flow, Locate, Note, Position, Query, Step
+from flowtap.flow.model import Act, Assert, Block, Call, Do, Flow, Locate, Note, Position, Query, Step, nested
 from flowtap.flow.reader import FileReader
 from flowtap.flow.steps import read_steps
 from flowtap.planning.rules import actions_for
@@ -103,8 +103,8 @@ def from_source(step: Step, path: Path, project: Project) -> DraftStep:
 
 
 def _refuse_files(steps: Sequence[Step]) -> None:
-    for step in steps:
-        if getattr(step, "images", ()) or isinstance(getattr(step, "action", None), Install):
+    for step in nested(steps):
+        if getattr(step, "images", ()) or isinstance(getattr(step, "action", None), Install | PushFile):
             raise FlowError(f"{step.at}: this step {_NAMES_A_FILE}")
 
 
@@ -114,10 +114,12 @@ def is_same(one: Sequence[Step], other: Sequence[Step]) -> bool:
     def meaning(step: Step) -> object:
         if isinstance(step, Call):
             return step.flow.path.name, step.inputs
+        if isinstance(step, Block):  # what it holds is compared in its turn
+            return type(step), {**vars(step), "at": None, "source": None, "condition": None, "steps": len(step.steps)}
         images = {"images": ()} if getattr(step, "images", ()) else {}  # their paths depend on the flow's
         return type(step), {**vars(step), "at": None, "source": None, **images}
 
-    return list(map(meaning, one)) == list(map(meaning, other))
+    return list(map(meaning, nested(one))) == list(map(meaning, nested(other)))
 
 
 def steps_in(flow: Flow) -> list[Step]:

@@ -7,6 +7,7 @@ from typing import Any
 from flowtap import actions
 from flowtap.actions import Action, AppAction, action_text
 from flowtap.driver import Press
+from flowtap.engine.device_control import DeviceControl
 from flowtap.engine.input import InputSender, gesture_for, scroll_area
 from flowtap.engine.scroller import Scroller
 from flowtap.engine.sliders import Slider
@@ -31,11 +32,11 @@ _Located = Mapping[str, Located]
 
 
 class Executor:
-    def __init__(self, sender: InputSender, settings: Settings, variables: Variables) -> None:
+    def __init__(self, sender: InputSender, settings: Settings, variables: Variables, control: DeviceControl) -> None:
         self.sender = sender
         self._observer, self._watchdog = sender.observer, sender.watchdog
         self._limits, self._hide_keyboard = settings.limits, settings.device.hide_keyboard
-        self._variables = variables
+        self._variables, self._control = variables, control
         self.scroller = Scroller(sender, settings.limits, variables)
         self.before_acting: Callable[[Screen, _Located], None] = lambda screen, located: None
 
@@ -94,8 +95,10 @@ class Executor:
                 return self.scroller.seek(action, box)
             case actions.Toggle() if target and target.element and _is_on(target.element) == action.on:
                 return Outcome(f"it was already {'on' if action.on else 'off'}")
-            case actions.Launch() | actions.Terminate() | actions.Install() | actions.ClearData() | actions.Grant():
+            case _ if isinstance(action, AppAction):
                 return self._manage(action, screen)
+            case _ if isinstance(action, actions.DeviceAction):
+                return self._control.execute(action, screen, self.sender)
             case _:
                 return self._touch(action, screen, located, expected)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from flowtap.actions import Action, AppAction, Grant, Launch, Scroll, Terminate, Wait, locators_of
+from flowtap.actions import Action, AppAction, DeviceAction, Grant, Launch, Scroll, Terminate, Wait, locators_of
 from flowtap.device.deadlines import attempts
 from flowtap.driver import Driver
 from flowtap.engine.lookahead import flattened
@@ -149,7 +149,7 @@ class OpeningLaunch:
             return not step.function.asks_for("agent")
         if isinstance(step, Shell):
             return not self._device.may_change_screen(step.command)
-        manages = isinstance(step, Do) and isinstance(step.action, AppAction) and not _launches(step)
+        manages = isinstance(step, Do) and isinstance(step.action, AppAction | DeviceAction) and not _launches(step)
         return manages or isinstance(step, Sleep | Note | DataStep | Condition)
 
     def _keeps_screen(self, step: Step) -> bool:

@@ -21,6 +21,7 @@ from flowtap.variables import Variables, map_texts
 
 # These carry no secret, or end up in a `Failure`, which is redacted when it is made.
 _UNREDACTED = (
+    *("save_state", "set_state", "restore_state", "push_file", "change_cookies"),
     *(
         "info",
         "press",

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from flowtap.driver import Driver
 from flowtap.engine.context import Review, StepContext
+from flowtap.engine.device_control import DeviceControl
 from flowtap.engine.executor import Executor
 from flowtap.engine.handlers import Handlers
 from flowtap.engine.input import InputSender
@@ -67,6 +68,7 @@ class StepRunner:
         self.observer = Observer(
             self.device, settings.limits, stop, [self.watchdog.intercept, self._handlers.intercept]
         )
+        self.control = DeviceControl(self.device, settings.limits, variables)
         self._executor = self._executor_for(self.observer)
         self._screenshots = StepScreenshots(self.device, assets, settings, variables.secrets, written)
         self._executor.before_acting = lambda screen, located: self._screenshots.before(self._context, screen, located)
@@ -181,11 +183,12 @@ class StepRunner:
         if not self._recordings.covers(step):
             return StepRecording()
         size = sorted((self.observer.last or self.observer.look()).size)
-        language = self.device.info().locale.partition("-")[0] or "und"
+        language = (self.control.language or self.device.info().locale).partition("-")[0] or "und"
         return self._recordings.of(step, self._variables, f"{language} {size[0]}x{size[1]}")
 
     def _executor_for(self, observer: Observer) -> Executor:
-        return Executor(InputSender(self.device, observer, self.watchdog, self._stop), self._settings, self._variables)
+        sender = InputSender(self.device, observer, self.watchdog, self._stop)
+        return Executor(sender, self._settings, self._variables, self.control)
 
     def _handler_context(self) -> StepContext:
         self.observer.collect_toast()  # before the handler's own actions would discard it

@@ -4,11 +4,11 @@ import string
 from collections.abc import Callable
 
 from flowtap import actions
-from flowtap.actions import Action, Described, Direction, TypingMode
+from flowtap.actions import Action, Described, Direction, Exact, TypingMode
 from flowtap.flow.arguments import Arguments
+from flowtap.flow.device_steps import DEVICE_BUILDERS
 from flowtap.flow.document import YamlNode
 from flowtap.flow.problems import near_match, quoted
-from flowtap.variables import escaped
 
 _KEY_ALIASES = {
     **{"esc": "escape", "ctrl": "control", "cmd": "meta", "command": "meta"},
@@ -28,7 +28,10 @@ def action_of(kind: str, given: Arguments) -> Action | None:
         if given.value.value is False:
             given.refuse("is set to false, which would still press it; remove the step or the value", given.value)
         return actions.PressKey(key)
-    return _BUILDERS[kind](given) if kind in _BUILDERS else None
+    action = _BUILDERS[kind](given) if kind in _BUILDERS else None
+    if action and len(set(map(type, actions.locators_of(action).values()))) > 1:
+        given.refuse("takes both its targets in words, or both by id or text")
+    return action
 
 
 def _input(given: Arguments) -> Action:
@@ -73,7 +76,11 @@ def _key_name(given: Arguments, node: YamlNode) -> str:
 def _scroll(given: Arguments) -> Action:
     target = given.target()
     direction = given.get("direction", "down")
-    if target and (word := target.text.lower()) in _DIRECTIONS and given.get("direction", word) == word:
+    if (
+        isinstance(target, Described)
+        and (word := target.text.lower()) in _DIRECTIONS
+        and given.get("direction", word) == word
+    ):
         target, direction = None, word
     if end := _ENDS.get(given.get("scrollType", "").removeprefix("scrollTo").removeprefix("until").lower()):
         return actions.Scroll(end, target, to_end=True)
@@ -110,13 +117,6 @@ def _pinch(given: Arguments) -> Action:
     return actions.Pinch(given.required("direction"), given.target(), _distance(given), given.whole("duration", 500))
 
 
-def _install(given: Arguments) -> Action:
-    apk = given.words("the path of an APK")
-    if apk.startswith(("${", "/")):
-        return actions.Install(apk)
-    return actions.Install(f"{escaped(str(given.at.file.parent.absolute()))}/{apk}")
-
-
 def _grant(given: Arguments) -> Action:
     given.required("permissions")
     names = (node.text.strip() for node in given.options["permissions"].listed())
@@ -131,11 +131,12 @@ def _distance(given: Arguments) -> int | None:
     return max(1, given.whole("distance", 1)) if given.has("distance") else None
 
 
-def _required_locator(given: Arguments, name: str) -> Described:
+def _required_locator(given: Arguments, name: str) -> Described | Exact:
     return given.locator(name) or given.refuse(f"needs {quoted(name)}")
 
 
 _BUILDERS: dict[str, Callable[[Arguments], Action]] = {
+    **DEVICE_BUILDERS,
     "aiTap": lambda given: actions.Tap(given.required_target()),
     "aiDoubleClick": lambda given: actions.DoubleTap(given.required_target()),
     "aiRightClick": lambda given: actions.RightClick(given.required_target()),
@@ -153,7 +154,7 @@ _BUILDERS: dict[str, Callable[[Arguments], Action]] = {
     "launch": lambda given: actions.Launch(given.words("an app or a URL", "uri")),
     "Navigate": lambda given: actions.Launch(given.words("a URL", "url")),
     "terminate": lambda given: actions.Terminate(_app(given)),
-    "install": _install,
+    "install": lambda given: actions.Install(given.path("the path of an APK")),
     "clearData": lambda given: actions.ClearData(_app(given)),
     "grant": _grant,
 }

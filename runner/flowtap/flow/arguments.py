@@ -2,11 +2,14 @@
 
 from typing import Any, NoReturn, TypedDict
 
-from flowtap.actions import Described
+from flowtap.actions import Described, Exact
 from flowtap.flow.document import YamlNode
 from flowtap.flow.model import Position
 from flowtap.flow.problems import quoted
 from flowtap.flow.reader import FileReader
+from flowtap.variables import escaped
+
+_EXACT = ("id", "text", "index")
 
 
 class Unusable(Exception):
@@ -41,8 +44,12 @@ class Arguments:
         if isinstance(self.value.value, dict):
             self._adopt(self.value.entries)
             self.value = YamlNode(self.value.at, None)
+        if exact := {name: self.options.pop(name) for name in _EXACT if name in self.options}:
+            self._adopt({"locate": YamlNode(next(iter(exact.values())).at, exact)})
         for name in ("locate", "prompt", "start", "end", "from", "to"):
             while name in self.options and isinstance((target := self.options[name]).value, dict):
+                if not target.entries.keys().isdisjoint(_EXACT):
+                    break
                 for option, node in target.entries.items():
                     if option == "images" and option in self.options:
                         self.options[option] = YamlNode(node.at, self.options[option].items + node.items)
@@ -81,7 +88,13 @@ class Arguments:
         node = self.main(*names)
         return node.text.strip() if node else self.refuse(f"needs {what}, and it is empty")
 
-    def target(self) -> Described | None:
+    def path(self, what: str, *names: str) -> str:
+        """The template of a file's whole path. It is written relative to the flow."""
+        written = self.words(what, *names)
+        is_whole = written.startswith(("${", "/"))
+        return written if is_whole else f"{escaped(str(self.at.file.parent.absolute()))}/{written}"
+
+    def target(self) -> Described | Exact | None:
         """The thing that the step acts on. As in Midscene, `locate` wins over the step's value."""
         node, located = self.main("prompt"), self.locator("locate")
         named = Described(node.text.strip()) if node else None
@@ -89,11 +102,19 @@ class Arguments:
             self.reader.warn(node.at, f'{self.key} acts on what "locate" names, and not on this')
         return located or named
 
-    def required_target(self) -> Described:
+    def required_target(self) -> Described | Exact:
         return self.target() or self.refuse("needs a target, and it is empty")
 
-    def locator(self, name: str) -> Described | None:
-        return Described(self.options[name].text.strip()) if self.has(name) else None
+    def locator(self, name: str) -> Described | Exact | None:
+        if not self.has(name):
+            return None
+        node = self.options[name]
+        if not (parts := node.entries):
+            return Described(node.text.strip())
+        id_, text = (parts[key].text.strip() if key in parts else "" for key in ("id", "text"))
+        if not (id_ or text) or "prompt" in parts:
+            self.refuse('takes a target in words, or else by "id" or "text"', node)
+        return Exact(id_, text, parts["index"].plain() if "index" in parts else None)
 
     def placed(self) -> Placed:
         return {"at": self.at, "source": self._source}

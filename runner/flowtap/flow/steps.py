@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
+from flowtap.actions import Exact
 from flowtap.flow.action_steps import action_of
 from flowtap.flow.arguments import Arguments, Unusable
 from flowtap.flow.blocks import conditional, repeat_step
@@ -134,6 +135,12 @@ def _inline(node: YamlNode) -> str:
     return node.text.strip()
 
 
+def _locate(given: Arguments) -> Step:
+    if isinstance(target := given.required_target(), Exact):
+        given.refuse("takes its target in words")
+    return Locate(**given.worded(), description=target.text, name=given.text("name"))
+
+
 def _sleep(given: Arguments) -> Step:
     node = given.main("timeMs")
     if node is None:
@@ -170,9 +177,7 @@ _BUILDERS: dict[str, Callable[[Arguments], Step]] = {
     "aiString": partial(_query, returns="string"),
     "aiNumber": partial(_query, returns="number"),
     "aiBoolean": partial(_query, returns="boolean"),
-    "aiLocate": lambda given: Locate(
-        **given.worded(), description=given.required_target().text, name=given.text("name")
-    ),
+    "aiLocate": _locate,
     "sleep": _sleep,
     "runAdbShell": _shell,
     "javascript": lambda given: Script(**given.placed(), code=given.words("a script"), name=given.text("name")),

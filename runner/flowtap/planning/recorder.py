@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from flowtap.actions import (
     Action,
     Described,
+    Exact,
     Launch,
     Ranked,
     Scroll,
@@ -40,6 +41,7 @@ _WORDING: Fields = {
     TypeText: ("text",),
     Launch: ("app",),
     Described: ("text",),
+    Exact: ("id", "text"),
 }
 
 

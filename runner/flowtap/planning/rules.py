@@ -11,6 +11,7 @@ from flowtap.actions import (
     Action,
     Described,
     Direction,
+    Exact,
     ScrollUntil,
     Toggle,
     TypeText,
@@ -20,10 +21,12 @@ from flowtap.actions import (
 )
 from flowtap.assertions.from_rules import RuleAssertion, translated
 from flowtap.errors import NeedsModel, StepFailed
+from flowtap.planning.exact import why_not_found
 from flowtap.planning.plan import History, Miss, PerformedAction, Plan
 from flowtap.planning.snapshot import Snapshot
 from flowtap.results import PlannerName
 from flowtap.screen import Screen
+from flowtap.screen.locators.binding import says
 from flowtap.screen.locators.by_text import adjustable, named, part_named
 from flowtap.screen.locators.target import Target
 from flowtap.screen.tree import Element
@@ -96,7 +99,20 @@ def _action(command: ParsedCommand) -> Action:
             return actions.Launch(text)
         case "wait":
             return actions.Wait(command.amount or 0)
+        case "state":
+            name, _, value = text.partition(" ")
+            return actions.SetDevice(((name, value),))
+        case "background":
+            return actions.Background(command.amount)
+        case "foreground":
+            return actions.Foreground()
     raise AssertionError(f"the wording tables have a verb with no action: {command.verb}")
+
+
+def _has_control(goal: str, snapshot: Snapshot) -> bool:
+    """Whether a control says what the step does, as "Go offline" may in a driver's app."""
+    labels = (element.label for element in snapshot.screen.elements if element.actionable)
+    return any(says(goal, label) and actions_for(label) for label in labels if label)
 
 
 class RulePlanner:
@@ -120,11 +136,18 @@ class RulePlanner:
             return miss
         if len(performed) == len(self._actions):
             return Plan(self._name, done=True)
-        return self._resolved(self._actions[len(performed)], snapshot)
+        action = self._actions[len(performed)]
+        if isinstance(action, actions.DeviceAction) and self._name == "rules" and _has_control(goal, snapshot):
+            return Miss(NeedsModel(f"{goal} may mean the device, or the control of that name here"), patient=False)
+        return self._resolved(action, snapshot)
 
     def _resolved(self, template: Action, snapshot: Snapshot) -> Plan | Miss:
         found: dict[str, object] = {"shows": template.shows} if isinstance(template, ScrollUntil) else {}
         for field, locator in locators_of(template).items():
+            if isinstance(locator, Exact):
+                if snapshot.find(exact := self._variables.fill(locator)) is None:
+                    return Miss(why_not_found(exact, snapshot.screen), final=True)
+                continue
             assert isinstance(locator, Described)
             element = self._named(template, locator, snapshot.screen)
             if element is None:

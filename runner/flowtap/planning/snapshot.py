@@ -8,8 +8,9 @@ from itertools import compress
 
 from msgspec.structs import replace
 
-from flowtap.actions import Action, Locator, Ranked, locators_of
+from flowtap.actions import Action, Exact, Locator, Ranked, locators_of
 from flowtap.errors import ScreenshotForbidden
+from flowtap.planning.exact import exact_element
 from flowtap.screen import Screen
 from flowtap.screen.geometry import centre, holds
 from flowtap.screen.locators.target import Spot, Target
@@ -86,6 +87,9 @@ class Snapshot:
         return spot
 
     def find(self, locator: Locator) -> Located | None:
+        if isinstance(locator, Exact):
+            element = exact_element(locator, self.screen)
+            return Located(element.point, element) if element else None
         if isinstance(locator, Target) and (element := self._element(locator)):
             point = _point_in(element, locator)
             return point and Located(point, element)

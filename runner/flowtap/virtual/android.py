@@ -50,6 +50,7 @@ class Android:
         self.app_display = 0  # the display that the last app was started on
         self.portal_overlay = True
         self.booted = True
+        self.mock_location = "default"  # whether the shell may
         self.ports: dict[str, Service] = {}
         self.jar: Jar | None = None
         self.on_link_lost: list[Callable[[], None]] = []
@@ -132,7 +133,8 @@ def _properties(serial: str, api: int) -> dict[str, str]:
 def _settings(portal: bool) -> dict[str, dict[str, str]]:
     return {
         # Like a new phone, it has no animator_duration_scale until someone writes one.
-        "global": {"window_animation_scale": "1.0", "transition_animation_scale": "1.0"},
+        "global": {"window_animation_scale": "1.0", "transition_animation_scale": "1.0"}
+        | {"airplane_mode_on": "0", "wifi_on": "1"},
         "system": {"accelerometer_rotation": "0", "user_rotation": "0", "screen_off_timeout": "30000"},
         "secure": {"default_input_method": KEYBOARD}
         | ({"enabled_accessibility_services": PORTAL_SERVICE} if portal else {}),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from flowtap.actions import AppAction, ClearData, Grant, Install, Launch, Terminate
+from flowtap.actions import AppAction, ClearData, Grant, Install, Launch, Terminate, Uninstall
 from flowtap.device.android.adb import TEMPORARY_FOLDER, Adb, Command, NoAnswer
 from flowtap.device.android.inputs import KEY_CODES, Inputs
 from flowtap.device.android.logs import Logs
@@ -119,6 +119,8 @@ class Apps:
         if isinstance(action, Launch):
             return self._launch(app)
         user = self._adb.as_user
+        if isinstance(action, Uninstall) and _PACKAGE.fullmatch(app) and app not in self._packages(app):
+            return app  # as on a new emulator, before the first install
         try:
             package = self._installed_package(app.partition("/")[0])
         except UnknownName:
@@ -134,11 +136,18 @@ class Apps:
                         f"could not clear the data of {package}: {output.gist}. "
                         "Some phones allow it only with their developer option for permission monitoring turned off"
                     )
+            case Uninstall():
+                output = self._adb.run(["pm", "uninstall", *user, package], timeout_s=_LAUNCH_S)
+                if package in self._packages(package):
+                    raise DeviceError(f"could not uninstall {package}: {output.gist}")
             case Grant(permissions=permissions):
                 for name in permissions:
                     permission = name if "." in name else f"android.permission.{name.upper()}"
                     self._silently(f"grant {permission} to {package}", "pm", "grant", *user, package, permission)
         return package
+
+    def package_of(self, app: str) -> str:
+        return self._installed_package(self._names.get(simplified(app), app.strip()))
 
     def version(self, package: str) -> str:
         found = re.search(r"versionName=(.+)", self._adb.query(["dumpsys", "package", package]).stdout)

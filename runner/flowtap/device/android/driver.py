@@ -6,12 +6,14 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 
 import msgspec
 
 from flowtap.actions import AppAction, Launch, TypingMode
 from flowtap.device.android.adb import Adb, AdbServer, ConnectionBroke, NoAnswer
 from flowtap.device.android.apps import Apps, Launcher
+from flowtap.device.android.files import push_file
 from flowtap.device.android.inputs import KEY_CODES, Inputs, Keyboard
 from flowtap.device.android.jar import CHOOSE_JAR, JarRefused
 from flowtap.device.android.logs import Logs, RequestLog
@@ -19,6 +21,7 @@ from flowtap.device.android.platform import AndroidSettings
 from flowtap.device.android.processes import Processes
 from flowtap.device.android.readers import Readers, Screenshots
 from flowtap.device.android.shell_errors import shell_error
+from flowtap.device.android.state import Saved, States, restore_noted
 from flowtap.device.android.system import ScreenTimeout, await_boot, describe, wake
 from flowtap.device.android.text_input import Clipboard, TextEntry, TextInput
 from flowtap.device.deadlines import budget
@@ -43,6 +46,7 @@ class AndroidDriver(Driver):
         self._timeout, self._request_log, self._clipboard = ScreenTimeout(adb), RequestLog(adb), Clipboard(readers)
         self._processes = Processes(adb)
         self._toast_missed: tuple[int, float] | None = None  # the jar's port, and the time
+        self._states = States(adb, readers, self.is_system_app)
         atexit.register(self.close)
         try:
             self._info, self._logs = self._prepare(settings)
@@ -62,6 +66,7 @@ class AndroidDriver(Driver):
             logs = pool.submit(Logs, self._adb)
             awake = pool.submit(wake, self._adb, self._timeout)
             silenced = pool.submit(self._request_log.silence)
+            pool.submit(restore_noted, self._adb)
             system_apps = pool.submit(lambda: self._processes.system_apps)
             self._readers.start(awake.result)
             system_apps.result()
@@ -129,6 +134,24 @@ class AndroidDriver(Driver):
             raise shell_error(output)
         return output.stdout
 
+    def save_state(self, name: str, app: str) -> Saved:
+        package = self._apps.package_of(app) if app and name == "language" else ""
+        return self._states.save(name, package, self._info.api_level)
+
+    def set_state(self, name: str, value: str, app: str) -> None:
+        self._processes.forget()  # an app may start anew to take up a language
+        try:
+            self._states.set(name, value, self._apps.package_of(app) if name == "language" else "")
+        finally:
+            self._inputs.note_sent()
+
+    def restore_state(self, name: str, saved: Saved) -> None:
+        self._states.restore(name, saved)
+        self._inputs.note_sent()
+
+    def push_file(self, file: Path, to: str) -> str:
+        return push_file(self._adb, file, to)
+
     def take_toast(self) -> str | None:
         if not (jar := self._readers.jar):
             return None
@@ -183,6 +206,7 @@ class AndroidDriver(Driver):
     def close(self) -> None:
         atexit.unregister(self.close)
         self._adb.ignore_stop()
+        self._states.restore_all()
         for step in (self._clipboard.restore, self._readers.close, self._timeout.restore, self._request_log.restore):
             with suppress(FlowtapError), budget(_COURTESY_S):
                 step()

@@ -12,6 +12,8 @@ from flowtap.stop import Stop
 if TYPE_CHECKING:
     from flowtap.device.doctor import DeviceDoctor
 
+_BROWSER_STEPS = ("Reload", "GoForward", "setCookies", "clearCookies")
+
 
 @dataclass(frozen=True)
 class AndroidSettings(DeviceSettings):
@@ -57,13 +59,15 @@ class Android(Platform[AndroidSettings]):
         "javascript": "javascript steps need a web page, and cannot run on Android",
         **{step: f"{step} needs a mouse, and cannot run on Android" for step in ("aiHover", "Hover")},
         **{step: f'{step} needs a mouse; on Android use "aiLongPress"' for step in ("aiRightClick", "RightClick")},
-        **{step: f"{step} needs a browser, and cannot run on Android" for step in ("Reload", "GoForward")},
+        **{step: f"{step} needs a browser, and cannot run on Android" for step in _BROWSER_STEPS},
         "Navigate": 'Navigate needs a browser; on Android use "launch"',
         "GoBack": 'GoBack needs a browser; on Android use "AndroidBackButton"',
         "back": 'unknown step "back"; did you mean "AndroidBackButton"?',
         "home": 'unknown step "home"; did you mean "AndroidHomeButton"?',
     }
-    refused_options: ClassVar = dict.fromkeys(("fileChooserAccept", "fileChooserAllowedDir"), "needs a browser")
+    refused_options: ClassVar = dict.fromkeys(
+        ("fileChooserAccept", "fileChooserAllowedDir", "viewport"), "needs a browser"
+    )
 
     def attached(self, settings: AndroidSettings) -> list[str]:
         from flowtap.device.android.adb import AdbServer

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 from playwright.async_api import BrowserContext, Error, Page, Playwright, async_playwright
 
+from flowtap.device.web.cookies import cookies_from
 from flowtap.device.web.own_page import OwnPage
 from flowtap.device.web.platform import WebSettings
 from flowtap.errors import DeviceError, FlowError, FlowtapError
@@ -41,7 +42,6 @@ _FEATURES_OFF = (
     *("PreconnectToSearch", "SuppressFullscreenFromUnfocusedView", "TcpPortRandomizationWin"),
 )
 _SCRIPTS = ("activity.js", "semantics.js", "exposure.js", "tree.js", "input.js")
-_COOKIE_FIELDS = ("name", "value", "url", "domain", "path", "expires", "httpOnly", "secure", "sameSite")
 
 
 class Browser:
@@ -197,10 +197,8 @@ def _page_script() -> str:
 def _cookies_in(path: Path) -> list[Any]:
     """The cookies of a file in Puppeteer's form."""
     try:
-        listed = json.loads(path.read_bytes())
-        cookies = [{name: each[name] for name in _COOKIE_FIELDS if each.get(name) is not None} for each in listed]
+        return cookies_from(json.loads(path.read_bytes()))
     except OSError as error:
         raise FlowError(f"cookie: cannot read {path}: {error.strerror}") from None
     except (ValueError, TypeError, AttributeError):
         raise FlowError(f"cookie: {path} must be a JSON list of cookies") from None
-    return [each if "url" in each else {"path": "/", **each} for each in cookies]

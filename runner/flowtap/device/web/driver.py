@@ -15,9 +15,11 @@ from urllib.parse import urljoin, urlsplit
 
 from playwright.async_api import Error
 
-from flowtap.actions import AppAction, Launch, TypingMode
+from flowtap.actions import AppAction, ClearCookies, Launch, SetCookies, TypingMode
+from flowtap.device.deadlines import attempts
 from flowtap.device.web import pointer, text_input
 from flowtap.device.web.browser import CALL_LIMIT_S, Browser, first_line
+from flowtap.device.web.cookies import change_cookies
 from flowtap.device.web.platform import KEY_NAMES, Web, WebSettings
 from flowtap.device.web.prompts import Answer
 from flowtap.device.web.reader import PACKAGE, PageReader
@@ -33,6 +35,7 @@ T = TypeVar("T")
 _NAVIGATION: dict[str, Any] = {"wait_until": "commit", "timeout": LOAD_LIMIT_S * 1000}
 _NOW = "(d => [d.getFullYear(), d.getMonth() + 1, d.getDate(), d.getHours(), d.getMinutes(), d.getSeconds()])(new Date)"
 _CAPTURE_S = (1, 5, 15)
+_CHANGE_S = 2
 _KEY_S = 0.1  # the most that one typed character may take
 
 
@@ -41,7 +44,7 @@ class WebDriver(Driver):
     touch_slop_dp = 0
 
     def __init__(self, settings: WebSettings, stop: Stop) -> None:
-        self._settings, self._browser = settings, Browser(settings, stop)
+        self._settings, self._stop, self._browser = settings, stop, Browser(settings, stop)
         self._servers: dict[Path, FolderServer] = {}  # kept, so that a shared context stays on one origin
         self._open: tuple[Tabs, PageReader] | None = None
         self._has_opened = False
@@ -152,6 +155,27 @@ class WebDriver(Driver):
         if choosing:
             self._browser.call(self._files_taken(choosing))
         return choosing is not None
+
+    def save_state(self, name: str, app: str) -> tuple[Tabs, str | None]:
+        return self._tabs, self._tabs.emulation.values.get(name)
+
+    def set_state(self, name: str, value: str, app: str) -> None:
+        tabs = self._tabs
+        if tabs.prompt:
+            raise StepFailed(f"a dialog is open, so {name} cannot be set: {quoted(tabs.prompt.message)}")
+        self._act(lambda: tabs.emulation.set(name, value, tabs.pages))
+        for _ in attempts(_CHANGE_S, self._stop):
+            if (now := self._act(lambda: tabs.emulation.reading(name, tabs.page))) == value:
+                return
+        raise DeviceError(f"the browser did not set {name} to {value}, and the page still has {now}")
+
+    def restore_state(self, name: str, saved: tuple[Tabs, str | None]) -> None:
+        tabs, value = saved
+        if self._open and self._open[0] is tabs:  # any other context has been closed
+            self._browser.finish(tabs.unless_prompted(tabs.emulation.set(name, value, tabs.pages)))
+
+    def change_cookies(self, action: SetCookies | ClearCookies) -> None:
+        self._browser.call(change_cookies(self._tabs.page, action))
 
     def take_toast(self) -> str | None:
         name, self._tabs.download = self._tabs.download, None

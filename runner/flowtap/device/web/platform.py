@@ -22,7 +22,8 @@ KEY_NAMES = {
 }
 _ANDROID_STEPS = (
     *("terminate", "Terminate", "install", "clearData", "grant", "runAdbShell", "RunAdbShell"),
-    *("AndroidHomeButton", "AndroidRecentAppsButton"),
+    *("AndroidHomeButton", "AndroidRecentAppsButton", "uninstall", "pushFile"),
+    *("background", "foreground", "openNotifications", "closeNotifications"),
 )
 
 

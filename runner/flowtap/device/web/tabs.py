@@ -22,6 +22,7 @@ from playwright.async_api import (
     Response,
 )
 
+from flowtap.device.web.emulation import Emulation
 from flowtap.device.web.platform import WebSettings
 from flowtap.device.web.prompts import Prompt
 from flowtap.errors import DeviceError, StepFailed
@@ -60,6 +61,7 @@ class Tabs:
         self._prompted = asyncio.Event()
         self._sessions: dict[Page, asyncio.Future[CDPSession]] = {}
         self._background: set[asyncio.Future[Any]] = set()
+        self.emulation = Emulation(context, settings, lambda page: self._sessions[page])
 
     async def open(self, page: Page | None = None) -> None:
         page = page or await self.context.new_page()
@@ -154,6 +156,7 @@ class Tabs:
         self._sessions[page] = self._in_background(self._attach(page))
         with suppress(Error):  # a pop-up may close at once
             await self._sessions[page]
+            await self.emulation.apply_to(page)
 
     async def _attach(self, page: Page) -> CDPSession:
         session = await self.context.new_cdp_session(page)

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from flowtap.actions import Action, Described, Find, Wait, action_text, locators_of
+from flowtap.actions import Action, Described, Exact, Find, Wait, action_text, locators_of
 from flowtap.driver import Driver
 from flowtap.engine.context import StepContext
 from flowtap.engine.loop import run_planners
@@ -138,6 +138,10 @@ def _run_goal(step: Act, sentence: str, context: StepContext) -> History:
 
 
 def _run_action(step: Do | Locate, action: Action, context: StepContext) -> History:
+    if any(isinstance(locator, Exact) for locator in locators_of(action).values()):  # nothing may stand in for it
+        own = RulePlanner("flow", [action], context.variables, last_resort=True)
+        goal = context.variables.fill(action_text(action))
+        return _run_and_record(goal, "", [_replaying(own, context), own], context)
     model = ModelLocator(step, action, context.models, context.settings, context.variables)
     return _run(step, action_text(action), (action,), model, context)
 

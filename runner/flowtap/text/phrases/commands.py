@@ -8,12 +8,12 @@ from flowtap.text.phrases.grammar import Sentence, Slots, is_quotation, mentions
 
 _TOGGLING = {"enable": True, "check": True, "disable": False, "uncheck": False}
 _CHECKABLE = ("switch", "checkbox", "radio")
-_UNITS = {"wait": {"ms": 1, "s": 1000}, "scroll": {"px": 1, "dp": 1}}
+_UNITS = {"wait": {"ms": 1, "s": 1000}, "background": {"ms": 1, "s": 1000}, "scroll": {"px": 1, "dp": 1}}
 
 
 @dataclass(frozen=True)
 class ParsedCommand:
-    verb: str  # named as in `actions`, or "clear"
+    verb: str  # named as in `actions`, or "clear", or "state" with a device's state and its value as the text
     target: str | None = None  # a description, as it was written
     text: str | None = None  # what to type (None if it is only described), a key, an app, or what to scroll to
     direction: str | None = None
@@ -81,7 +81,9 @@ def _built(sentence: Sentence, verb: str, slots: Slots, thing: Description | Non
             return _typing(sentence, slots, target)
         case "scroll_until":
             return ParsedCommand(verb, target, sentence.restore(slots["shows"]), slots.get("direction", "down"))
-        case "scroll" | "wait" | "swipe":
+        case "orientation" | "network" | "darkMode" | "notifications":
+            return ParsedCommand("state", text=f"{verb} {next(iter(slots.values()))}")
+        case "scroll" | "wait" | "swipe" | "background":
             return _measured(verb, slots, target, thing)
     return ParsedCommand(verb, target)
 

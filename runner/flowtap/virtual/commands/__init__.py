@@ -10,6 +10,7 @@ from flowtap.virtual.automation.uiautomator import uiautomator
 from flowtap.virtual.commands import system
 from flowtap.virtual.commands.activities import am, monkey
 from flowtap.virtual.commands.app_process import app_process
+from flowtap.virtual.commands.conditions import services_of, svc
 from flowtap.virtual.commands.dumpsys import dumpsys
 from flowtap.virtual.commands.input import Input
 from flowtap.virtual.commands.logcat import logcat
@@ -29,10 +30,11 @@ _SERVICE_OF = {
 
 
 def programs_of(android: Android) -> dict[str, Program]:
-    commands = (am, app_process, content, dumpsys, logcat, monkey, pm, uiautomator, *system.COMMANDS)
+    commands = (am, app_process, content, dumpsys, logcat, monkey, pm, svc, uiautomator, *system.COMMANDS)
     programs: dict[str, Program] = {command.__name__: partial(command, android) for command in commands}
     programs["input"] = Input(android)
-    services = {service: programs[name] for name, service in _SERVICE_OF.items()}
+    services = {service: programs[name] for name, service in _SERVICE_OF.items()} | services_of(android)
+    programs["appops"] = partial(_call, android, services, "appops")
     programs |= {name: partial(_call, android, services, service) for name, service in _SERVICE_OF.items()}
     return utilities(android.files, android.phone.time) | programs | {"cmd": partial(_cmd, android, services)}
 

@@ -115,6 +115,18 @@ def _package(android: Android, args: list[str]) -> list[str]:
     return ["Packages:", *(line for entry in entries for line in entry)]
 
 
+def _connectivity(android: Android, _: list[str]) -> list[str]:
+    return [f"Active default network: {100 if android.phone.conditions.online else 'none'}"]
+
+
+def _location(android: Android, _: list[str]) -> list[str]:
+    lines = ["Location Manager State:", "  Location Providers:"]
+    for name, place in dict(android.phone.conditions.test_providers).items():
+        location = place and "Location[{} {:.6f},{:.6f} hAcc=100.0 mock]".format(name, *place)
+        lines += [f"    {name} provider [mock]:", f"      last mock location={location or 'null'}"]
+    return lines
+
+
 def _flag(value: bool) -> str:
     return "true" if value else "false"
 
@@ -123,9 +135,11 @@ SERVICES: dict[str, Callable[[Android, list[str]], list[str]]] = {
     "SurfaceFlinger": lambda *_: [f'Display {PHYSICAL_DISPLAY_ID} (HWC display 0): port=0 displayName="Built-in"'],
     "activity": _activity,
     "battery": lambda *_: ["Current Battery Service state:", "  AC powered: true", "  level: 100", "  scale: 100"],
+    "connectivity": _connectivity,
     "display": _display,
     "input": _input,
     "input_method": _input_method,
+    "location": _location,
     "package": _package,
     "power": _power,
     "window": _window,

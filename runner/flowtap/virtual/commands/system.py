@@ -1,6 +1,7 @@
 """Properties, settings, the window manager, keyboards, processes and screenshots."""
 
 import io
+import re
 import struct
 
 from flowtap.virtual.android import KEYBOARD, Android
@@ -57,6 +58,9 @@ def settings(android: Android, process: Process) -> int:
         case ("put", table, name, value):
             tables[table][name] = value
             follow_rotation_settings(android)
+            if (table, name) == ("system", "font_scale") and re.fullmatch(r"\d+\.?\d*", value):
+                with android.phone.changing_conditions() as conditions:
+                    conditions.font_scale = float(value)
             return 0
         case ("delete", table, name):
             return process.print(f"Deleted {int(tables[table].pop(name, None) is not None)} rows")

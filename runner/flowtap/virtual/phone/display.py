@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from flowtap.virtual.phone import chrome
+from flowtap.virtual.phone.conditions import shade
 from flowtap.virtual.phone.keys import DELETE, Keys
 from flowtap.virtual.phone.system import System
 from flowtap.virtual.ui.layout import Box, Layout
@@ -95,8 +96,12 @@ class Display:
 
     def _content(self, width: float, height: float, starting: bool) -> list[Window]:
         system, app = self._system, self._system.foreground
-        if system.locked or not system.awake:
-            cover = chrome.lock_screen(lambda: setattr(system, "locked", False))
+        if (is_locked := system.locked or not system.awake) or system.conditions.shade_open:
+            cover = (
+                chrome.lock_screen(lambda: setattr(system, "locked", False))
+                if is_locked
+                else shade(system.conditions.notifications, system.open_notification)
+            )
             root = Layout(chrome.SYSTEM_UI, self.scale).root(cover, (0, 0, width, height))
             return [Window("app", "NotificationShade", root, active=True)]
         page, title = app.pages[-1], f"{app.package}/{app.package}{app.activity}"

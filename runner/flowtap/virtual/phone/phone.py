@@ -18,6 +18,7 @@ from flowtap.virtual.apps.settings import Settings
 from flowtap.virtual.apps.shop import Shop
 from flowtap.virtual.apps.sideloaded import Placeholder, sideloaded
 from flowtap.virtual.apps.switches import Switches
+from flowtap.virtual.phone.conditions import Conditions
 from flowtap.virtual.phone.display import Display, Frame
 from flowtap.virtual.phone.system import Incident, System, Toast
 from flowtap.virtual.phone.touchscreen import Touchscreen
@@ -66,6 +67,7 @@ class Phone:
     locked = _Setting[bool]("_system.locked")
 
     display_size = _Reading[tuple[int, int]]("_display.rotated_size")
+    conditions = _Reading[Conditions]("_system.conditions")
     busy = _Reading[bool]("_display.busy")
     keyboard_shown = _Reading[bool]("_system.keyboard_shown")
     foreground = _Reading[str]("_system.foreground.package")
@@ -280,6 +282,13 @@ class Phone:
     def toast(self, text: str) -> None:
         with self._changing() as system:
             system.foreground.toast(text)
+
+    @contextmanager
+    def changing_conditions(self) -> Iterator[Conditions]:
+        with self._changing() as system:
+            yield system.conditions
+            if system.conditions.shade_open:
+                system.blur()
 
     def _built_in(self, kind: type[AppT]) -> AppT:
         # The caller may set the app's state, so the screen is laid out again.

@@ -13,6 +13,7 @@ from flowtap.virtual.apps import BUILT_IN
 from flowtap.virtual.apps.launcher import Launcher
 from flowtap.virtual.apps.switches import Switches
 from flowtap.virtual.phone import prompts
+from flowtap.virtual.phone.conditions import Conditions, Notification
 from flowtap.virtual.phone.prompts import Prompt
 from flowtap.virtual.ui.app import App
 from flowtap.virtual.ui.field import Field
@@ -58,6 +59,7 @@ class System:
         self.awake = True
         self.locked = False
         self.clipboard = ""
+        self.conditions = Conditions()
         self.focus: Field | None = None
         self.keyboard_shown = False
         self.prompts: list[Prompt] = []
@@ -105,6 +107,7 @@ class System:
         self.navigated_at = self.now
 
     def launch(self, app: App) -> None:
+        self.conditions.shade_open = False
         if app is not self.foreground:
             self.navigate()
             self.starting_until = float("-inf")
@@ -114,6 +117,10 @@ class System:
         self.foreground = app
         if not app.pages:
             app.pages.append(app.first_page())
+
+    def open_notification(self, notification: Notification) -> None:
+        self.conditions.notifications.remove(notification)
+        self.launch(self.apps.get(notification.package, self.foreground))
 
     def go_home(self) -> None:
         self.launch(self.apps[Launcher.package])
@@ -126,7 +133,9 @@ class System:
 
     def back(self) -> None:
         app = self.foreground
-        if self.keyboard_shown:
+        if self.conditions.shade_open:
+            self.conditions.shade_open = False
+        elif self.keyboard_shown:
             self.keyboard_shown = False
         elif self.prompts:
             if self.prompts[-1].cancellable:

@@ -32,6 +32,7 @@ _EXPERIMENTS: tuple[type[Experiment], ...] = (
     touch.Gestures,
     touch.DragAndDrop,
     touch.CoveredButton,
+    trouble.Surroundings,
 )
 SCREENS = {experiment.name.lower().replace(" ", "-"): experiment for experiment in _EXPERIMENTS}
 

@@ -71,3 +71,22 @@ class Permission(Experiment):
         ask = partial(self.app.system.request_permission, self.app, CAMERA, "take pictures and record video")
         status = "Camera ready" if CAMERA in self.app.granted else "No camera access"
         return [kit.text(status, id="status"), kit.button("Open camera", ask, id="open_camera")]
+
+
+class Surroundings(Experiment):
+    name = "Surroundings"
+
+    def content(self) -> list[kit.Child]:
+        now = self.app.system.conditions
+        facts = {
+            "Theme": "Dark" if now.night_mode == "yes" else "Light",
+            "Language": now.app_locales.get(self.app.package) or "en-US",
+            "Text size": f"{now.font_scale:.0%}",
+            "Place": "{:.2f}, {:.2f}".format(*now.location) if now.location else "Unknown",
+        }
+        status = kit.heading("You are online" if now.online else "You are offline", id="status")
+        return [status, *(kit.pair(*fact) for fact in facts.items()), kit.button("Send me a code", self._notify)]
+
+    def _notify(self) -> None:
+        self.app.system.conditions.notify(self.app.package, "Sign-in code", "Your code is 402917")
+        self.app.toast("Code sent")
