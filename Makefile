@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint typed bench
 
 demo: .venv/.installed
 	$(BIN)/flowtap demo
@@ -14,6 +14,13 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The manual's examples, as a user's mypy sees them with the wheel installed.
+typed: .venv/.installed-dev
+	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && mkdir "$$scratch/examples" && \
+	$(BIN)/python -m pip install --quiet --no-deps --target "$$scratch/site" . && \
+	$(BIN)/python tests/support/manual.py "$$scratch/examples" && cd "$$scratch/examples" && \
+	PYTHONPATH="$$scratch/site" "$(abspath $(BIN))/mypy" --strict .
 
 bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -3,7 +3,6 @@
 import dataclasses
 import enum
 import inspect
-import re
 import runpy
 import sys
 from typing import Literal, TypedDict
@@ -19,8 +18,7 @@ from flowtap.report.results_file import read_results
 from flowtap.virtual import Phone
 from support.driver import connected
 from support.flows import plan, script
-
-PRODUCT = re.compile(r'\d+ button "([^"]+)" "[^"]+" "\$([\d.]+)"')
+from support.queries import lister
 
 
 @dataclasses.dataclass
@@ -62,10 +60,6 @@ def test_one_recording_serves_every_value_in_loops_and_helpers(cli):
 
 
 def test_a_query_gives_the_type_that_was_asked_for_and_replays(cli):
-    def lister(request):
-        answer = [{"name": name, "price": float(price)} for name, price in PRODUCT.findall(request)]
-        return {"all": False, "how": "copied", "lines": [], "keep": [], "answer": answer}
-
     cli.model(lister)
     for seed, mode in ((0, "auto"), (5, "replay")):
         (device,) = cli.attach(data_seed=seed)

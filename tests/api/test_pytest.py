@@ -28,6 +28,7 @@ def test_rows(agent, password):
     agent.launch("shop://account")
     agent.ai_input("Password", "${password}")
 
+@pytest.mark.smoke
 class TestKinds:
     def test_python_fails(self, agent):
         agent.ai_assert('the text "Account" is visible')
@@ -48,9 +49,7 @@ def test_tests_and_flows_share_fixtures_markers_and_one_report(cli):
     cli.write("test_shop.py", TESTS)
     cli.write("a.yaml", '- aiAssert: the text "${WORD}" is visible', head="tags: [smoke, xfail, new-tag]")
     cli.write("b.yaml", PASSES)
-    ran = pytest_in(
-        cli, "--flowtap --flowtap-device virtual --strict-markers -m 'smoke or not new-tag' -k 'not b.yaml'"
-    )
+    ran = pytest_in(cli, "--flowtap --flowtap-device virtual --strict-markers -m smoke")
     assert "1 failed, 3 passed, 1 skipped, 1 deselected, 1 error" in ran.output, ran.output
     statuses = {name.partition("::")[2].partition("[")[0] or name: status for name, status in ran.statuses.items()}
     assert len(ran.statuses) == 5 and statuses == {

@@ -24,6 +24,7 @@ from flowtap.screen import Screen
 from flowtap.session import Session, own_inputs
 from flowtap.variables import escaped, map_texts, placeholders, texts_in
 
+__tracebackhide__ = True
 T = TypeVar("T")
 _Place = tuple[str, int, int]  # a file, a line, and the instruction in it
 _OWN_FOLDER = str(Path(__file__).parents[1]) + os.sep
@@ -65,7 +66,6 @@ class Script:
         self, key: str, value: object = None, given: Mapping[str, object] = {}, fixed: Mapping[str, object] = {}
     ) -> Any:
         """Run the step `key: value`. `fixed` has options by their names in YAML, and `given` keyword arguments."""
-        __tracebackhide__ = True
         written = {key: value, **{name: each for name, each in fixed.items() if each is not None}}
         texts = texts_in(_plain([written, [each for each in given.values() if isinstance(each, str)]]))
         named = {path.partition(".")[0] for text in texts for each in placeholders(text) for path in each.reads()}
@@ -85,11 +85,9 @@ class Script:
 
     def run(self, written: Mapping[str, object], variables: Mapping[str, object]) -> Any:
         """Run a step as a flow writes it, and return its result's data with secrets revealed."""
-        __tracebackhide__ = True
         return self._on_session(partial(self._run_written, _plain(written), _plain(variables), callers()))
 
     def run_flow(self, path: str, inputs: Mapping[str, object]) -> dict[str, Any]:
-        __tracebackhide__ = True
         return self._on_session(partial(self._run_file, path, _plain(inputs), callers()[0]))
 
     def screen(self) -> Screen:
@@ -101,7 +99,6 @@ class Script:
         return str(beside if os.path.exists(beside) and not os.path.exists(path) else Path(path).absolute())  # noqa: PTH110
 
     def _on_session(self, work: Callable[[], T]) -> T:
-        __tracebackhide__ = True
         if self.is_closed:
             raise FlowError("this agent has been closed")
         try:

@@ -9,6 +9,7 @@ from flowtap.api.shapes import converted, shape_of
 from flowtap.screen import Screen
 from flowtap.variables import placeholders
 
+__tracebackhide__ = True  # or pytest would print these functions' arguments, which may be secrets
 T = TypeVar("T")
 Direction = Literal["up", "down", "left", "right"]
 
@@ -197,6 +198,8 @@ class Steps:
     def repeat(self, flow: Sequence[Mapping[str, object]], /, **given: object) -> None:
         """Run steps as a flow writes them: `times=`, `while_=`, or `for_each=` with `as_=`."""
         self._script.step("repeat", None, {name.rstrip("_"): each for name, each in given.items()}, {"flow": flow})
+
+    evaluate_java_script, go_back, go_forward = evaluate_javascript, back, forward
 
     def sleep(self, ms: float, /) -> None:
         self._script.step("sleep", ms)

@@ -57,7 +57,7 @@ def refuse_beyond_the_app(*parts: Flow | Step | None, project: Project, trust_ho
         raise InvalidFile(problems)
 
 
-def is_web_address(text: str) -> bool:
+def _is_web_address(text: str) -> bool:
     """Whether a browser would take it for a page of a site, and not for a file or a script."""
     try:
         return urlsplit(text.strip()).scheme in ("http", "https", "")
@@ -151,7 +151,7 @@ def _may_open(template: str, flow: Flow, project: Project) -> bool:
     if template.startswith(("http://", "https://")):
         return True
     try:
-        return all(is_web_address(each.fill(template)) for each in _variables_of(flow, project))
+        return all(_is_web_address(each.fill(template)) for each in _variables_of(flow, project))
     except FlowError:
         return False
 

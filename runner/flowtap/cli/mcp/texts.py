@@ -22,7 +22,7 @@ def step_lines(result: StepResult) -> list[str]:
     lines = [f"{STATUS_WORDS[result.status].upper()} {result.kind}: {result.title}"]
     details = failure_lines(result.failure) if result.failure else []
     details += [f"did: {action.text}" for action in result.actions]
-    details += [f"evidence: {each}" for each in result.evidence]
+    details += [f"evidence: {each}" for each in result.evidence if not result.failure]
     details += [] if result.data is None else [f"result: {json.dumps(result.data, ensure_ascii=False)}"]
     details += [f"repaired: {repair}" for repair in result.repairs] + [f"note: {note}" for note in result.notes]
     if result.needs_model and not result.failure:

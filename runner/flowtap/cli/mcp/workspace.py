@@ -16,12 +16,13 @@ from flowtap.cli.devices import open_connection
 from flowtap.cli.host import Host
 from flowtap.cli.mcp import texts
 from flowtap.cli.mcp.caller import Caller, Told
-from flowtap.cli.mcp.limits import ONLY_THE_APP, confined, is_web_address, own_variables, refuse_beyond_the_app
+from flowtap.cli.mcp.limits import ONLY_THE_APP, confined, own_variables, refuse_beyond_the_app
 from flowtap.cli.options import Choices
 from flowtap.device.registry import PLATFORMS, platform_of
 from flowtap.errors import FlowError, FlowtapError
 from flowtap.flow.model import Flow, Step
 from flowtap.flow.problems import quoted
+from flowtap.flow.schema import step_kinds
 from flowtap.formatting import counted, relative
 from flowtap.llm import Models
 from flowtap.llm.prompts import screenshot
@@ -36,6 +37,7 @@ from flowtap.suite.validation import FoundFile, Validation
 from flowtap.variables import placeholders
 
 LONGEST_STEP = 20_000
+_PATH = re.compile(r"/[^:]*|[^:]*\.html?")  # of a page in the folder that the project serves
 _FIRST_KEY = re.compile(r"[-{\s]*([^:\n]+):")
 
 
@@ -53,16 +55,20 @@ class Workspace:
             held.close()
 
     def hidden(self, text: str) -> str:
-        return self._draft.session.variables.secrets.redact(text) if self._draft else text
+        """The text without secrets, and without positions in a draft, which is no file."""
+        if self._draft is None:
+            return text
+        session = self._draft.session
+        return session.variables.secrets.redact(re.sub(rf"{re.escape(str(session.flow.path))}:\d+:\d+: ", "", text))
 
     def start(self, target: str) -> Told:
         target = target.strip()
-        is_page = target.startswith(("http://", "https://"))
-        project = self._project(**({"web.url": target} if is_page else {}))
-        if target and not is_page and PLATFORMS[project.platform].must_open:
-            if not is_web_address(target):
-                raise FlowError("a page's address begins with http:// or https://")
-            project, is_page = self._project(**{"web.url": target}), True  # in the folder that the project serves
+        project = self._project()
+        is_served = PLATFORMS[project.platform].must_open and _PATH.fullmatch(target)
+        if is_page := target.startswith(("http://", "https://")) or is_served:
+            project = self._project(**{"web.url": target})
+        elif target:
+            project = replace(project, platform=platform_of().section)
         draft = self._open(project)
         if target and not is_page:
             steps = [*([] if ":" in target else draft.parse({"terminate": target})), *draft.parse({"launch": target})]
@@ -81,7 +87,7 @@ class Workspace:
             raise FlowError(f"a step has 1 to {LONGEST_STEP:,} characters")
         draft = self._live_draft()
         key = _FIRST_KEY.match(text)
-        if key and key[1] in draft.project.files.custom_steps.functions:
+        if key and key[1] not in step_kinds() and key[1] in draft.project.files.custom_steps.functions:
             raise FlowError(f"{key[1]} is refused, since {ONLY_THE_APP}")
         text, variables = draft.concealed(text.strip()), draft.session.variables
         known = {*variables.given, *variables.results}
