@@ -78,6 +78,14 @@ def test_the_caller_records_a_flow_that_it_wrote_as_a_file_and_can_stop_a_step(c
     assert not (cli.folder / "flowtap-out").exists()
 
 
+def test_a_loops_steps_are_saved_with_their_recordings(cli, call):
+    (device,) = cli.attach()
+    loop = {"repeat": {"times": 2, "flow": [{"aiTap": "my basket"}, {"AndroidBackButton": None}]}}
+    assert "PASSED" in call("answer", reply=pick("Cart")(call("step", step=loop)))
+    assert "would not replay" not in call("save", path="loop.yaml")
+    assert "PASSED" in call("run") and len(device.phone.taps) == 4
+
+
 def test_secrets_stay_hidden_and_the_machines_variables_out_of_reach(cli, call, monkeypatch):
     (device,) = cli.attach()
     (cli.folder / ".env").write_text(f"SHOP_PASSWORD={PASSWORD}\nOPENAI_API_KEY=sk-not-for-flows\n")
@@ -97,6 +105,9 @@ def test_secrets_stay_hidden_and_the_machines_variables_out_of_reach(cli, call, 
 BEYOND_THE_APP = [
     "runAdbShell: reboot",
     "mark.it:",
+    "http: 'http://127.0.0.1:9/'",
+    "repeat: {times: 1, flow: [{repeat: {times: 1, flow: [{runAdbShell: reboot, when: 'true'}]}}]}",
+    "pushFile: flowtap.yaml",
     "install: app.apk",
     "{aiAct: match it, images: [{name: it, url: picture.png}]}",
     "launch: 'javascript:alert(1)'",

@@ -9,7 +9,7 @@ from flowtap.authoring.draft_steps import DraftStep, actions_of, drafted, own_st
 from flowtap.authoring.passwords import Masks, passwords_in
 from flowtap.device.registry import PLATFORMS
 from flowtap.errors import FlowError
-from flowtap.flow.model import Call, Flow, Position, Step
+from flowtap.flow.model import Call, Flow, Position, Step, nested
 from flowtap.recording.format import ActionRecording, Variant
 from flowtap.recording.keys import Recordable, key_of
 from flowtap.recording.store import RecordingStore, steps_by_file
@@ -163,7 +163,7 @@ class Draft:
         self._trail += [each] if each.acts and not each.left_no_trace else []
         if keeping:
             session.recordings.confirm()
-            each.recorded = tuple(map(session.recordings.variants, each.steps))
+            each.recorded = tuple(map(session.recordings.variants, nested(each.steps)))
             for flow in (session.flow, *(step.flow for step in each.steps if isinstance(step, Call))):
                 self._elsewhere |= {key: session.recordings.variants(step) for key, step in self._others(flow).items()}
         if screen and (typed_into := screen.focused_field) and typed_into.node.password:
@@ -202,7 +202,9 @@ class Draft:
 
     def _others(self, flow: Flow) -> dict[tuple[Position, str], Recordable]:
         """The steps of the sub-flows and the project's set-up, whose recordings have lock files of their own."""
-        own = {id(step) for each in self.all_steps for step in each.steps} | set(map(id, own_steps(self.session.flow)))
+        own = set(
+            map(id, nested([*(step for each in self.all_steps for step in each.steps), *own_steps(self.session.flow)]))
+        )
         steps = itertools.chain(*steps_by_file(flow).values())
         return {(step.at, key_of(step)): step for step in steps if id(step) not in own}
 
@@ -213,6 +215,7 @@ class Draft:
 
 
 def _lend(each: DraftStep, steps: Sequence[Step], store: RecordingStore) -> None:
+    steps = list(nested(steps))
     for step, variants in zip(steps, each.recorded or [()] * len(steps), strict=True):
         if isinstance(step, Recordable):
             store.adopt(step, variants)

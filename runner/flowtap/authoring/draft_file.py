@@ -8,7 +8,7 @@ from pathlib import Path
 from flowtap.authoring.draft import Draft
 from flowtap.authoring.draft_steps import DraftStep
 from flowtap.errors import FlowError
-from flowtap.flow.model import Assert, Call
+from flowtap.flow.model import Assert, AssertThat, Call, ScreenCondition, nested
 from flowtap.flow.reader import unknown_variables
 from flowtap.project import PROJECT_FILE, Project, load_flow
 from flowtap.recording.lockfile import lock_path
@@ -62,7 +62,8 @@ def save(draft: Draft, text: str, path: Path, *, overwrite: bool, outdated: Coll
     doubts = recordings.save() or [str(doubt) for doubt in forecast(flow, project) if doubt.need != "rules"]
     if not_run := [str(number) for number, status in enumerate(statuses.values(), 1) if status != "passed"]:
         doubts.append(f"These steps have not run here, in the flow's order: {', '.join(not_run)}.")
-    if not any(isinstance(step, Assert | Call) for each in statuses for step in each.steps):
+    steps = nested(step for each in statuses for step in each.steps)
+    if not any(isinstance(step, Assert | AssertThat | Call) for step in steps if not isinstance(step, ScreenCondition)):
         doubts.append("The flow has no check, so it passes whatever the app shows.")
     return [*map(str, unknown_variables(flow, project.variable_names, warning=True)), *doubts]
 

@@ -35,7 +35,7 @@ class DraftStep:
     steps: tuple[Step, ...]
     part: int | None = None  # with `number`, the item that it stands for in an opened file
     number: int | None = None
-    recorded: tuple[tuple[Variant, ...], ...] = ()  # for each of its steps
+    recorded: tuple[tuple[Variant, ...], ...] = ()  # for each of its steps, and those nested in them
     result: StepResult | None = None
     before: str = ""  # the fingerprints of the screens on which it last began and ended
     after: str = ""

@@ -13,7 +13,7 @@ from flowtap.authoring.flow_source import FlowSource, Item
 from flowtap.errors import FlowError
 from flowtap.flow.document import YamlNode, read_document
 from flowtap.flow.files import FlowFiles
-from flowtap.flow.model import Flow, Step
+from flowtap.flow.model import Flow, Step, nested
 from flowtap.flow.reader import FileReader
 from flowtap.project import Project, load_flow
 from flowtap.recording.lockfile import lock_path
@@ -151,7 +151,7 @@ class OpenFlow:
             raise FlowError(f"{path.name} has no task to add steps to")
         recordings = RecordingStore(flow, "replay")
         for each in found:
-            each.recorded = tuple(map(recordings.variants, each.steps))
+            each.recorded = tuple(map(recordings.variants, nested(each.steps)))
         inert = tuple(Item(self.part_of(each), each.number, each.text) for each in found if not each.steps)
         draft.steps[:] = [each for each in found if each.steps and self.part_of(each) <= len(flow.tasks)]
         draft.closing[:] = [each for each in found if each.steps and self.part_of(each) > len(flow.tasks)]

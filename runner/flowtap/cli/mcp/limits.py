@@ -23,11 +23,16 @@ from flowtap.project import Project, settings_for, with_dotenv
 from flowtap.session import own_inputs
 from flowtap.variables import Variables, placeholders
 
-_STEPS = (*(model.Act, model.Do, model.Assert, model.Query, model.Locate, model.Sleep, model.Note, model.Call),)
+_STEPS = (
+    *(model.Act, model.Do, model.Assert, model.Query, model.Locate, model.Sleep, model.Note, model.Call),
+    *(model.SetVariables, model.AssertThat, model.When, model.Repeat, model.ScreenCondition, model.ValueCondition),
+)
 _ACTIONS = (
     *(actions.Tap, actions.DoubleTap, actions.RightClick, actions.Hover, actions.LongPress, actions.Find),
     *(actions.Toggle, actions.TypeText, actions.PressKey, actions.HideKeyboard, actions.Scroll, actions.ScrollUntil),
     *(actions.Swipe, actions.Pinch, actions.Wait, actions.Launch, actions.Terminate, actions.ClearData, actions.Grant),
+    *(actions.SetValue, actions.SetDevice, actions.Background, actions.Foreground),
+    *(actions.SetCookies, actions.ClearCookies),
 )
 _OPTIONS = {
     *("launch", "deviceId", "reader", "displayId", "autoDismissKeyboard", "keyboardDismissStrategy", "appNameMapping"),
