@@ -4,7 +4,7 @@ from typing import Any, Literal, TypeVar
 
 import msgspec
 
-from flowtap.screen.element_text import quoted
+from flowtap.screen.element_text import quoted, worded
 from flowtap.screen.locators.target import Spot, Target
 from flowtap.screen.tree import Role
 
@@ -44,7 +44,25 @@ class Exact(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
         return f"the element with {' and '.join(filter(None, parts))}{place}"
 
 
-Locator = Target | Spot | Ranked | Described | Exact
+class InRow(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag="in_row"):
+    """A control in whichever row a program has chosen."""
+
+    row: str  # the choice's name
+    role: Role
+    id: str = ""
+    label: str = ""  # if it is the same in every row
+    column: str = ""
+    nth: int = 0  # among several such in the row
+
+    @property
+    def kind(self) -> str:
+        return worded(self.role, (self.label,) if self.label else (), self.id) if self.label or self.id else self.role
+
+    def __str__(self) -> str:
+        return f"{self.kind} of the chosen {self.row}"
+
+
+Locator = Target | Spot | Ranked | InRow | Described | Exact
 
 
 class _Action(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="do"):

@@ -342,7 +342,7 @@ class Session:
         """Keep or drop what was recorded so far, store the step's value, and tell the listener."""
         is_check = isinstance(step, Assert) and not isinstance(step, model.ScreenCondition)
         if status_of_steps([result]) != "passed":
-            self.recordings.discard()
+            self.recordings.discard(undecided=is_check and result.status == "unsure")
         elif is_check:
             self.recordings.confirm()
         if isinstance(step, Assert) and is_check and step.wait_ms is None and result.status in ("passed", "failed"):

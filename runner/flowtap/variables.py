@@ -113,6 +113,14 @@ def map_literals(template: str, change: Change) -> str:
     return "".join([*pieces, change(template[start:].replace("$${", "${"))])
 
 
+def map_placeholders(template: str, change: Callable[[Placeholder], str]) -> str:
+    """The template with each placeholder replaced. `change` gives a template."""
+    return _PLACEHOLDER.sub(
+        lambda match: change(Placeholder(match[0], match["path"], match["default"])) if match["path"] else match[0],
+        template,
+    )
+
+
 def map_prose(value: T, change: Callable[[str, Any], Any], skipped: Collection[str]) -> T:
     """Change the values in all fields that can hold free text, by field name. Structs change in place unless frozen."""
 

@@ -41,7 +41,7 @@ def test_locks_lists_what_would_not_replay_and_what_relies_on_rules(cli):
     cli.write("a.yaml", "\n".join(steps))
     ran = cli("validate --locks a.yaml")
     no, rules = "would not replay", "relies on rules"
-    assert (ran.code, doubts(ran)) == (3, {5: no, 6: rules, 9: no, 10: no, 11: no, 12: rules})
+    assert (ran.code, doubts(ran)) == (3, {5: no, 6: rules, 9: no, 10: no, 11: "note", 12: rules})
     assert "the branch 'tap \"No thanks\"' has no recording" in ran.output
     cli.write("a.yaml", steps[5])
     assert (cli("validate --locks a.yaml").code, cli("validate --locks --judge a.yaml").code) == (3, 0)

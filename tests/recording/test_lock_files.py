@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import jsonschema
-import msgspec
 import pytest
 import yaml
 from hypothesis import given, settings
@@ -15,6 +14,7 @@ from hypothesis import strategies as st
 from flowtap.actions import TypeText
 from flowtap.bundled import bundled
 from flowtap.errors import FlowError
+from flowtap.recording import notation
 from flowtap.recording.format import LOCK_VERSION, ActionRecording, Entry, Lock, Move
 from flowtap.recording.keys import align
 from flowtap.recording.lockfile import read_lock, update_lock
@@ -82,7 +82,7 @@ def test_parallel_writers_lose_nothing(tmp_path):
 
 def test_the_published_schema_is_that_of_the_format_and_fits_a_real_lock(bench):
     schema = json.loads(bundled("schemas/lock.schema.json").read_text(encoding="utf-8"))
-    published = json.loads(json.dumps(msgspec.json.schema(Lock)))
+    published = json.loads(json.dumps(notation.schema()))
     assert schema == published, "docs/recordings.md says how to write the schema again"
     passed(bench.run(STEP))
     for path in (bench.lock, *Path(bundled("flows/examples")).rglob("*.lock")):

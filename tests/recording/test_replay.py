@@ -121,7 +121,7 @@ def test_a_recording_that_interpreted_a_value_serves_that_value_alone(bench):
 
 def test_scrolling_is_recorded_as_what_it_looked_for(bench):
     scroll = plan(("scroll", None, "down"), status="continue")
-    steps = "- launch: lab://short-list\n- aiAction: choose the last row but one"
+    steps = "- launch: lab://short-list\n- aiAction: choose the row with the prime before 31"
     passed(bench.run(steps, model=script(scroll, scroll, plan(("tap", "Row 29")))))
     assert bench.lock.read_text().count("do: scroll") == 1
     passed(bench.restart(Phone(changes=["small-screen"])).run(mode="replay"))
@@ -188,7 +188,7 @@ def test_steps_with_one_text_keep_their_own_recordings_through_edits(bench):
 
 
 def test_variants_for_different_devices_coexist(bench):
-    steps = "- aiTap: the lowest product in sight"
+    steps = "- aiTap: a product in sight"
     small = {"changes": ["small-screen"]}
     passed(bench.run(steps, model=script(pick("Breeze"))))
     passed(bench.restart(Phone(**small)).run(model=script(pick("Pebble")), mode="record"))
@@ -228,7 +228,7 @@ def test_a_recorded_way_that_breaks_off_is_not_finished_by_rules(bench):
 
 
 def test_a_target_that_was_pushed_out_of_sight_is_scrolled_to(bench):
-    passed(bench.run("- launch: lab://short-list\n- aiTap: the lowest but one", model=script(pick("Row 12"))))
+    passed(bench.run("- launch: lab://short-list\n- aiTap: the row for a dozen", model=script(pick("Row 12"))))
     attempt = passed(bench.restart(Phone(changes=["small-screen"])).run(mode="replay"))
     assert (bench.phone.lab.pressed, attempt.steps[1].repairs) == (["Row 12"], [])
     assert "scrolled" in attempt.steps[1].notes[0]

@@ -4,7 +4,9 @@ import json
 import shutil
 from pathlib import Path
 
+import msgspec
 import pytest
+import yaml
 
 from flowtap.project import parse_steps
 from flowtap.recording.keys import key_of
@@ -61,8 +63,10 @@ def test_a_lock_file_replays_with_no_model_and_is_left_as_it_is(cli, lock):
 
 
 @pytest.mark.parametrize("lock", LOCKS, ids=lambda lock: lock.stem)
-def test_a_lock_file_migrates_with_nothing_changed_but_its_version(lock):
-    assert dump_lock(read_lock(lock)) == lock.read_text(encoding="utf-8").replace("version: 1", "version: 2")
+def test_a_lock_file_migrates_with_nothing_lost(lock, tmp_path):
+    (migrated := tmp_path / "new.lock").write_text(dump_lock(read_lock(lock)), encoding="utf-8")
+    data = json.loads(msgspec.json.encode(read_lock(migrated)).replace(b',"trace":true', b""))
+    assert data == {**yaml.safe_load(lock.read_bytes()), "version": 2}
 
 
 def test_results_open_whole(cli):

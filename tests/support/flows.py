@@ -92,7 +92,7 @@ def number_of(request, *words):
     raise AssertionError(f"no line has {words} in:\n{request}")
 
 
-def plan(*actions, status="done", note="", thought="because"):
+def plan(*actions, status="done", note="", thought="because", **more):
     """A planning reply, as a function of the request. Each action is (verb, words on its element's line, arg)."""
 
     def reply(request):
@@ -100,7 +100,7 @@ def plan(*actions, status="done", note="", thought="because"):
             words = (words,) if isinstance(words, str) else words
             return {"do": verb, "on": number_of(request, *words) if words else 0, "arg": arg}
 
-        return {"why": thought, "actions": [one(*each) for each in actions], "note": note, "status": status}
+        return {"why": thought, "actions": [one(*each) for each in actions], "note": note, "status": status, **more}
 
     return reply
 

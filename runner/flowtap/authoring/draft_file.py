@@ -59,7 +59,7 @@ def save(draft: Draft, text: str, path: Path, *, overwrite: bool, outdated: Coll
         write_whole(path, [content])
     except OSError as error:
         raise FlowError(f"{path}: cannot write the file: {error.strerror}") from None
-    doubts = recordings.save() or [str(doubt) for doubt in forecast(flow, project) if doubt.need != "rules"]
+    doubts = recordings.save() or [str(doubt) for doubt in forecast(flow, project) if doubt.need in ("model", "judge")]
     if not_run := [str(number) for number, status in enumerate(statuses.values(), 1) if status != "passed"]:
         doubts.append(f"These steps have not run here, in the flow's order: {', '.join(not_run)}.")
     steps = nested(step for each in statuses for step in each.steps)

@@ -10,7 +10,7 @@ from flowtap.errors import NeedsModel
 from flowtap.flow.model import Assert, Query
 from flowtap.llm import ModelClient
 from flowtap.planning.reuse import Reuse
-from flowtap.recording.store import StepRecording, why_not_replayed
+from flowtap.recording.variants import StepRecording, why_not_replayed
 from flowtap.results import StepResult
 from flowtap.screen.tree import Bounds
 from flowtap.settings import Settings

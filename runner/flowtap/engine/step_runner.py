@@ -32,7 +32,8 @@ from flowtap.flow import model
 from flowtap.flow.model import Act, Assert, Call, Custom, Do, Flow, Locate, Note, Query, Script, Shell, Sleep, Step
 from flowtap.llm import ModelClient
 from flowtap.planning.reuse import Reuse
-from flowtap.recording.store import RecordingStore, StepRecording
+from flowtap.recording.store import RecordingStore
+from flowtap.recording.variants import StepRecording
 from flowtap.report.files import Assets
 from flowtap.results import StepResult
 from flowtap.settings import Settings

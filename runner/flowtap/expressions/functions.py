@@ -13,7 +13,7 @@ from dateutil.relativedelta import relativedelta
 from flowtap.expressions import Sources
 from flowtap.expressions.operators import LONGEST, as_data, as_date, as_number, as_text, described, sort_key
 from flowtap.text.dates import locale_named, read_date, written
-from flowtap.text.values import number_of
+from flowtap.text.values import number_of, numbers_in
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _LARGEST_COUNT = 200  # given to Faker, where it may be the number of things to make
@@ -31,6 +31,9 @@ class Functions:
         if number is None:
             raise ValueError(f"{described(value)} does not hold one number")
         return number
+
+    def numbers(self, text: Any) -> list[Decimal]:
+        return numbers_in(as_text(text))
 
     def text(self, value: Any) -> str:
         return as_text(value)

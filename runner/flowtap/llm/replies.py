@@ -40,6 +40,10 @@ def nullable(schema: Schema) -> Schema:
     return {"anyOf": [schema, {"type": "null"}]}
 
 
+class Omissible(dict[str, Any]):
+    """A field that a reply may lack, as when a user's template does not ask for it. It is then empty."""
+
+
 def is_closed(schema: Schema) -> bool:
     """Whether the schema spells out every value, leaving no part free-form."""
     return all(
@@ -96,9 +100,12 @@ def parsed(reply: Reply, schema: Schema) -> Any:
     value = _json_in(reply.text)
     if isinstance(value, dict) and "thought" in value and "why" in schema.get("properties", ()):
         value.setdefault("why", value.pop("thought"))  # a user's own template may call it that
+    lacking = [name for name, part in schema.get("properties", {}).items() if isinstance(part, Omissible)]
+    if lacking := [name for name in lacking if isinstance(value, dict) and name not in value]:
+        schema = {**schema, "required": [name for name in schema["required"] if name not in lacking]}
     if error := jsonschema.exceptions.best_match(jsonschema.Draft202012Validator(schema).iter_errors(value)):
         raise Misshapen(f"it does not fit the schema at {error.json_path}: {error.message[-_MAX_REASON:]}")
-    return value
+    return dict.fromkeys(lacking, "") | value if lacking else value
 
 
 def _json_in(text: str) -> Any:

@@ -8,14 +8,15 @@ from flowtap.assertions.evidence import Observation
 from flowtap.assertions.from_rules import assertion_for
 from flowtap.assertions.secrets import evaluate_template
 from flowtap.llm import BadReply, ModelClient
-from flowtap.llm.replies import BOOLEAN, INTEGER, TEXT, listing, record
+from flowtap.llm.replies import BOOLEAN, INTEGER, TEXT, Omissible, listing, record
 from flowtap.planning.rules import branches_for
 from flowtap.recording.format import Branch
 from flowtap.screen import Screen
+from flowtap.text.phrases import looks_conditional
 from flowtap.text.values import folded
 from flowtap.variables import Variables, template_of
 
-_BRANCHES = record(branches=listing(record(when=TEXT, then=TEXT, again=BOOLEAN)), holds=INTEGER)
+_BRANCHES = record(branches=listing(record(when=TEXT, then=TEXT, again=BOOLEAN)), holds=INTEGER, first=Omissible(TEXT))
 NOTHING = Branch()
 
 
@@ -42,9 +43,18 @@ def rule_branches(sentence: str, screen: Screen, variables: Variables) -> tuple[
 
 
 def model_branches(
-    goal: str, context: str, screen: Screen, models: ModelClient, values: Mapping[str, str], variables: Variables
-) -> tuple[Branch, ...] | None:
-    """Have a model restate the sentence in wording that rules parse. None if that would not be exact."""
+    goal: str,
+    context: str,
+    screen: Screen,
+    models: ModelClient,
+    values: Mapping[str, str],
+    variables: Variables,
+    done: str = "",
+) -> tuple[Branch, ...] | str | None:
+    """Have a model restate the sentence in wording that rules parse. None if that would not be exact.
+
+    A sentence in their place has to be carried out first, and is then given as `done`.
+    """
     view = screen.whole_view()
     known = folded(f"{goal}\n{context}\n{view.text}")
 
@@ -59,7 +69,9 @@ def model_branches(
         guessed = any(folded(label) not in known for label in re.findall(r'"([^"]+)"', when))
         return None if guessed else Branch(rule.assertion, then, again)
 
-    def accept(reply: Any) -> tuple[Branch, ...] | None:
+    def accept(reply: Any) -> tuple[Branch, ...] | str | None:
+        if (first := reply["first"].strip()) and not done:
+            return None if looks_conditional(first) else template_of(first, values)
         stated = [branch(each["when"], each["then"], each["again"]) for each in reply["branches"]]
         branches = tuple(each for each in stated if each is not None)
         if not branches or len(branches) < len(stated):
@@ -70,4 +82,5 @@ def model_branches(
         found = taken(branches, screen, variables)
         return branches if found and found.then == believed.then else None
 
-    return models.ask("planning", models.prompt("branches", goal=goal, context=context, view=view), _BRANCHES, accept)
+    prompt = models.prompt("branches", goal=goal, context=context, view=view, done=done)
+    return models.ask("planning", prompt, _BRANCHES, accept)

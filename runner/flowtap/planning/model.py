@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 from typing import Any, TypeVar
 
@@ -13,15 +14,21 @@ from flowtap.flow.model import Act, Do, Locate
 from flowtap.formatting import clipped
 from flowtap.llm import BadReply, ImagesRefused, ModelClient, count_tokens
 from flowtap.llm.replies import INTEGER, TEXT, Schema, choice, record
-from flowtap.planning.model_reply import SentScreen, actions_in, plan_schema
-from flowtap.planning.plan import History, Miss, PerformedAction, Plan
+from flowtap.planning.model_reply import DEPENDS, SentScreen, actions_in, plan_schema
+from flowtap.planning.plan import History, ListReader, Miss, PerformedAction, Plan
 from flowtap.planning.snapshot import Snapshot
+from flowtap.queries.page import Page, area_to_walk
+from flowtap.screen.element_text import quoted
+from flowtap.screen.rows import rows_of
 from flowtap.settings import Settings
 from flowtap.variables import Variables
 
 T = TypeVar("T")
 _SMALL_VIEW_TOKENS = 200
-_LOCATION = record(why=TEXT, on=INTEGER, point=TEXT, status=choice("found", "absent", "need_screenshot"))
+_LOCATION = record(
+    why=TEXT, on=INTEGER, point=TEXT, depends=DEPENDS, status=choice("found", "absent", "need_all", "need_screenshot")
+)
+_MOST_ROWS = 200
 _LONGEST_TEXT = 160
 _LONGEST_FOLDED = 36
 _RECENT_SHARE = 0.7
@@ -130,6 +137,10 @@ class _ModelPlanner:
         """Ask the model once. None means to ask again, with more of the screen."""
         raise NotImplementedError
 
+    @cached_property
+    def _today(self) -> str:
+        return f"{self._variables.sources.now():%A %Y-%m-%d}"
+
     def _count_question(self) -> None:
         self._questions += 1
         if self._questions > self._limit + 1:
@@ -158,8 +169,16 @@ class _ModelPlanner:
 
 
 class ModelPlanner(_ModelPlanner):
-    def __init__(self, step: Act, models: ModelClient, settings: Settings, variables: Variables) -> None:
+    def __init__(
+        self,
+        step: Act,
+        models: ModelClient,
+        settings: Settings,
+        variables: Variables,
+        read_list: ListReader | None = None,
+    ) -> None:
         super().__init__(step, models, settings, variables)
+        self._read_list = read_list
         self._notes: dict[str, None] = {}
 
     def _ask(self, goal: str, snapshot: Snapshot, history: History) -> Plan | Miss | None:
@@ -167,7 +186,8 @@ class ModelPlanner(_ModelPlanner):
             done = history_lines(history.performed, budget) + ([history.remark] if history.remark else [])
             if history.miss and history.miss.was_made:
                 done.append(f"An earlier run saw {history.miss.error.expected} instead. An error here is impossible.")
-            return {"context": self._context, "lost": self._lost(history), "notes": list(self._notes), "history": done}
+            told = {"notes": list(self._notes), "history": done, "rows": _rows_read(history), "today": self._today}
+            return {"context": self._context, "lost": self._lost(history), **told}
 
         self._count_question()
         reply, actions, shown = self._prompter.ask(
@@ -175,7 +195,10 @@ class ModelPlanner(_ModelPlanner):
         )
         if note := reply["note"].strip():
             self._notes[note] = None
+        history.depends |= {reply["depends"]} - {""}
         match reply["status"]:
+            case "need_list":
+                return self._add_list(shown, history, reply["why"])
             case "need_all":
                 self._prompter.show_all(shown)
                 return None
@@ -188,6 +211,16 @@ class ModelPlanner(_ModelPlanner):
             case "done" if not actions and not history.performed and shown.blind:
                 return Miss(cannot_see(), final=True)
         return Plan("model", actions, reply["status"] == "done", thought=reply["why"], view=shown.view.text)
+
+    def _add_list(self, shown: SentScreen, history: History, why: str) -> Plan | None:
+        screen = shown.snapshot.screen
+        self._prompter.show_all(shown)
+        area = None if screen.url else area_to_walk(screen, None)
+        history.remark = "no list goes on beyond what is shown"
+        if area is None or self._read_list is None:
+            return None
+        history.lists.append((len(history.performed), Page(screen, self._read_list(screen, area))))
+        return Plan("model", thought=why, view=shown.view.text)  # the list may not be quite where it was
 
 
 class ModelLocator(_ModelPlanner):
@@ -211,8 +244,12 @@ class ModelLocator(_ModelPlanner):
         self._count_question()
         values = {"context": self._context, "lost": self._lost(history), "typing": isinstance(self._action, TypeText)}
         reply, found, shown = self._prompter.ask(
-            "locate", _LOCATION, locator.text, snapshot, _accept_place, lambda _: values
+            "locate", _LOCATION, locator.text, snapshot, _accept_place, lambda _: {**values, "today": self._today}
         )
+        history.depends |= {reply["depends"]} - {""}
+        if reply["status"] == "need_all":
+            self._prompter.show_all(shown)
+            return None
         if reply["status"] == "need_screenshot":
             return self._add_screenshot(shown)
         if found is None:
@@ -239,6 +276,16 @@ def _accept_place(reply: Any, shown: SentScreen) -> tuple[Any, Any, SentScreen]:
 def _refuse_needless(status: str, shown: SentScreen) -> None:
     if (status == "need_all" and shown.view.complete) or (status == "need_screenshot" and shown.picture):
         raise BadReply("you have already been shown that; scroll to see more")
+
+
+def _rows_read(history: History) -> list[str]:
+    """The rows of the list that was last read whole, while the step is still at work on it."""
+    before, page = history.lists[-1] if history.lists else (0, None)
+    if page is None or page.listing is None:
+        return []
+    rows = [" ".join(quoted(cell.text, 60) for cell in row.cells) for row in rows_of(page.listing.elements)]
+    left_out = [f"({len(rows) - _MOST_ROWS} more rows left out)"] * (len(rows) > _MOST_ROWS)
+    return [f"(as read after {before} actions)", *filter(None, rows[:_MOST_ROWS]), *left_out]
 
 
 def history_lines(performed: Sequence[PerformedAction], budget: int) -> list[str]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 from flowtap import actions
 from flowtap.actions import KEYS, Action, Described, Direction, Locator
 from flowtap.llm import BadReply
-from flowtap.llm.replies import INTEGER, TEXT, Schema, choice, listing, record
+from flowtap.llm.replies import INTEGER, TEXT, Omissible, Schema, choice, listing, record
 from flowtap.planning.snapshot import Snapshot
 from flowtap.screen import Screen
 from flowtap.screen.locators.target import Target
@@ -18,6 +18,7 @@ from flowtap.variables import escaped
 if TYPE_CHECKING:
     from flowtap.screen.pixels import MarkedImage
 
+DEPENDS = Omissible(choice("nothing", "data", "state"))
 _VERBS = "tap long_press double_tap on off set type append key scroll seek swipe drag pinch open wait"
 _PAGE_VERBS = "hover right_click"
 _PAGE_KEYS = ("forward", "reload")
@@ -34,7 +35,8 @@ def plan_schema(screen: Screen) -> Schema:
         why=TEXT,
         actions=listing(record(do=choice(*verbs), on=INTEGER, arg=TEXT)),
         note=TEXT,
-        status=choice("continue", "done", "impossible", "need_all", "need_screenshot"),
+        depends=DEPENDS,
+        status=choice("continue", "done", "impossible", "need_all", "need_list", "need_screenshot"),
     )
 
 

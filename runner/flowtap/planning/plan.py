@@ -1,17 +1,22 @@
 """The interface that every planner shares, and what planners are given and return."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from flowtap.actions import Action
+from flowtap.assertions.evidence import Listing
 from flowtap.errors import FlowtapError
 from flowtap.planning.effects import Change, Expected
 from flowtap.planning.snapshot import Located, Snapshot
+from flowtap.queries.page import Page
 from flowtap.recording.format import Effect, Move
 from flowtap.results import PlannerName
 from flowtap.screen import Screen
 from flowtap.screen.locators.target import Target
+from flowtap.screen.tree import Element
+
+ListReader = Callable[[Screen, Element], Listing]  # reads a list from end to end, and scrolls back
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,8 @@ class History:
     miss: Miss | None = None  # where the step's own recording stopped fitting
     missed_after: int = 0  # this many actions
     finished_by: PlannerName | None = None
+    depends: set[str] = field(default_factory=set)  # what a model said that its plans depend on
+    lists: list[tuple[int, Page]] = field(default_factory=list)  # read whole for a model, after this many actions
     set_aside: Sequence[Move] = ()  # recorded in another language: they still tell what has an effect
 
 

@@ -1,8 +1,9 @@
 """Turning the actions of a step into a recording that keeps their intent, not their strokes."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -27,7 +28,10 @@ from flowtap.planning.snapshot import ranked
 from flowtap.recording.format import ActionRecording, Move, Part, Unrecordable
 from flowtap.screen import Screen
 from flowtap.screen.locators.target import Place, Target
+from flowtap.screen.locators.traits import LONGEST_TEXT
+from flowtap.screen.tree import Element
 from flowtap.text.phrases import looks_repeated
+from flowtap.text.words import words_of
 from flowtap.variables import Fields, Variables, escaped, map_texts, template_of
 
 T = TypeVar("T")
@@ -46,20 +50,26 @@ _WORDING: Fields = {
 
 
 def record_actions(
-    goal: str,
-    background: str,
-    performed: Sequence[PerformedAction],
-    end: Screen,
-    values: Mapping[str, str],
-    variables: Variables,
+    goal: str, performed: Sequence[PerformedAction], end: Screen, values: Mapping[str, str], variables: Variables
 ) -> ActionRecording | Unrecordable:
-    """The recording of a step. The goal and background are all that the flow said; `values` become variables."""
-    if copied := _copied_text(f"{goal}\n{background}", performed):
-        return Unrecordable(f"it types a value read from the screen, in {copied}; capture that with aiString")
+    """The plain recording of a step. `values` become variables."""
+    done = (past for past in reversed(performed) if _is_searching(past) or not past.outcome.error)
+    search = list(takewhile(_is_searching, done))
+    counted = len({id(past.plan) for past in search}) == 1 and not looks_repeated(goal)
+    if search and isinstance(search[0].action, Scroll) and not counted:
+        return Unrecordable("it scrolls until something that the model did not name")
+    moves = moves_of(goal, performed, values, variables)
+    ends = None if moves and is_passing(end) else templated(end.place(), values)
+    return ActionRecording(tuple(moves), ends, "" if moves else end.fingerprint)
+
+
+def moves_of(
+    goal: str, performed: Sequence[PerformedAction], values: Mapping[str, str], variables: Variables
+) -> list[Move]:
     moves: list[Move] = []
     search: list[PerformedAction] = []  # scrolls that were only a way of finding something
     for past, following in zip_longest(performed, performed[1:]):
-        action = _concrete(past.action, variables)
+        action = _qualified(_concrete(past.action, variables), goal, past)
         if _is_searching(past):
             search.append(past)
             continue
@@ -74,12 +84,39 @@ def record_actions(
             action = with_locators(action, {"target": ranked(goal, sought, past.screen) or sought})
         search = []
         moves.append(_optional_if_tip(_kept(action, past, values), goal, past, following))
-    counted = len({id(past.plan) for past in search}) == 1 and not looks_repeated(goal)
-    if search and isinstance(search[-1].action, Scroll) and not counted:
-        return Unrecordable("it scrolls until something that the model did not name")
-    moves += _plain_scrolls(search, values, variables)
-    ends = None if moves and is_passing(end) else _templated(end.place(), values)
-    return ActionRecording(tuple(moves), ends, "" if moves else end.fingerprint)
+    return moves + _plain_scrolls(search, values, variables)
+
+
+def is_copied(text: str, instructions: str, seen: Sequence[Screen]) -> bool:
+    """Whether typed text came from a screen and not from the flow. That value may differ next time."""
+    text = text.strip().casefold()
+    labels = (element.label.casefold() for screen in seen for element in screen.elements)
+    return bool(text) and text not in instructions.casefold() and any(text in label for label in labels)
+
+
+def _qualified(action: Action, goal: str, past: PerformedAction) -> Action:
+    """The action with any further wording of its row by which the goal names it, as in "Springfield, Oregon"."""
+    target, found = locators_of(action).get("target"), past.located.get("target")
+    if not (isinstance(target, Target) and found and (element := found.element) and past.plan.planner == "model"):
+        return action
+    known = set(words_of(" ".join((*target.texts, *target.row))))
+    if target.role == "field" or known.isdisjoint(words_of(goal)):
+        return action
+    wanted = {word for word in words_of(goal) if not word.isdigit() and (len(word) > 3 or not word.isascii())} - known
+    wanted |= {word.casefold() for word in re.findall(r"(?<=[ ,(])[A-Z][A-Za-z]{0,2}\b", goal)} - known - {"i", "a"}
+    mates = [
+        e for e in past.screen.elements if target.row and element.row and e.row is element.row and e is not element
+    ]
+
+    def naming(elements: Sequence[Element]) -> tuple[str, ...]:
+        texts = (piece.text for each in elements for piece in each.texts)
+        return tuple(text for text in texts if len(text) <= LONGEST_TEXT and not wanted.isdisjoint(words_of(text)))
+
+    own, beside = naming([element]), naming([e for e in mates if not e.actionable or e.depth < element.depth])
+    exact = tuple(dict.fromkeys((*target.exact, "texts")))
+    tighter = replace(target, texts=(*target.texts, *own), row=(*target.row, *beside), exact=exact)
+    is_better = (own or beside) and past.screen.find(tighter) is element
+    return with_locators(action, {"target": tighter}) if is_better else action
 
 
 def _is_searching(past: PerformedAction) -> bool:
@@ -148,19 +185,8 @@ def _move(action: Action, past: PerformedAction, values: Mapping[str, str]) -> M
     outcome = past.outcome
     changes = None if isinstance(action, ScrollUntil) else outcome.effect  # what it seeks may already show
     parts = outcome.change.parts() if outcome.change and changes else ()
-    return _templated(Move(action, past.screen.place(), changes, parts), values)
+    return templated(Move(action, past.screen.place(), changes, parts), values)
 
 
-def _copied_text(instructions: str, performed: Sequence[PerformedAction]) -> str | None:
-    """The screen from which the model copied something to type, if any. That value may differ next time."""
-    for index, past in enumerate(performed):
-        text = past.action.text.strip().casefold() if isinstance(past.action, TypeText) else ""
-        if text and past.plan.planner == "model" and text not in instructions.casefold():
-            for earlier in performed[: index + 1]:
-                if any(text in element.label.casefold() for element in earlier.screen.elements):
-                    return str(earlier.screen.place())
-    return None
-
-
-def _templated(struct: T, values: Mapping[str, str]) -> T:
+def templated(struct: T, values: Mapping[str, str]) -> T:
     return map_texts(struct, escaped, _WORDING, partial(template_of, values=values))

@@ -8,6 +8,7 @@ from flowtap.planning.effects import is_showing
 from flowtap.planning.outcomes import Strictness, expected_of, trouble_with
 from flowtap.planning.plan import History, Miss, Plan, Planner
 from flowtap.planning.snapshot import Snapshot
+from flowtap.recording.doubts import ADVICE, as_reason, is_listed, picked
 from flowtap.recording.format import ActionRecording, Move
 from flowtap.results import PlannerName
 from flowtap.screen import Screen
@@ -52,11 +53,23 @@ class ReplayPlanner:
         for move in moves:
             action = self._filled(move.action, goal)
             is_spelled = action in named and not locators_of(action)
+            if miss := self._doubted(move, action, goal, snapshot, alive):
+                return miss
             if is_spelled or (self._fits(move, action, snapshot) and not _is_overruled(action, named, snapshot)):
                 expected = expected_of(move, alive, screen, self._strictness, self._variables)
                 return Plan(self._name, (action,), recorded=move, expected=expected)
         # Scrolling would change what words such as "the first result" name.
         return self._miss(moves[0], goal, screen, may_scroll=not named)
+
+    def _doubted(
+        self, move: Move, action: Action, goal: str, snapshot: Snapshot, alive: Sequence[tuple[ActionRecording, int]]
+    ) -> Miss | None:
+        """A version 1 lock file does not always show that a target is a list's row, but the screen does."""
+        if not all(each.trace for each, at in alive if each.moves[at] == move):
+            return None
+        found = (snapshot.resolve(action) or {}).get("target")
+        what = found and picked(goal, action, is_listed(found.element))
+        return Miss(RecordingMiss(f"{as_reason(what)}: {ADVICE}"), patient=False) if what else None
 
     def _filled(self, action: Action, goal: str) -> Action:
         filled = self._variables.fill(action)

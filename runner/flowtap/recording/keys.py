@@ -101,6 +101,43 @@ def align(stored: Sequence[str], current: Sequence[str]) -> dict[int, int]:
     return by_occurrence(stored, current, pairs)
 
 
+def without_guesses(
+    pairs: Mapping[int, int],
+    stored: Sequence[str],
+    current: Sequence[str],
+    were_in: Sequence[str],
+    are_in: Sequence[str],
+) -> dict[int, int]:
+    """The pairs, with steps of the same words matched only where their tasks or neighbours say which is which.
+
+    `were_in` and `are_in` are the steps' tasks. A step with no pair is recorded again.
+    """
+    common, sure = set(stored) & set(current), dict(pairs)
+
+    def around(keys: Sequence[str], at: int) -> list[str]:
+        return [next((key for key in side if key in common), "") for side in (reversed(keys[:at]), keys[at + 1 :])]
+
+    for key in common if (stored, were_in) != (current, are_in) else ():
+        old, new = ([at for at, each in enumerate(keys) if each == key] for keys in (stored, current))
+        if len(old) == len(new):
+            if sorted(were_in[at] for at in old) == sorted(are_in[at] for at in new) and len(old) > 1:
+                sure |= zip(sorted(new, key=are_in.__getitem__), sorted(old, key=were_in.__getitem__), strict=True)
+            continue
+        beside = {
+            (side, at): around(keys, at) for side, keys, ats in ((0, stored, old), (1, current, new)) for at in ats
+        }
+        fits = {
+            (at, was): 3 * (were_in[was] == are_in[at] != "") + sum(map(str.__eq__, beside[0, was], beside[1, at]))
+            for at in new
+            for was in old
+        }
+        sure = {at: was for at, was in sure.items() if at not in new}
+        for (at, was), fit in fits.items():
+            rivals = [*(fits[at, other] for other in old if other != was), *(fits[o, was] for o in new if o != at)]
+            sure |= {at: was} if fit > max(rivals) else {}
+    return sure
+
+
 def by_occurrence(stored: Sequence[str], current: Sequence[str], known: Mapping[int, int] = {}) -> dict[int, int]:
     """The stored position for each current one. Beyond those `known`, a key takes its first entry that is free."""
     pairs = dict(known)

@@ -10,7 +10,21 @@ from flowtap.text.echoes import is_common_word
 from flowtap.text.values import contains
 from flowtap.variables import UNKNOWN, escaped, map_literals, map_prose, placeholders
 
-_NOT_PROSE = {"id", "ids", "package", "device", "caller", "background", "look", "area", "container", "cells", "skipped"}
+_NOT_PROSE = {
+    "id",
+    "ids",
+    "package",
+    "device",
+    "caller",
+    "background",
+    "images",
+    "cell",
+    "look",
+    "area",
+    "container",
+    "cells",
+    "skipped",
+}
 
 
 def without_secrets(variant: Variant, key: str, secrets: Secrets) -> Variant | None:

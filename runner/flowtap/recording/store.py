@@ -1,178 +1,31 @@
 """The recordings of one session: loading them, giving each step those that fit, and saving new ones."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
-from typing import TypeGuard, TypeVar
+from typing import TypeGuard
 
 import msgspec
 
-from flowtap.actions import Action, TypeText
 from flowtap.errors import FlowError
-from flowtap.flow.model import Call, Flow, Step, repeated_steps, steps_with_subflows
+from flowtap.flow.model import Act, Call, Flow, Step, repeated_steps, steps_with_subflows
 from flowtap.project import PROJECT_FILE
-from flowtap.recording.format import LOCK_VERSION, ActionRecording, Branch, Entry, Lock, Unrecordable, Variant
-from flowtap.recording.keys import Recordable, align, by_occurrence, is_recordable, key_of
+from flowtap.recording.format import LOCK_VERSION, Entry, Lock, Unrecordable, Variant
+from flowtap.recording.inputs import images_digest, row_name
+from flowtap.recording.keys import Recordable, align, by_occurrence, is_recordable, key_of, without_guesses
 from flowtap.recording.lockfile import lock_path, read_lock, update_lock
 from flowtap.recording.secrets import without_secrets
+from flowtap.recording.variants import Edit, StepRecording
 from flowtap.redaction import Secrets
-from flowtap.screen.locators.target import Target
 from flowtap.settings import Mode
-from flowtap.variables import Variables, escaped, placeholders, template_of, texts_in
+from flowtap.variables import Variables, placeholders
 
-V = TypeVar("V", bound=Variant)
-_MAX_VARIANTS = 40
 _NO_ROW = -1
-
-
-@dataclass(frozen=True)
-class Edit:
-    """A change to one step's variants. It can be applied again to a file that another run has changed since."""
-
-    drop: tuple[Variant, ...] = ()
-    add: Variant | None = None
-
-    def applied(self, variants: Sequence[Variant]) -> tuple[Variant, ...]:
-        first = next((index for index, old in enumerate(variants) if old in self.drop), len(variants))
-        kept = [old for old in variants if old not in self.drop]
-        if self.add is not None and self.add not in kept:
-            kept.insert(first, self.add)  # in the old one's place, so that a repair is a small diff
-        return tuple(kept[-_MAX_VARIANTS:])
-
-
-@dataclass(frozen=True)
-class StepRecording:
-    """One step's recordings. The default is for a step that is neither replayed nor recorded."""
-
-    key: str = ""
-    variants: tuple[Variant, ...] = ()
-    superseded: tuple[Variant, ...] = ()  # these may not serve, but may be replaced
-    values: dict[str, str] = field(default_factory=dict)  # of the step's placeholders
-    device: str = ""
-    row: int = 0
-    branch: str = ""
-    background: str = ""
-    reused: bool = False  # other flows or rounds run this step too, perhaps from other screens
-    caller: str = ""
-    fresh: tuple[Variant, ...] = ()  # those of `variants` that this run has recorded
-    on_edit: Callable[[Edit], None] | None = None
-
-    @property
-    def writable(self) -> bool:
-        return self.on_edit is not None
-
-    @property
-    def traceable(self) -> dict[str, str]:
-        """The values that can have come from nowhere else: neither from another variable nor from the step's words."""
-        words = self.key
-        for placeholder in placeholders(self.key):
-            words = words.replace(placeholder.text, " ")
-        values = list(self.values.values())
-        return {
-            name: value
-            for name, value in self.values.items()
-            if values.count(value) == 1 and template_of(words, {name: value}) == escaped(words)
-        }
-
-    @property
-    def usable(self) -> list[Variant]:
-        return [variant for variant in self.variants if self._fits(variant)]
-
-    def of(self, kind: type[V]) -> list[V]:
-        """The variants of one kind that can serve here, those from this row and this device first."""
-        fitting = [variant for variant in self.usable if isinstance(variant, kind)]
-        return sorted(fitting, key=lambda variant: (variant.row != self.row, variant.device != self.device))
-
-    def from_other_row(self, variant: Variant) -> bool:
-        """Whether a variant comes from another row of the table, which may rightly lead to another screen."""
-        return variant.row != self.row
-
-    def in_other_languages(self) -> list[ActionRecording]:
-        anywhere = replace(self, device="")
-        return [variant for variant in anywhere.of(ActionRecording) if not self._fits(variant)]
-
-    def for_branch(self, branch: Branch) -> "StepRecording":
-        return replace(self, branch=branch.then, reused=self.reused or branch.again)
-
-    def under(self, context: str) -> "StepRecording":
-        return replace(self, background=context and hashlib.sha256(context.encode()).hexdigest()[:12])
-
-    def keep(self, variant: Variant, replacing: Variant | None = None) -> None:
-        """Record a variant in place of its earlier version. It is saved once a later check or the flow passes."""
-        if self.on_edit is None:
-            return
-        new = msgspec.structs.replace(
-            variant,
-            device=self.device,
-            row=self.row,
-            caller=self.caller if isinstance(variant, ActionRecording) else "",
-            given=self._pinned(variant),
-            branch=self.branch,
-            background=self.background,
-        )
-        outdated = [old for old in (*self.variants, *self.superseded) if self._outdates(new, old)]
-        if replacing is not None and not self.from_other_row(replacing) and not isinstance(replacing, ActionRecording):
-            outdated.append(replacing)
-        self.on_edit(Edit(tuple(outdated), new))
-
-    def _fits(self, variant: Variant) -> bool:
-        same_language = not variant.device or not self.device or variant.device.split()[0] == self.device.split()[0]
-        if variant.background not in ("", self.background) and self._types_unnamed_text(variant):
-            return False  # which the flow's context gave, and that is now another
-        return same_language and variant.branch == self.branch and variant.given.items() <= self.values.items()
-
-    def _types_unnamed_text(self, variant: Variant) -> bool:
-        actions = [move.action for move in variant.moves] if isinstance(variant, ActionRecording) else []
-        return any(isinstance(each, TypeText) and each.text.casefold() not in self.key.casefold() for each in actions)
-
-    def _pinned(self, variant: Variant) -> dict[str, str]:
-        """The values that a variant depends on without naming them, as a tap on "L" does on "large"."""
-        if isinstance(variant, Unrecordable):
-            return {}
-        parts = [_deciding(move.action) for move in variant.moves] if isinstance(variant, ActionRecording) else variant
-        used = "\n".join(texts_in(parts))
-        relevant = {name: value for name, value in self.values.items() if not self.branch or name in self.branch}
-        return {name: value for name, value in relevant.items() if name not in used}
-
-    def _outdates(self, new: Variant, old: Variant) -> bool:
-        if (old.device, old.row) != (new.device, new.row) or not self._fits(old):
-            return False
-        if not (isinstance(old, ActionRecording) and isinstance(new, ActionRecording)):
-            return True
-        # A branch may meet another dialog on each run, and any step may have nothing to do on some.
-        may_start_elsewhere = self.reused or bool(self.branch)
-        if (old.caller != new.caller or old in self.fresh) and old.caller and _outcome(old) != _outcome(new):
-            return False  # each caller, and each turn of a loop, may rightly lead elsewhere
-        if self.reused and old in self.fresh and [m.action for m in old.moves] != [m.action for m in new.moves]:
-            return False  # an earlier turn needs it
-        return bool(old.moves) == bool(new.moves) and not (may_start_elsewhere and old.starts != new.starts)
-
-
-def _outcome(recording: ActionRecording) -> object:
-    return recording.ends, [(move.changes, move.parts) for move in recording.moves]
-
-
-def _deciding(action: Action) -> list[object]:
-    """An action's parts, without the neighbours that only help to find a target."""
-    return [
-        msgspec.structs.replace(part, neighbours=())
-        if isinstance(part, Target) and "neighbours" not in part.exact
-        else part
-        for part in msgspec.structs.astuple(action)
-    ]
-
-
-def why_not_replayed(step: Recordable, variants: Sequence[Variant]) -> str | None:
-    """Why a step needs a model on every run. None if it has a recording, or may yet get one."""
-    if not step.cacheable:
-        return "it is marked cacheable: false"
-    reasons = [variant.reason for variant in variants if isinstance(variant, Unrecordable)]
-    return reasons[0] if reasons and len(reasons) == len(variants) else None
 
 
 @dataclass(eq=False)
@@ -184,6 +37,7 @@ class _Slot:
     stored: tuple[Variant, ...]
     reused: bool  # other flows run this step too
     confirmed: list[Edit] = field(default_factory=list)
+    task: str = ""
     twins: Sequence["_Slot"] | None = None  # in Python, the earlier steps with the same words
 
 
@@ -221,12 +75,13 @@ class RecordingStore:
                 continue
             # A project file's steps arrive a few at a time.
             self._files.append(lock := _LockFile(lock_path(file), align, complete=file.name != PROJECT_FILE))
+            tasks = _tasks_of(steps, flow)
             entries, keys = self._read(lock.path), [key_of(step) for step in steps]
-            found = align([entry.step for entry in entries], keys)
+            found = _matched(lock, entries, keys, tasks)
             for index, step in enumerate(steps):
                 stored = entries[found[index]].recordings if index in found else ()
                 reused = file != self._flow.path or id(step) in repeated
-                lock.slots.append(_Slot(step, keys[index], stored, reused))
+                lock.slots.append(_Slot(step, keys[index], stored, reused, task=tasks[index]))
                 self._slots[id(step)] = lock.slots[-1]
 
     @contextmanager
@@ -251,27 +106,33 @@ class RecordingStore:
         slot = self._slot(step)
         variants = self.variants(step)
         superseded: tuple[Variant, ...] = ()
+        row = row_name(self._flow.rows, self.row, variables.secrets)
         if self._mode == "record":
             variants = self._edited((), slot)
             # This device's old variants are dropped, unless other callers of the step may need them.
-            superseded = tuple(v for v in slot.stored if (v.device, v.row) == (device, self.row) and v not in variants)
+            superseded = tuple(
+                v for v in slot.stored if v.device == device and v.row in (row, self.row) and v not in variants
+            )
             self._pending += [] if slot.reused else [(slot, Edit(drop=superseded))]
         reused = slot.reused
         if slot.twins is not None:
             slot.reused = True  # a loop may bring it back on another screen
             variants += self._borrowed(slot.twins)
-        return StepRecording(
+        recording = StepRecording(
             key=slot.key,
             variants=variants,
             superseded=superseded,
             values={placeholder.text: variables.value(placeholder) for placeholder in placeholders(slot.key)},
             device=device,
-            row=self.row,
+            row=row,
+            row_number=self.row,
+            images=images_digest(step),
             reused=reused,
             caller=self._caller() if reused or self.row else "",
             fresh=tuple(variant for variant in variants if variant not in slot.stored),
             on_edit=None if self._mode == "replay" else lambda edit: self._pending.append((slot, edit)),
         )
+        return recording if isinstance(step, Act) else recording.resumed()  # an action has yet to be given its context
 
     def variants(self, step: Step) -> tuple[Variant, ...]:
         slot = self._slots.get(id(step))
@@ -288,10 +149,23 @@ class RecordingStore:
             slot.confirmed.append(edit)
         self._pending = []
 
-    def discard(self) -> None:
-        """A step has not passed. Python code may have expected that, so there the end of the test decides."""
-        if self._loose.test is None:
-            self._pending = []
+    def discard(self, *, undecided: bool = False) -> None:
+        """A step has not passed. Python code may have expected that, so there the end of the test decides.
+
+        If it is a check that was only `undecided`, the work before it is kept as unconfirmed.
+        """
+
+        def marked(variant: Variant) -> Variant:
+            return msgspec.structs.replace(variant, unconfirmed=True)
+
+        if self._loose.test is not None:
+            return
+        for slot, edit in self._pending:
+            is_kept = undecided and edit.add and not isinstance(edit.add, Unrecordable)
+            slot.confirmed.append(
+                Edit(tuple(map(marked, edit.drop)), marked(edit.add) if edit.add and is_kept else None)
+            )
+        self._pending = []
 
     @property
     def has_new(self) -> bool:
@@ -359,13 +233,32 @@ class RecordingStore:
         return _applied([*slot.confirmed, *(edit for each, edit in self._pending if each is slot)], variants)
 
 
+def _matched(file: _LockFile, entries: Sequence[Entry], keys: Sequence[str], tasks: Sequence[str]) -> dict[int, int]:
+    stored = [entry.step for entry in entries]
+    found = file.match(stored, keys)
+    return without_guesses(found, stored, keys, [entry.task for entry in entries], tasks) if file.complete else found
+
+
+def _tasks_of(steps: Sequence[Recordable], flow: Flow) -> list[str]:
+    """The name of each step's task."""
+    flows = [flow, *(step.flow for step in steps_with_subflows(flow) if isinstance(step, Call))]
+    tasks = next((each.tasks for each in flows if each.path == steps[0].at.file), ())
+    return [next((task.name for task in reversed(tasks) if task.at.line <= step.at.line), "") for step in steps]
+
+
 def _merged(file: _LockFile, lock: Lock) -> Lock:
     """The lock as it is on disk now, with this run's confirmed edits applied."""
     test = file.test or ""
     own = [entry for entry in lock.steps if entry.test == test]
-    found = file.match([entry.step for entry in own], [slot.key for slot in file.slots])
+    found = _matched(file, own, [slot.key for slot in file.slots], [slot.task for slot in file.slots])
+    spread = Counter(key for key, _ in {(slot.key, slot.task) for slot in file.slots})
     entries = [
-        Entry(slot.key, _applied(slot.confirmed, own[found[index]].recordings if index in found else ()), test)
+        Entry(
+            slot.key,
+            _applied(slot.confirmed, own[found[index]].recordings if index in found else ()),
+            test,
+            slot.task * (spread[slot.key] > 1),
+        )
         for index, slot in enumerate(file.slots)
     ]
     if not file.complete:
@@ -375,6 +268,8 @@ def _merged(file: _LockFile, lock: Lock) -> Lock:
     # An entry with nothing in it is kept only to hold the place of a step whose text repeats.
     recorded = {entry.step for entry in entries if entry.recordings}
     kept = [*(entry for entry in lock.steps if entry.test != test), *(e for e in entries if e.step in recorded)]
+    if [(e.step, e.recordings) for e in kept] == [(e.step, e.recordings) for e in lock.steps]:
+        return lock  # a task's name alone is not worth a change
     return Lock(LOCK_VERSION, tuple(sorted(kept, key=lambda entry: entry.test)))  # whichever worker was first
 
 

@@ -10,14 +10,17 @@ from flowtap.flow.model import Act, Assert, Do, Flow, Locate, Position, Query
 from flowtap.flow.options import merged
 from flowtap.planning.rules import actions_for, branches_for
 from flowtap.project import Project
-from flowtap.recording.format import ActionRecording, BranchRecording, Unrecordable, Variant
+from flowtap.recording.format import ActionRecording, BranchRecording, ProgramRecording, Unrecordable, Variant
+from flowtap.recording.inputs import images_digest
 from flowtap.recording.keys import Recordable, key_of
-from flowtap.recording.store import RecordingStore, steps_by_file, why_not_replayed
+from flowtap.recording.store import RecordingStore, steps_by_file
+from flowtap.recording.variants import objection_to, why_not_replayed
 from flowtap.text.phrases import looks_conditional
 from flowtap.variables import placeholders
 
 # "model": it would not replay. "judge": it would, with --judge. "rules": it would, if rules find what it names.
-Need = Literal["model", "judge", "rules"]
+# "note": only a run can tell whether it needs what it lacks.
+Need = Literal["model", "judge", "rules", "note"]
 _Finding = tuple[Need, str]
 
 
@@ -29,7 +32,7 @@ class ReplayProblem:
     why: str
 
     def __str__(self) -> str:
-        heading = "relies on rules" if self.need == "rules" else "would not replay"
+        heading = {"rules": "relies on rules", "note": "note"}.get(self.need, "would not replay")
         return f"{self.at}: {heading}: {self.step} ({self.why})"
 
 
@@ -43,16 +46,25 @@ def forecast(flow: Flow, project: Project) -> list[ReplayProblem]:
             variants = recordings.variants(step) if step.cacheable else ()
             rules = (switch is None or bool(switch.value)) and not step.images
             title = " ".join(key_of(step).partition(": ")[2].split())
+            objections = [objection_to(each, key_of(step)) for each in variants]
+            variants = tuple(each for each, objection in zip(variants, objections, strict=True) if not objection)
             findings = [*_findings(step, variants, rules), *_rows_left_out(flow, step, variants, rules)]
+            if objection := next(filter(None, objections), ""):
+                findings = [(need, why.replace("no recording", objection, 1)) for need, why in findings]
             doubts += [ReplayProblem(step.at, title, need, why) for need, why in findings]
     return doubts
 
 
 def _findings(step: Recordable, variants: Sequence[Variant], rules: bool) -> Iterator[_Finding]:
-    if isinstance(step, Act) and looks_conditional(step.goal) and actions_for(step.goal) is None:
+    is_whole = any(isinstance(each, ActionRecording | ProgramRecording) and not each.branch for each in variants)
+    if variants and all(each.images not in ("", images_digest(step)) for each in variants):
+        yield "model", "it was recorded with another reference image"
+    elif isinstance(step, Act) and looks_conditional(step.goal) and actions_for(step.goal) is None and not is_whole:
         yield from _conditional(step, variants, rules)
     elif all(isinstance(variant, Unrecordable) for variant in variants):
         yield from _unrecorded(step, variants, rules)
+    elif all(isinstance(each, ActionRecording) and each.trace for each in variants):
+        yield "note", "its words suggest a choice by data: a run refuses its version 1 recording if that picks a row"
 
 
 def _unrecorded(step: Recordable, variants: Sequence[Variant], rules: bool) -> Iterator[_Finding]:
@@ -73,7 +85,7 @@ def _unrecorded(step: Recordable, variants: Sequence[Variant], rules: bool) -> I
 def _conditional(step: Act, variants: Sequence[Variant], rules: bool) -> Iterator[_Finding]:
     stored = next((variant for variant in variants if isinstance(variant, BranchRecording)), None)
     if stored:
-        sentences = [branch.then for branch in stored.branches]
+        sentences = [stored.first, *(branch.then for branch in stored.branches)]
     elif rules and (parsed := branches_for(step.goal)):
         sentences = [branch.then for branch in parsed]
         if any(branch.when and branch.when.premises for branch in parsed):
@@ -81,14 +93,17 @@ def _conditional(step: Act, variants: Sequence[Variant], rules: bool) -> Iterato
     else:
         yield "model", _why_not(step, variants)
         return
-    recorded = {variant.branch for variant in variants if isinstance(variant, ActionRecording)}
+    recorded = {variant.branch for variant in variants if isinstance(variant, ActionRecording | ProgramRecording)}
+    refused = {variant.branch: variant.reason for variant in variants if isinstance(variant, Unrecordable)}
     for sentence in sentences:
         if sentence and sentence not in recorded:
             why = f"the branch '{sentence}' has no recording"
             if rules and (actions := actions_for(sentence)):
                 yield from _by_rules(actions, why)
+            elif sentence in refused:
+                yield "model", f"the branch '{sentence}' needs a model: {refused[sentence]}"
             else:
-                yield "model", why
+                yield "note", f"{why}: a run that takes it will need a model"
 
 
 def _by_rules(actions: Sequence[Action], why: str) -> Iterator[_Finding]:

@@ -8,7 +8,8 @@ from pathlib import Path
 from flowtap.assertions.types import Assertion
 from flowtap.flow.model import Assert, Flow, Step
 from flowtap.recording.format import AssertionRecording
-from flowtap.recording.store import Edit, RecordingStore, StepRecording
+from flowtap.recording.store import RecordingStore
+from flowtap.recording.variants import Edit, StepRecording
 from flowtap.settings import Mode
 from flowtap.variables import Variables
 

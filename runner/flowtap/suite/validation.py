@@ -25,6 +25,8 @@ def find_flows(pattern: str, base: Path) -> list[FoundFile]:
     path = base / pattern
     if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
         files = list(_files_under(path))
+    elif path.suffix == ".lock" and (flow := _flow_beside(path)):  # as when a shell expands flows/02*
+        return [FoundFile(flow, named=False)]
     elif os.path.exists(path):  # noqa: PTH110
         return [FoundFile(Path(os.path.normpath(path)), named=True)]
     elif glob.escape(pattern) == pattern:
@@ -37,6 +39,11 @@ def find_flows(pattern: str, base: Path) -> list[FoundFile]:
     if not flows:
         raise FlowError(f"{path}: no .yaml or .yml file is there")
     return [FoundFile(flow, named=False) for flow in flows]
+
+
+def _flow_beside(lock: Path) -> Path | None:
+    names = (lock.with_suffix(suffix) for suffix in (".yaml", ".yml", ""))
+    return next((Path(os.path.normpath(name)) for name in names if is_yaml(name) and os.path.isfile(name)), None)  # noqa: PTH113
 
 
 def is_yaml(file: Path) -> bool:

@@ -50,8 +50,15 @@ def read_date(text: str, pattern: str, locale: str, today: date) -> date | None:
         year = int(parts.get("y") or 0)
         years = [year + 2000 * (len(parts["y"]) == 2)] if "y" in parts else range(today.year - 1, today.year + 2)
         days = [day for each in years if (day := _valid(each, month, int(parts.get("d") or 1)))]
-        found |= {min(days, key=lambda day: abs(day - today))} if days else set()
+        found |= {_at_time(min(days, key=lambda day: abs(day - today)), parts)} if days else set()
     return found.pop() if len(found) == 1 else None
+
+
+def _at_time(day: date, parts: dict[str, str]) -> date:
+    if "H" not in parts:
+        return day
+    hour = int(parts["H"]) % 12 + 12 * parts["a"].startswith(("p", "下")) if "a" in parts else int(parts["H"])
+    return datetime(day.year, day.month, day.day, hour, int(parts.get("m", 0)), int(parts.get("s", 0)))
 
 
 def _valid(year: int, month: int, day: int) -> date | None:
@@ -79,12 +86,15 @@ def _reader(pattern: str, locale: str) -> tuple[re.Pattern[str], dict[str, int]]
             assert isinstance(token, str)
             pieces.append(r"\s*" + r"\s*".join(map(re.escape, folded(token).replace(" ", ""))) + r"\s*")
             continue
-        letter, width = {"L": "M", "Y": "y"}.get(token[0], token[0]), int(token[1])
+        letter, width = {"L": "M", "Y": "y", "h": "H"}.get(token[0], token[0]), int(token[1])
         digits = r"\d\d" if (letter, width) == ("y", 2) else r"\d{4}" if letter == "y" else r"\d\d?"
-        if letter not in "yMd" or letter in seen:
+        if letter == "a" and letter not in seen:
+            pieces.append(r"(?P<a>[ap]\.?m\.?|[上下]午)")
+        elif letter not in "yMdHms" or letter in seen:
             pieces.append(r"[\w.]+?")
         else:
             pieces.append(rf"(?P<M>{named})\.?" if letter == "M" and width > 2 else f"(?P<{letter}>{digits})")
+        pieces.append("(?:st|nd|rd|th|er)?" * (letter == "d"))
         seen.append(letter)
     if "M" not in seen:
         raise ValueError(f'the format "{pattern}" has no month')

@@ -11,23 +11,24 @@ from pathlib import Path
 from flowtap.actions import Action, Described, Exact, Find, Wait, action_text, locators_of
 from flowtap.driver import Driver
 from flowtap.engine.context import StepContext
+from flowtap.engine.list_reader import read_list
 from flowtap.engine.loop import run_planners
-from flowtap.errors import FlowError, StepFailed
+from flowtap.engine.steps.act_programs import ProgramChoice
+from flowtap.engine.steps.act_recording import keep, record_step
+from flowtap.errors import FlowError, NeedsModel, StepFailed
 from flowtap.flow.model import Act, Do, Locate
 from flowtap.planning.conditions import NOTHING, model_branches, rule_branches, taken
 from flowtap.planning.model import ModelLocator, ModelPlanner
 from flowtap.planning.outcomes import Strictness
 from flowtap.planning.plan import History, Planner
-from flowtap.planning.recorder import record_actions
 from flowtap.planning.replay import ReplayPlanner
 from flowtap.planning.rules import RulePlanner, actions_for
-from flowtap.recording.format import ActionRecording, Branch, BranchRecording, Unrecordable
-from flowtap.recording.keys import has_own_effect
+from flowtap.recording.format import ActionRecording, Branch, BranchRecording, ProgramRecording, Unrecordable
 from flowtap.results import PlannerName, Repair, Round
 from flowtap.screen import Screen
 from flowtap.screen.element_text import name_of
 from flowtap.screen.locators.target import Target
-from flowtap.text.phrases import looks_conditional
+from flowtap.text.phrases import has_condition, looks_conditional
 from flowtap.variables import Variables
 
 
@@ -35,6 +36,7 @@ from flowtap.variables import Variables
 class _Conditions:
     planner: PlannerName
     branches: tuple[Branch, ...]
+    first: str = ""  # a sentence that is carried out before the first test
 
     def choose(self, context: StepContext) -> Branch | None:
         """The branch to take on the present screen, or None if the screen cannot tell."""
@@ -46,9 +48,9 @@ class _Conditions:
 
 
 def run_act(step: Act, context: StepContext) -> None:
-    if not step.context:
-        context = replace(context, recording=context.recording.under(context.settings.context))
-    if _is_conditional(step.goal) and (conditions := _conditions_of(step, context)):
+    context = replace(context, recording=context.recording.under("" if step.context else context.settings.context))
+    is_conditional = _is_conditional(step.goal) and not context.recording.of(ProgramRecording)
+    if is_conditional and (conditions := _conditions_of(step, context)):
         _follow(conditions, step, context)
     else:
         _run_sentence(step, step.goal, context)
@@ -97,11 +99,22 @@ def _follow(conditions: _Conditions, step: Act, context: StepContext) -> None:
     if conditions.branches == (only := Branch(None, step.goal.strip()),):  # it only looked conditional
         _run_goal(step, only.then, replace(context, recording=context.recording.for_branch(only)))
         return
+    begun = None
+    if conditions.first:
+        before = context.recording.for_branch(Branch(None, conditions.first))
+        begun = _run_goal(step, conditions.first, replace(context, recording=before))
+    if not conditions.branches:
+        if not isinstance(
+            stated := _stated_by_model(step, context.observer.loaded(), context, conditions.first), tuple
+        ):
+            _left_to_model(step, step.goal, context, begun)
+            return
+        conditions = _kept("model", stated, context, conditions.first)
     most = context.settings.limits.replans + 1
     for turn in count():
         branch = conditions.choose(context)
         if branch is None:
-            run_planners(context.variables.fill(step.goal), [_model(step, context)], context)
+            run_planners(context.variables.fill(step.goal), [_model(step, context)], context, begun)
         if branch is None or not branch.then:
             return
         if turn == most:
@@ -121,15 +134,20 @@ def _made_progress(history: History, now: Screen) -> bool:
 
 
 def _model(step: Act, context: StepContext) -> Planner:
-    return ModelPlanner(step, context.models, context.settings, context.variables)
+    return ModelPlanner(step, context.models, context.settings, context.variables, partial(read_list, context))
 
 
 def _run_sentence(step: Act, sentence: str, context: StepContext) -> History:
-    if _is_conditional(sentence):
-        history = run_planners(context.variables.fill(sentence), [_model(step, context)], context)
-        _record(Unrecordable("its condition cannot be stated as an exact test"), context)
-        return history
+    # A program can go on until something holds, but it follows only the way that its recorded run took.
+    if _is_conditional(sentence) and has_condition(sentence):
+        return _left_to_model(step, sentence, context)
     return _run_goal(step, sentence, context)
+
+
+def _left_to_model(step: Act, sentence: str, context: StepContext, begun: History | None = None) -> History:
+    history = run_planners(context.variables.fill(sentence), [_model(step, context)], context, begun)
+    keep(Unrecordable("its condition cannot be stated as an exact test"), context)
+    return history
 
 
 def _run_goal(step: Act, sentence: str, context: StepContext) -> History:
@@ -160,9 +178,12 @@ def _run(
     if actions is not None and context.settings.rules and not step.images:
         rules = RulePlanner("rules", actions, variables, last_resort=not model.uses_model)
     reuse = None if step.images else context.reuse
-    shared = reuse and reuse.planner(recording, variables, actions or ())
-    planners = [planner for planner in (_replaying(rules, context), rules, shared, model) if planner]
-    return _run_and_record(variables.fill(sentence), background, planners, context)
+    program = ProgramChoice(context, reuse, partial(_strictness, context))
+    shared = reuse.planner(recording, variables, actions or ()) if reuse else None
+    planners: list[Planner | None] = (
+        [program] if program.chosen else [_replaying(rules, context), rules, program, shared]
+    )
+    return _run_and_record(variables.fill(sentence), background, [*filter(None, planners), model], context, program)
 
 
 def _replaying(rules: Planner | None, context: StepContext) -> ReplayPlanner:
@@ -172,7 +193,7 @@ def _replaying(rules: Planner | None, context: StepContext) -> ReplayPlanner:
     )
 
 
-def _strictness(context: StepContext, variant: ActionRecording) -> Strictness:
+def _strictness(context: StepContext, variant: ActionRecording | ProgramRecording) -> Strictness:
     recording = context.recording
     if (recording.branch and recording.reused) or context.ends_a_turn:
         return "any"  # the last turn of a loop ends elsewhere, and a branch may meet another dialog each time
@@ -188,35 +209,31 @@ def _strictness(context: StepContext, variant: ActionRecording) -> Strictness:
     return "varies" if context.next_screen_varies or recording.branch else "own"
 
 
-def _run_and_record(goal: str, background: str, planners: Sequence[Planner], context: StepContext) -> History:
-    recording, observer = context.recording, context.observer
-    set_aside = next((variant.moves for variant in recording.in_other_languages()), ())
-    history = run_planners(goal, planners, context, History(set_aside=set_aside))
+def _run_and_record(
+    goal: str,
+    background: str,
+    planners: Sequence[Planner],
+    context: StepContext,
+    choice: ProgramChoice | None = None,
+) -> History:
+    set_aside = next((variant.moves for variant in context.recording.in_other_languages()), ())
+    try:
+        history = run_planners(goal, planners, context, History(set_aside=set_aside))
+    except NeedsModel as error:
+        if why := context.recording.why_unusable():
+            context.result.needs_model = why
+            error.args = (f"{why}; {error}",)
+        raise
     _note_differences(history, context)
-    if _is_new(history, in_branch=bool(recording.branch)):
-        end = observer.look()
-        _record(
-            record_actions(goal, background, history.performed, end, recording.traceable, context.variables), context
-        )
+    program = choice and choice.chosen
+    if program and choice and choice.is_done and history.finished_by == "shared":
+        keep(program, context)
+    else:
+        record_step(goal, background, history, context, had_program=program is not None)
+    if program and history.finished_by == "model" and not context.result.repairs:
+        instead = "; ".join(action_text(past.action) for past in history.performed if past.plan.planner == "model")
+        context.result.repairs.append(Repair(before="; ".join(map(str, program.program)), after=instead or "nothing"))
     return history
-
-
-def _is_new(history: History, *, in_branch: bool) -> bool:
-    """Whether the step did something that a recording would add to its words or to the last recording."""
-    if history.finished_by == "recording":
-        return any(past.outcome.unexpected for past in history.performed)
-    return (
-        history.finished_by not in ("rules", "flow")
-        or history.miss is not None
-        or any(locators_of(past.action) for past in history.performed)
-        or any(has_own_effect(past.action) and past.outcome.effect and not in_branch for past in history.performed)
-    )
-
-
-def _record(variant: ActionRecording | Unrecordable, context: StepContext) -> None:
-    context.recording.keep(variant)
-    if isinstance(variant, Unrecordable):
-        context.result.needs_model = variant.reason
 
 
 def _note_differences(history: History, context: StepContext) -> None:
@@ -249,9 +266,9 @@ def _conditions_of(step: Act, context: StepContext) -> _Conditions | None:
     """A step's conditions: recorded, else from rules, other flows or a model. None if none can be stated."""
     recording, variables = context.recording, context.variables
     if stored := recording.of(BranchRecording):
-        return _Conditions("recording", stored[0].branches)
-    if step.images:
-        return None  # no assertion can say whether the screen looks like a picture
+        return _Conditions("recording", stored[0].branches, stored[0].first)
+    if step.images or (recording.of(ActionRecording) and not has_condition(step.goal)):
+        return None  # no assertion can say whether the screen looks like a picture, and "until" may be only a word
 
     screen = context.observer.loaded()
     parsed = rule_branches(step.goal, screen, variables) if context.settings.rules else None
@@ -259,22 +276,26 @@ def _conditions_of(step: Act, context: StepContext) -> _Conditions | None:
     if complete:
         return _kept("rules", branches, context)
     if context.reuse and (shared := context.reuse.conditions(recording, variables, screen)):
-        return _kept("shared", shared.branches, context)
+        return _kept("shared", shared.branches, context, shared.first)
     if stated := _stated_by_model(step, screen, context):
-        return _kept("model", stated, context)
+        return _Conditions("model", (), stated) if isinstance(stated, str) else _kept("model", stated, context)
     # The first few branches are enough for this run if one of them holds.
     return _Conditions("rules", branches) if taken(branches, screen, variables) is not NOTHING else None
 
 
-def _stated_by_model(step: Act, screen: Screen, context: StepContext) -> tuple[Branch, ...] | None:
+def _stated_by_model(
+    step: Act, screen: Screen, context: StepContext, done: str = ""
+) -> tuple[Branch, ...] | str | None:
     recording, variables = context.recording, context.variables
     worth_keeping = recording.writable and not recording.of(Unrecordable)
     if not (worth_keeping and context.models.available("planning")) or screen.opaque or screen.blank:
         return None
     goal, background = variables.fill(step.goal), variables.fill(step.context) or context.settings.context
-    return model_branches(goal, background, screen, context.models, recording.traceable, variables)
+    return model_branches(
+        goal, background, screen, context.models, recording.traceable, variables, variables.fill(done)
+    )
 
 
-def _kept(planner: PlannerName, branches: tuple[Branch, ...], context: StepContext) -> _Conditions:
-    context.recording.keep(BranchRecording(branches))
-    return _Conditions(planner, branches)
+def _kept(planner: PlannerName, branches: tuple[Branch, ...], context: StepContext, first: str = "") -> _Conditions:
+    context.recording.keep(BranchRecording(branches, first), by_rules=planner == "rules")
+    return _Conditions(planner, branches, first)

@@ -55,7 +55,7 @@ def _stated(
         return None
     goal = f"if {variables.fill(step.claim)}, {_GO_ON}"
     branches = model_branches(goal, context.settings.context, screen, context.models, recording.traceable, variables)
-    if not branches or branches[0].when is None or not any(branch.then for branch in branches):
+    if not isinstance(branches, tuple) or branches[0].when is None or not any(branch.then for branch in branches):
         return None
     branches = tuple(Branch(branch.when, branch.then and _GO_ON) for branch in branches)
     recording.keep(BranchRecording(branches))

@@ -18,7 +18,7 @@ from flowtap.queries.extractor import WORDING, Extractor, QueryMiss, tables_in
 from flowtap.queries.learner import Answer
 from flowtap.queries.page import Page, area_to_walk
 from flowtap.recording.format import QueryRecording, Unrecordable
-from flowtap.recording.store import why_not_replayed
+from flowtap.recording.variants import why_not_replayed
 from flowtap.results import PlannerName, Round
 from flowtap.screen.rows import runs_sideways
 from flowtap.screen.tree import Node

@@ -8,7 +8,7 @@ from flowtap.engine.context import StepContext
 from flowtap.errors import FlowError
 from flowtap.flow.model import Assert, Sleep, Step
 from flowtap.recording.format import ActionRecording, Move
-from flowtap.recording.store import StepRecording
+from flowtap.recording.variants import StepRecording
 from flowtap.screen.locators.target import Target
 
 _WATCHED_S = 6  # messages that follow an action are over by then

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from flowtap.actions import Action
 from flowtap.planning.plan import History, Miss, Plan, Planner
 from flowtap.planning.snapshot import Snapshot
-from flowtap.recording.format import BranchRecording, Unrecordable
-from flowtap.recording.store import StepRecording
+from flowtap.recording.format import BranchRecording, ProgramRecording, Unrecordable
+from flowtap.recording.variants import StepRecording
 from flowtap.screen import Screen
 from flowtap.variables import Variables
 
@@ -26,6 +26,10 @@ class Reuse:
     def planner(self, recording: StepRecording, variables: Variables, spelled: Sequence[Action] = ()) -> Planner | None:
         """The planner for one step, if it may reuse. `spelled` are the actions that its words spell out."""
         return _OnDemand(partial(self._planner, recording, variables, spelled)) if _may_reuse(recording) else None
+
+    def program(self, recording: StepRecording, variables: Variables, screen: Screen) -> ProgramRecording | None:
+        """The program that other flows have for the same words on this screen."""
+        return self._planner(recording, variables, (), screen).program(screen) if _may_reuse(recording) else None
 
     def conditions(self, recording: StepRecording, variables: Variables, screen: Screen) -> BranchRecording | None:
         return self._planner(recording, variables, (), screen).conditions(screen) if _may_reuse(recording) else None

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import msgspec
 
 from flowtap.actions import Action, DoubleTap, Find, LongPress, ScrollUntil, Tap, Toggle, TypeText
-from flowtap.recording.format import ActionRecording, BranchRecording, Entry, Lock, Move
+from flowtap.recording.format import ActionRecording, BranchRecording, Entry, Lock, Move, ProgramRecording
 from flowtap.recording.keys import words_before_target
 from flowtap.screen.locators.target import Place, Target
 from flowtap.text.phrases import destination
@@ -97,7 +97,7 @@ class SolvedStep(msgspec.Struct, frozen=True):
     """How a step was solved, and the screens on which that holds."""
 
     phrasing: Phrasing
-    variant: ActionRecording | BranchRecording
+    variant: ActionRecording | BranchRecording | ProgramRecording
     screens: tuple[Place, ...]
 
 
@@ -133,6 +133,12 @@ def entries_in(lock: Lock) -> Iterator[tuple[str, IndexEntry]]:
     """The index entries that a lock file gives, each with the device that it was recorded on."""
     for entry in lock.steps:
         for variant in entry.recordings:
+            # Version 1 may hold one day's answer where the words ask for a choice.
+            if variant.unconfirmed or getattr(variant, "trace", False):
+                continue
+            if isinstance(variant, ProgramRecording) and variant.starts:
+                words = phrasing_of(step_words(entry.step, variant.branch))
+                yield variant.device, SolvedStep(words, variant, (variant.starts,))
             if isinstance(variant, ActionRecording | BranchRecording):
                 yield from ((variant.device, indexed) for indexed in _entries(entry, variant))
 

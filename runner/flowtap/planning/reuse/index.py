@@ -17,7 +17,7 @@ from flowtap.recording.lockfile import read_lock
 
 L = TypeVar("L", bound=IndexEntry)
 
-INDEX_FILE = Path(".flowtap", "index-2.sqlite")  # the number is the format's version
+INDEX_FILE = Path(".flowtap", "index-3.sqlite")  # the number is the format's version
 _BUSY_WAIT_S = 1
 _MOST_FOLDERS = 5000
 _NOT_FLOWS = ("node_modules", "site-packages", "__pycache__")

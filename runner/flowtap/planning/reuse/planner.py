@@ -24,8 +24,8 @@ from flowtap.planning.reuse.entries import (
 )
 from flowtap.planning.reuse.index import IndexQuery, look_up
 from flowtap.planning.snapshot import Snapshot
-from flowtap.recording.format import ActionRecording, BranchRecording, Move
-from flowtap.recording.store import StepRecording
+from flowtap.recording.format import ActionRecording, BranchRecording, Move, ProgramRecording
+from flowtap.recording.variants import StepRecording
 from flowtap.screen import Screen
 from flowtap.screen.locators.target import Place, Target
 from flowtap.screen.rows import holds_items
@@ -67,7 +67,20 @@ class ReusePlanner:
     def conditions(self, screen: Screen) -> BranchRecording | None:
         here = [path for path in self._known.paths if any(screen.is_at(place) for place in path.screens)]
         found = [each for each in self._adapted(here, self._phrasings) if isinstance(each, BranchRecording)]
-        return found[0] if found and all(each.branches == found[0].branches for each in found) else None
+        agreed = all((each.first, each.branches) == (found[0].first, found[0].branches) for each in found)
+        return found[0] if found and agreed else None
+
+    def program(self, screen: Screen) -> ProgramRecording | None:
+        """A program is lent whole, for the very same words: it works its answer out here."""
+        here = [
+            path.variant
+            for path in self._known.paths
+            if isinstance(path.variant, ProgramRecording)
+            and path.phrasing.text == self._phrasings[0].text
+            and self._recording.suits(path.variant)
+            and any(screen.is_at(place) for place in path.screens)
+        ]
+        return next((each for each in here if isinstance(each, ProgramRecording)), None)
 
     def plan(self, goal: str, snapshot: Snapshot, history: History) -> Plan | Miss | None:
         last = history.performed[-1] if history.performed else None
@@ -174,7 +187,9 @@ class ReusePlanner:
     ) -> Iterator[ActionRecording | BranchRecording]:
         for indexed in entries:
             ours = next(each for each in phrasings if each.shape == indexed.phrasing.shape)
-            if indexed.variant.background == self._recording.background and (
+            if isinstance(indexed.variant, ProgramRecording):
+                continue
+            if self._recording.has_background_of(indexed.variant) and (
                 variant := adapted(indexed.variant, indexed.phrasing, ours, self._variables)
             ):
                 yield variant

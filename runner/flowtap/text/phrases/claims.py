@@ -118,6 +118,12 @@ def looks_conditional(template: str) -> bool:
     return mentions("condition", text) or (mentions("repetition", text) and not mentions("scrolling", text))
 
 
+def has_condition(template: str) -> bool:
+    """Whether a sentence may do one thing or another, as one that only repeats does not."""
+    sentence = read(template)
+    return mentions("condition", sentence.text if sentence else template)
+
+
 def looks_repeated(template: str) -> bool:
     """Whether a sentence asks to go on until something holds."""
     sentence = read(template)

@@ -1,0 +1,74 @@
+"""A scripted model that states its step as a program, and one-screen apps to try that on."""
+
+import re
+
+from flowtap.virtual import Phone
+from flowtap.virtual.ui import kit
+from flowtap.virtual.ui.app import App, Page
+from flowtap.virtual.ui.widget import Scroll
+from support.flows import number_of
+
+_EMPTY = {
+    "do": {"text": ""},
+    "read": {"text": ""},
+    "choose": {"where": "", "order": "", "descending": False, "skip": "", "take": ""},
+    "repeat": {"times": "", "until": ""},
+    "adjust": {"up": 0, "down": 0},
+    "date": {"format": "", "locale": "en", "month": "", "previous": 0, "next": 0},
+    "require": {"screen": 0, "line": 0, "test": ""},
+}
+_LINES = ("line", "up", "down", "previous", "next")
+END = {"op": "end"}
+
+
+def op(kind, screen=None, **fields):
+    """An instruction. A line is given by words on it, and a column as name=text."""
+    return {"op": kind, **_EMPTY[kind], **({"screen": screen} if screen else {}), **fields}
+
+
+def do(action, text=""):
+    return op("do", action=action, text=text)
+
+
+def program(*instructions, cannot=""):
+    def reply(request):
+        goal = re.search("^Goal: (.*)", request, re.M)[1]
+        views = re.findall("<screen>.*?</screen>", request, re.S)
+
+        def filled(each):
+            view = views[each["screen"] - 1] if each.get("screen") else ""
+            lines = {key: number_of(view, each[key]) for key in _LINES if isinstance(each.get(key), str)}
+            if "columns" in each:
+                named = each["columns"].items()
+                lines["columns"] = [{"name": name, "line": number_of(view, text), "text": text} for name, text in named]
+            return each if each is END else {**each, **lines, "words": goal}
+
+        return {"why": "so", "cannot": cannot, "program": list(map(filled, instructions))}
+
+    return reply
+
+
+def phone_with(build, **state):
+    """A phone whose app in front shows `build(app)`. It is `phone.own`, with `state` as its attributes."""
+
+    class Only(Page):
+        name = "only"
+
+        def build(self):
+            return kit.scaffold(*build(self.app))
+
+    class Own(App):
+        package, label = "com.example.own", "Own"
+
+        def first_page(self):
+            return Only(self)
+
+        def set(self, **changes):
+            return lambda: vars(self).update(changes)
+
+    phone = Phone()
+    with phone._changing() as system:
+        phone.own = system.apps[Own.package] = Own(system)
+        vars(phone.own).update(scroll=Scroll(), **state)
+        system.launch(phone.own)
+    return phone
