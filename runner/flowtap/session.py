@@ -5,11 +5,8 @@ with Session.open(RunContext(load_project()), lock=Path("cart.lock")) as session
     attempt = session.finish()
 """
 
-import os
-import random
 import time
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from functools import partial
@@ -22,93 +19,22 @@ from msgspec.structs import replace
 from flowtap.device.connection import Address, Connection
 from flowtap.driver import Driver
 from flowtap.engine.blocks import Blocks, Runner
-from flowtap.engine.context import Review
-from flowtap.engine.late_secrets import WrittenFiles
 from flowtap.engine.opening import OpeningLaunch
 from flowtap.engine.secret_steps import redact_result
 from flowtap.engine.step_results import blank_result, failure_of, status_of, tested_nothing
 from flowtap.engine.step_runner import StepRunner
 from flowtap.errors import DeviceLost, FlowtapError, Interrupted
-from flowtap.expressions import Sources
 from flowtap.flow import model
 from flowtap.flow.model import Assert, Block, Call, Flow, Shell, Step, Task, nested
-from flowtap.flow.reader import variable_names
-from flowtap.llm import Models
 from flowtap.planning.reuse import Reuse
-from flowtap.project import PROJECT_FILE, Project, blank_flow, settings_for
-from flowtap.recording.store import RecordingStore
-from flowtap.redaction import KnownSecrets, Secrets
-from flowtap.report.files import Assets
-from flowtap.report.output import OutputFolder
+from flowtap.project import PROJECT_FILE, blank_flow, settings_for
 from flowtap.results import Attempt, Failure, Status, StepResult, TaskResult, status_of_steps, worst
+from flowtap.run_context import RunContext
 from flowtap.screen import Screen
-from flowtap.settings import Mode, Settings
-from flowtap.stop import Stop
-from flowtap.variables import Variables
+
+__all__ = ["RunContext", "Session"]
 
 Phase = Literal["setup", "teardown"]
-
-
-class RunContext:
-    """What all the sessions of one run share: the project, the models and their budget, and the known secrets."""
-
-    def __init__(
-        self,
-        project: Project,
-        stop: Stop | None = None,
-        *,
-        settings: Settings | None = None,
-        referenced: Collection[str] = (),
-        serials: Sequence[str] = (),
-        assets: Assets | None = None,
-        recordings: Callable[[Flow, Mode, int, Path | None], RecordingStore] = RecordingStore,
-        review: Review | None = None,
-        adjust: Callable[[Settings], Settings] = lambda settings: settings,
-    ) -> None:
-        """`referenced` names the variables of all the run's flows, whose secrets an app may still be showing.
-
-        `adjust` has the last word on each flow's settings.
-        """
-        self.project, self.stop, self.assets = project, stop or Stop(), assets
-        self.recordings, self.review, self.adjust = recordings, review, adjust
-        self.settings = adjust(settings or settings_for(project))
-        self.models = Models(self.settings)
-        self._referenced, self._serials = {*referenced, *project.secrecy}, serials
-        self._known = KnownSecrets()
-        self.seed = random.randrange(10**9) if self.settings.seed is None else self.settings.seed
-        self._attempts: Counter[str] = Counter()
-        self.written = WrittenFiles(self._known)
-
-    def keep_redacted(self, output: OutputFolder) -> None:
-        """Redact the folder's results as they come, and again whenever a secret is learnt."""
-        secrets = self.secrets()
-        output.redact = lambda flow: redact_result(flow, secrets)
-        self.written.add(output.redact_again)
-
-    def secrets(self, names: Collection[str] = ()) -> Secrets:
-        secrecy, environment = self.project.secrecy, self.project.environment
-        return Secrets(
-            declared={name for name, secret in secrecy.items() if secret},
-            public={name for name, secret in secrecy.items() if not secret},
-            known={name: environment[name] for name in sorted({*self._referenced, *names}) if name in environment},
-            shared=self._known,
-        )
-
-    def sources(self, flow: Flow, row: int, driver: Driver) -> Sources:
-        """The clock and seed of one attempt. A retry gets new values, since a sign-up cannot use an address twice."""
-        case = f"{os.path.relpath(flow.path, self.project.path.parent if self.project.path else None)} {row}"
-        self._attempts[case] += 1
-        seed = f"{self.seed} {case} {self._attempts[case]}"
-        return Sources(driver.now, driver.info().locale, lambda: seed)
-
-    def variables(self, flow: Flow, serial: str, row: int, sources: Sources | None = None) -> Variables:
-        secrets = self.secrets(variable_names(flow))
-        variables = Variables(self.project.environment, secrets=secrets, rows=flow.rows, sources=sources or Sources())
-        per_device = variables.fill(self.project.device_values(serial, self._serials or [serial]))
-        variables.given = {**variables.given, **{name: secrets.conceal(name, v) for name, v in per_device.items()}}
-        inputs = own_inputs(flow, row, variables)
-        variables.inputs = {name: secrets.conceal(name, value) for name, value in inputs.items()}
-        return variables
 
 
 class Session:
@@ -122,16 +48,22 @@ class Session:
         *,
         row: int = 0,
         lock: Path | None = None,
+        within: "Session | None" = None,
     ) -> None:
-        """Connect, if need be. Steps from outside `flow` are recorded in `lock`. Raises FlowError or DeviceError."""
+        """Connect, if need be. Steps from outside `flow` are recorded in `lock`. Raises FlowError or DeviceError.
+
+        A session `within` another starts from that one's page and results, as a case does from its file's beforeAll.
+        """
         self.project, self.stop = run.project, run.stop.fork()
         self._written, self._first_written = run.written, len(run.written)
         self.flow = flow = flow or blank_flow(run.project)
         settings = run.adjust(settings_for(run.project, flow, run.variables(flow, connection.serial, row)))
         self.recordings = run.recordings(flow, settings.mode, row, lock)
-        driver = connection.driver(settings.device)
+        driver = connection.driver(settings.device, afresh=within is None)
         # Only now is the device's date known, which a row or the context may use.
         self.variables = run.variables(flow, connection.serial, row, run.sources(flow, row, driver))
+        if within:
+            self.variables.results, self.variables.secrets = dict(within.variables.results), within.variables.secrets
         self.settings = settings = run.adjust(settings_for(run.project, flow, self.variables))
         self._seed = run.seed
         self.models = run.models.client(self.stop, driver.platform, settings)
@@ -227,7 +159,8 @@ class Session:
             tasks += self._tasks(flow.tasks, None, live=all(task.status == "passed" for task in tasks))
             self.stop.set_limit(self.settings.limits.flow_s)  # a flow that ran out of time still cleans up
             tasks += hook("tear-down", flow.teardown, "teardown")
-            if flow.path.name != PROJECT_FILE and tested_nothing(self._attempt):
+            is_hook = flow.path.name == PROJECT_FILE or (flow.whole and not flow.tasks)
+            if not is_hook and tested_nothing(self._attempt):
                 self._attempt.failure = Failure(blame="flow", message="no step of its tasks ran, so it tested nothing")
             return self.finish()
 
@@ -273,8 +206,7 @@ class Session:
 
     def _restore_device(self) -> FlowtapError | None:
         self._runner.close()  # the last screenshots show the state that the steps saw
-        is_hook = self.flow.path.name == PROJECT_FILE  # whose states last until the driver closes
-        return None if is_hook else self._runner.control.restore()
+        return None if self.custom.keeps_pending else self._runner.control.restore()  # a beforeAll's states last
 
     def _include_subflows(self, step: Step) -> None:
         for each in nested([step]):
@@ -294,7 +226,9 @@ class Session:
         """Run tasks in order, or with `live` false list their steps as skipped. Tear-down goes on whatever fails."""
         results = []
         for task in tasks:
-            result = TaskResult(name=task.name, line=task.at.line, steps=self._steps(phase, task.steps, live))
+            result = TaskResult(name=task.name, line=task.at.line, steps=self._steps("setup", task.setup, live))
+            result.steps += self._steps(phase, task.steps, live and result.status == "passed")
+            result.steps += self._steps("teardown", task.teardown, live)
             results.append(result)
             live = live and (result.status == "passed" or task.continue_on_error)
         return results
@@ -364,11 +298,6 @@ class Session:
 
 def _ignore(result: StepResult) -> None:
     pass
-
-
-def own_inputs(flow: Flow, row: int, variables: Variables) -> dict[str, Any]:
-    """The row's values, and the defaults of a sub-flow that is run by itself."""
-    return variables.fill({**(flow.inputs or {}), **(flow.rows[row - 1] if row else {})})
 
 
 def _midscene_verdict(step: Assert, result: StepResult) -> dict[str, Any]:

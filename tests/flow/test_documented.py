@@ -16,7 +16,7 @@ from flowtap.project import PROJECT_FILE, load_flow, parse_steps, settings_for
 ROOT = Path(__file__).parents[2]
 SCHEMAS = {
     name: json.loads((ROOT / "schemas" / name).read_bytes())
-    for name in ("flow.schema.json", "project.schema.json", "batch.schema.json")
+    for name in ("flow.schema.json", "project.schema.json", "batch.schema.json", "cases.schema.json")
 }
 REGISTRY = Registry().with_resources((name, DRAFT7.create_resource(each)) for name, each in SCHEMAS.items())
 BLOCK = re.compile(r"^```ya?ml\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -69,8 +69,8 @@ def test_the_yaml_on_a_page_loads(folder, page):
             path.write_text(block, "utf-8")
             settings_for(folder.project())
             assert editor_errors("project.schema.json", data) == []
-        elif isinstance(data, dict) and "tasks" in data:
+        elif isinstance(data, dict) and ("tasks" in data or "cases" in data):
             assert load_flow(path, folder.project(), content=block.encode()).warnings == ()
-            assert editor_errors("flow.schema.json", data) == []
+            assert editor_errors("flow.schema.json" if "tasks" in data else "cases.schema.json", data) == []
         elif isinstance(data, list) and any(key in step_kinds() for key in data[0]):
             assert parse_steps(block, path)

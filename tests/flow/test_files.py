@@ -36,7 +36,6 @@ def test_a_file_reads_alike_however_it_was_saved(folder, encoding, newline):
         ("tasks:\n", '1:1: the flow needs "tasks"'),
         ("tasks:\n  - name: x", '2:5: a task needs "flow"'),
         ("ios:\ntasks: []", '1:1: "ios" makes this a flow for iOS'),
-        ("cases: []", '1:1: this is the "cases" format'),
         ("files: [a.yaml]", "1:1: this is a batch file"),
         ("tasks: []\n---\ntasks: []", "3:1: a second YAML document"),
         ("tasks: *none", "1:8: the alias *none has no complete anchor"),

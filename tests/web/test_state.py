@@ -31,3 +31,19 @@ def test_states_reach_the_page_and_are_put_back(web):
     assert attempt.output["seen"] == [[800, 1440, True, False, "de-DE", "24px", 48.1, "b=2"]]
     assert web.site.headers[-1]["Accept-Language"].startswith("de-DE")
     assert web.driver.evaluate("report().then(() => seen[1])") == [1440, 800, False, True, "en-US", "16px", None, "b=2"]
+
+
+def test_cases_share_the_page_that_their_before_all_prepared(web, cli):
+    web.site.pages = {"/app/": "<p>Start</p>", "/app/next": PAGE}
+    cases = """
+    beforeAll:
+      - setViewportSize: {width: 700, height: 500}
+      - gotoUrl: next
+    cases:
+      - {name: first, steps: [javascript: {script: window.kept = 41}]}
+      - name: second
+        steps: [javascript: "tell([kept + 1, innerWidth])", gotoUrl: {url: ./}, aiAssert: '"Start" shows']
+    """
+    cli.write("a.yaml", cases)
+    ran = cli(f"run a.yaml --web.url {web.site.url}/app/")
+    assert (ran.code, web.told) == (0, [[42, 700]]), ran.output

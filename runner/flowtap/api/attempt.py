@@ -40,6 +40,7 @@ class AgentAttempt:
             if not test.opens and PLATFORMS[flow.platform].must_open:
                 flow = replace(flow, setup=flow.setup[1:])
             self._worker = host.worker_for(Address.of(settings_for(project, flow).device))
+            self._worker.leave_file()
             with host.using(project, **({} if test.page is None else {"page": test.page})):
                 self._session = session = Session(host.run, self._worker.connection, flow)
         except FlowtapError as error:

@@ -32,10 +32,10 @@ class FlowCollection:
             raise pytest.UsageError(printable(str(error), keep="\n")) from None
         self._all_valid = True
         config.addinivalue_line("markers", "xdist_group(name): tests that share a worker")
-        # xdist keeps a group on one worker only under this way of dealing tests.
+        # xdist keeps a group, or a file of cases, on one worker only under this way of dealing tests.
         if self._worker_input:
             config.option.loadgroup = config.option.loadgroup or self._worker_input.get("flowtap_groups", False)
-        elif self.suite.project.groups and getattr(config.option, "dist", "no") == "load":
+        elif getattr(config.option, "dist", "no") == "load":
             config.option.dist = "loadgroup"
 
     def cases_in(self, path: Path, *, named: bool) -> list[Case]:
@@ -101,8 +101,8 @@ class FlowTest(pytest.Function):
                 if not any(re.split("[:(]", line)[0].strip() == tag for line in self.config.getini("markers")):
                     self.config.addinivalue_line("markers", f"{tag}: a tag of flowtap's flows")
                 self.add_marker(tag)
-        if case.group:
-            self.add_marker(pytest.mark.xdist_group(case.group))
+        if together := case.group or case.naming:
+            self.add_marker(pytest.mark.xdist_group(together))
         self._ran: FlowResult | None = None
 
     def setup(self) -> None:

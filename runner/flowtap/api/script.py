@@ -20,8 +20,9 @@ from flowtap.flow.schema import step_kinds, step_schema
 from flowtap.project import load_flow, parse_steps
 from flowtap.report.console import failure_lines
 from flowtap.results import Failure, Status, StepResult
+from flowtap.run_context import own_inputs
 from flowtap.screen import Screen
-from flowtap.session import Session, own_inputs
+from flowtap.session import Session
 from flowtap.variables import escaped, map_texts, placeholders, texts_in
 
 __tracebackhide__ = True

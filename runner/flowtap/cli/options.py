@@ -22,7 +22,9 @@ DEFAULT_OUT = Path("flowtap-out")
 _SECTIONS = (*SECTIONS, "agent", "limits", "ui_state")
 _OTHER_PLATFORMS = ("ios",)
 _DEVICE_FLAGS = [f"{key}.{each.options['serial']}".lower() for key, each in PLATFORMS.items() if not each.pool]
+platform_option = click.option("--platform", type=click.Choice(PLATFORMS), help="The platform of files that name none.")
 _OPTIONS = (
+    platform_option,
     click.option(
         "--device",
         "devices",
@@ -140,6 +142,8 @@ def shared_options(function: Callable[..., None]) -> Callable[..., None]:
             raise click.BadParameter("the serial is empty", param_hint="--device")
         if (calls := given.pop("max_model_calls")) is not None:
             options["limits.modelCalls"] = str(calls)
+        if platform := given.pop("platform"):
+            options["platform"] = platform
         flags = Flags(
             model=given.pop("model"),
             base_url=given.pop("base_url"),

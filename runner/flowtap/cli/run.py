@@ -36,6 +36,7 @@ def _tags(_context: click.Context, _option: click.Parameter, given: tuple[str, .
 @click.option("--exclude-tag", "excluded", multiple=True, callback=_tags, metavar="A,B", help="Tags to leave out.")
 @click.option("--last-failed", is_flag=True, help="Only flows that did not pass in the output folder's last run.")
 @click.option("--row", type=click.IntRange(1), metavar="N", help="Only this row of a flow's table.")
+@click.option("--case", "titles", multiple=True, metavar="NAME", help="Only the case of this name. May be repeated.")
 @click.option("--shard", callback=_shard, metavar="I/N", help="Run part I of N.")
 @click.option("--retry", type=click.IntRange(0), metavar="N", help="Further attempts for a flow that does not pass.")
 @click.option("--fail-fast/--continue-on-error", default=None, help="Stop after a failed flow, or go on (default).")
@@ -61,6 +62,7 @@ def command(
     excluded: list[str],
     last_failed: bool,
     row: int | None,
+    titles: tuple[str, ...],
     shard: tuple[int, int] | None,
     retry: int | None,
     fail_fast: bool | None,
@@ -100,7 +102,7 @@ def command(
     project = choices.project([base / (paths or setup)[0]], batch)
     suite = checked_suite(project, paths, base, batch, setup)
     ids = failed_last_time(out) if last_failed else None
-    selection = Selection(tags=tags, excluded_tags=excluded, ids=ids, row=row, shard=shard)
+    selection = Selection(tags=tags, excluded_tags=excluded, ids=ids, row=row, titles=titles, shard=shard)
     chains = select(suite, selection)
     origin = shard and new_origin(shard, digest_of(suite, selection), out, project.environment)
     arguments = choices.as_arguments()

@@ -130,7 +130,7 @@ def blank_run(suite: Suite) -> RunResult:
 def blank_result(suite: Suite, arguments: str, case: Case, out: Path) -> FlowResult:
     """A case's result before it has run, with the command that runs it as here and leaves `out` alone."""
     words = [relative(path) for path in (*suite.group_before(case), case.path)]
-    words += ["--row", str(case.row)] if case.row else []
+    words += ["--row", str(case.row)] if case.row else ["--case", case.title] if case.number else []
     for path in dict.fromkeys(each.path for each in takewhile(lambda each: each.path != case.path, suite.setup)):
         words += ["--setup", relative(path)]
     elsewhere = next(folder for folder in _RERUN_FOLDERS if folder.resolve() != out.resolve())

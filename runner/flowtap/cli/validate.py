@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from flowtap.cli import echo
-from flowtap.cli.options import Choices
+from flowtap.cli.options import Choices, platform_option
 from flowtap.flow.model import Flow
 from flowtap.formatting import counted
 from flowtap.project import Project
@@ -18,9 +18,10 @@ from flowtap.suite.validation import Validation
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--locks", is_flag=True, help="Also list the steps that would not replay, and exit 3 if there are any.")
 @click.option("--judge", is_flag=True, help="With --locks, accept the steps that `run --judge` would answer.")
-def command(paths: tuple[str, ...], locks: bool, judge: bool) -> None:
+@platform_option
+def command(paths: tuple[str, ...], locks: bool, judge: bool, platform: str | None) -> None:
     """Check flow files, with no device, key or variable values."""
-    project = Choices().project(paths)
+    project = Choices().with_options({"platform": platform}).project(paths)
     validation = Validation(project, needs_values=False)
     files = dict.fromkeys(found.path for found in validation.files(paths, Path()))
     flows = filter(None, map(validation.flow, files))

@@ -69,8 +69,10 @@ class Connection:
                 return True
         return False
 
-    def driver(self, settings: DeviceSettings) -> Driver:
+    def driver(self, settings: DeviceSettings, *, afresh: bool = True) -> Driver:
         """The device's driver, ready for a flow. It connects again only after `drop`, or if the platform must."""
+        if self._open and not afresh:
+            return self._open[1]
         settings, custom = self.address.applied(settings), self.address.driver
         platform, opened = PLATFORMS[settings.platform], self._open
         if opened and (

@@ -11,7 +11,7 @@ def flattened(steps: Iterable[Step]) -> Iterator[Step]:
     """The steps, with those of each sub-flow and block in its place. A `while` is followed by itself, as its end."""
     for step in steps:
         if isinstance(step, Call):
-            yield from flattened(inner for task in step.flow.tasks for inner in task.steps)
+            yield from flattened(inner for task in step.flow.tasks for inner in task.with_hooks)
         elif isinstance(step, When | Repeat):
             yield from flattened([*filter(None, [step.condition]), *step.steps])
             yield from [step] if isinstance(step, Repeat) and step.condition else ()
@@ -21,7 +21,7 @@ def flattened(steps: Iterable[Step]) -> Iterator[Step]:
 
 def steps_after(step: Step, flow: Flow) -> list[Step]:
     """The step that follows this one, pauses aside, in each place where the flow runs it."""
-    everything = flattened([*flow.setup, *(each for task in flow.tasks for each in task.steps), *flow.teardown])
+    everything = flattened([*flow.setup, *(each for task in flow.tasks for each in task.with_hooks), *flow.teardown])
     active = (each for each in everything if not isinstance(each, Sleep | Note))
     return [following for each, following in pairwise(active) if each is step]
 

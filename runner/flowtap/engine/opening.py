@@ -41,7 +41,7 @@ class OpeningLaunch:
         self._runner, self._device, self._recordings = runner, device, recordings
         self._variables, self._stop = variables, stop
         self._setup = list(flattened(flow.setup))
-        self._ahead = [*self._setup, *flattened(step for task in flow.tasks for step in task.steps)]
+        self._ahead = [*self._setup, *flattened(step for task in flow.tasks for step in task.with_hooks)]
         self._has_begun = False
         self._used: set[str] = set()  # apps whose screen is the flow's own doing
         self._resumed: tuple[Step, str] | None = None  # the opening launch and its package, until the first step

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from flowtap.device.registry import PLATFORMS, SECTIONS, platform_of
 from flowtap.flow.arguments import Arguments, Unusable
+from flowtap.flow.case_nodes import CaseNodes
 from flowtap.flow.document import MAESTRO, YamlNode, read_document
 from flowtap.flow.model import Call, Flow, Problem, Step, Task, nested
 from flowtap.flow.options import options_in, without
@@ -26,6 +27,7 @@ _MIDSCENE_PLATFORMS = {
     "computer": "a desktop",
     "interface": "a custom interface",
 }
+_Body = tuple[tuple[Step, ...], tuple[Task, ...], tuple[Step, ...]]  # set-up, tasks and tear-down
 
 
 @dataclass(frozen=True)
@@ -51,10 +53,7 @@ class FlowFiles:
         reader.defined.update(inputs or (), *rows[:1])
         self._open.append(Path(os.path.realpath(reader.document.path)))
         try:
-            setup = self.steps(reader, parts.get("setup"))
-            listed = parts["tasks"].items if "tasks" in parts else []
-            tasks = tuple(self._task(reader, node, number) for number, node in enumerate(listed, 1))
-            teardown = self.steps(reader, parts.get("teardown"))
+            setup, tasks, teardown = (self._cases if has_cases(root) else self._tasks)(reader, parts)
         finally:
             self._open.pop()
         flow = Flow(
@@ -63,12 +62,13 @@ class FlowFiles:
             tasks=tasks,
             setup=setup,
             teardown=teardown,
-            tags=tuple(tag.text for tag in parts["tags"].listed()) if "tags" in parts else (),
+            tags=_tags(root),
             rows=rows,
             rows_file=rows_file,
             inputs=inputs,
             options=options_in(root),
             own_names=frozenset(reader.defined),
+            has_cases=has_cases(root),
         )
         return flow, root
 
@@ -77,6 +77,31 @@ class FlowFiles:
         steps = read_steps(reader, listed, self._call)
         reader.step_count += len(list(nested(steps)))
         return steps
+
+    def _tasks(self, reader: FileReader, parts: Mapping[str, YamlNode]) -> _Body:
+        setup = self.steps(reader, parts.get("setup"))
+        listed = parts["tasks"].items if "tasks" in parts else []
+        tasks = tuple(self._task(reader, node, number) for number, node in enumerate(listed, 1))
+        return setup, tasks, self.steps(reader, parts.get("teardown"))
+
+    def _cases(self, reader: FileReader, parts: Mapping[str, YamlNode]) -> _Body:
+        """A case can be run alone, so it knows the results of the hooks before it, and none of another case's."""
+        reader.translated = CaseNodes(reader).translated
+        before_all = self.steps(reader, parts.get("beforeAll"))
+        for_the_file = set(reader.defined)
+        before_each = self.steps(reader, parts.get("beforeEach"))
+        for_each, cases = set(reader.defined), []
+        for node in parts["cases"].items if "cases" in parts else ():
+            name = node.entries.get("name", node)
+            if "name" in node.entries and name.is_blank:
+                reader.error(name.at, "a case needs a name")
+            steps = self.steps(reader, node.entries.get("steps"))
+            cases.append(Task(at=node.at, name=name.text, steps=steps, tags=_tags(node), continue_on_error=True))
+            reader.defined = set(for_each)
+        after_each = self.steps(reader, parts.get("afterEach"))
+        reader.defined = for_the_file
+        tasks = tuple(replace(case, setup=before_each, teardown=after_each) for case in cases)
+        return before_all, tasks, self.steps(reader, parts.get("afterAll"))
 
     def _task(self, reader: FileReader, node: YamlNode, number: int) -> Task:
         name, continues = node.entries.get("name"), node.entries.get("continueOnError")
@@ -136,12 +161,21 @@ class FlowFiles:
     def _read_subflow(self, path: Path, platform: str) -> _Subflow:
         reader = FileReader(read_document(path), self.values, platform)
         flow, root = self.flow(reader)
-        for key in root.entries.keys() & {"setup", "teardown", "rows"}:
+        for key in root.entries.keys() & {"setup", "teardown", "rows", *(["cases"] if flow.has_cases else [])}:
             reader.error(root.keys[key], f"a flow that is called with runFlow cannot have {key}")
         if opening := flow.options.get(name := reader.platform.opening):
             reader.warn(opening.at, f"the {name} option has no effect through runFlow; make it a step")
         flow = replace(flow, references=tuple(reader.references), warnings=reader.finish())
         return _Subflow(flow, reader.step_count)
+
+
+def has_cases(root: YamlNode) -> bool:
+    """Whether a file is in Midscene's `cases` format."""
+    return "cases" in root.keys and "tasks" not in root.keys
+
+
+def _tags(owner: YamlNode) -> tuple[str, ...]:
+    return tuple(tag.text for tag in owner.entries["tags"].listed()) if "tags" in owner.entries else ()
 
 
 def _inputs(reader: FileReader, declared: YamlNode) -> dict[str, str | None]:
@@ -153,6 +187,8 @@ def checked_outline(reader: FileReader, root: YamlNode) -> YamlNode:
     """Check everything but the steps. A file that is not a flow at all gets one message that says so."""
     if problem := _why_no_flow(reader.document.root):
         raise InvalidFile([*reader.problems, problem])
+    if has_cases(root):
+        return reader.checked(root, schema("cases.schema.json#"), "the file")[0]
     return reader.checked(root, schema("flow.schema.json#"), "the flow", lenient=True)[0]
 
 
@@ -172,18 +208,14 @@ def _why_no_flow(root: YamlNode) -> Problem | None:
             )
     if len(named := [key for key in root.keys if key in SECTIONS]) > 1:
         return Problem(root.keys[named[1]], f"a flow is for one platform, and this has {quoted(named[0])} as well")
-    if "tasks" in root.keys:
+    if "tasks" in root.keys or "cases" in root.keys:
         return None
     for key, node in root.entries.items():
         if "tasks" in node.keys:
             return Problem(node.keys["tasks"], f'"tasks" is indented under {quoted(key)}; move it to the top level')
-    if "cases" in root.keys:
-        return Problem(
-            root.keys["cases"], 'this is the "cases" format of midscene-test; flowtap runs the "tasks" format'
-        )
     if "files" in root.keys:
         return Problem(root.keys["files"], "this is a batch file, not a flow; give it with --config")
     for key, at in root.keys.items():
-        if hint := near_match(key, ["tasks"]):
+        if hint := near_match(key, ["tasks", "cases"]):
             return Problem(at, f"unknown key {quoted(key)}{hint}")
     return Problem(root.at, 'the flow needs "tasks"')

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -215,6 +215,13 @@ class Task:
     name: str
     steps: tuple[Step, ...]
     continue_on_error: bool = False
+    tags: tuple[str, ...] = ()  # this and the following are a case's
+    setup: tuple[Step, ...] = ()
+    teardown: tuple[Step, ...] = ()
+
+    @property
+    def with_hooks(self) -> tuple[Step, ...]:
+        return *self.setup, *self.steps, *self.teardown
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -242,6 +249,20 @@ class Flow:
     own_names: frozenset[str] = frozenset()  # of its inputs, columns and named results
     references: tuple[Reference, ...] = ()
     warnings: tuple[Problem, ...] = ()
+    has_cases: bool = False  # each task is a result of its own, and the set-up and tear-down run once around them all
+    whole: "Flow | None" = None  # the file of cases that this is a part of
+
+    def case(self, number: int) -> "Flow":
+        """One case as a flow, counted from 1."""
+        task = self.tasks[number - 1]
+        return self.part(task.setup, (replace(task, setup=(), teardown=()),), task.teardown)
+
+    def part(self, setup: tuple[Step, ...], tasks: tuple[Task, ...], teardown: tuple[Step, ...]) -> "Flow":
+        return replace(self, setup=setup, tasks=tasks, teardown=teardown, has_cases=False, whole=self)
+
+    @property
+    def case_name(self) -> str:
+        return self.tasks[0].name if self.whole and self.tasks else ""
 
 
 def nested(steps: Iterable[Step]) -> Iterator[Step]:
@@ -255,12 +276,12 @@ def nested(steps: Iterable[Step]) -> Iterator[Step]:
 
 def all_steps(flow: Flow) -> list[Step]:
     """Every step that the flow itself holds, at any depth."""
-    return list(nested([*flow.setup, *(step for task in flow.tasks for step in task.steps), *flow.teardown]))
+    return list(nested([*flow.setup, *(step for task in flow.tasks for step in task.with_hooks), *flow.teardown]))
 
 
 def steps_with_subflows(flow: Flow) -> Iterator[Step]:
-    """Every step that running the flow can reach. A sub-flow is visited once, however often it is called."""
-    pending, seen = [flow], {id(flow)}
+    """Every step of the flow's file, and of those that it calls. Each sub-flow is visited once."""
+    pending, seen = [flow.whole or flow], set()
     while pending:
         for step in all_steps(pending.pop()):
             yield step
@@ -271,4 +292,6 @@ def steps_with_subflows(flow: Flow) -> Iterator[Step]:
 
 def repeated_steps(flow: Flow) -> list[Step]:
     """The flow's steps that run many times, each time perhaps from another screen."""
-    return list(nested(step for step in all_steps(flow) if isinstance(step, Repeat)))
+    flow = flow.whole or flow
+    around_cases = (step for task in flow.tasks[:1] for step in (*task.setup, *task.teardown))
+    return list(nested([*around_cases, *(step for step in all_steps(flow) if isinstance(step, Repeat))]))

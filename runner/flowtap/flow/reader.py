@@ -30,6 +30,8 @@ class FileReader:
         self.references: dict[Reference, None] = {}
         self.defined: set[str] = set()  # the inputs, the columns, and the results of the steps read so far
         self.step_count = 0
+        # For another format: each item of a list as steps of this one, with fields that they all have.
+        self.translated: Callable[[YamlNode], tuple[list[YamlNode], dict[str, Any]]] = lambda node: ([node], {})
         self.custom_steps = CustomSteps()
         self._variables = Variables(values)
 

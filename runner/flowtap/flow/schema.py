@@ -27,6 +27,7 @@ _KINDS = {
     "array": "a list",
     "object": "a mapping",
 }
+_ITEMS = {"tasks": "a task", "cases": "a case"}
 _BOUNDS = {
     "minimum": "must be at least {}",
     "exclusiveMinimum": "must be above {}",
@@ -86,7 +87,7 @@ def violations(root: YamlNode, against: Schema, subject: str, *, lenient: bool) 
         node, name = root, subject
         for key in error.path:
             if isinstance(key, int):
-                node, name = node.items[key], "a task" if name == "tasks" else f"an item of {name}"
+                node, name = node.items[key], _ITEMS.get(name, f"an item of {name}")
             else:
                 node, name = node.entries[key], key
         name = name if name.isprintable() else quoted(name)

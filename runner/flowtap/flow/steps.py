@@ -34,7 +34,9 @@ def read_steps(reader: FileReader, listed: YamlNode | None, call: Callable[[Argu
     steps: list[Step] = []
     for node in listed.items if listed else ():
         try:
-            steps += _read_step(reader, node, call)
+            nodes, fields = reader.translated(node)
+            read = [step for each in nodes for step in _read_step(reader, each, call)]
+            steps += [replace(step, **fields) for step in read] if fields else read
         except Unusable:
             continue
     return tuple(steps)

@@ -2,7 +2,6 @@
 
 import os
 import re
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ import yaml
 from flowtap.actions import Launch
 from flowtap.device.registry import PLATFORMS, SECTIONS, platform_of
 from flowtap.flow.document import Document, YamlNode, read_document
-from flowtap.flow.files import FlowFiles
+from flowtap.flow.files import FlowFiles, has_cases
 from flowtap.flow.model import Call, Do, Flow, Handler, Position, Step
 from flowtap.flow.options import Options, merged
 from flowtap.flow.problems import InvalidFile, near_match, quoted
@@ -27,12 +26,17 @@ def load_flow(path: Path | str, project: Project | None = None, *, content: byte
     sections = document.root.entries
     try:
         return _load(document, project, platform_of([*sections, project.platform]).section)
-    except InvalidFile:
+    except InvalidFile as invalid:
         # A sub-flow runs on its caller's platform, so by itself it is sound if any platform can do it.
-        for platform in PLATFORMS if "inputs" in sections and SECTIONS.keys().isdisjoint(sections) else ():
-            with suppress(InvalidFile):
+        # Cases name no platform, so theirs is the one that has their nodes, unless the project has chosen.
+        is_open = "inputs" in sections or (has_cases(document.root) and not project.names_platform)
+        refusals = [invalid]
+        for platform in PLATFORMS if is_open and SECTIONS.keys().isdisjoint(sections) else ():
+            try:
                 return _load(document, project, platform)
-        raise
+            except InvalidFile as other:
+                refusals.append(other)
+        raise min(refusals, key=lambda refusal: len(refusal.problems)) from None
 
 
 def _load(document: Document, project: Project, platform: str) -> Flow:
@@ -42,7 +46,7 @@ def _load(document: Document, project: Project, platform: str) -> Flow:
     flow, root = project.files.flow(reader, overridden)
     handlers = _handlers(reader, project, root.entries.get("handlers"))
     if not reader.problems and not any(task.steps for task in flow.tasks):
-        reader.warn(root.keys["tasks"], "the flow has no steps, so it tests nothing")
+        reader.warn(root.keys.get("tasks", root.at), "the flow has no steps, so it tests nothing")
 
     reader.defined = set(flow.rows[0] if flow.rows else ())  # no result exists yet when these are read
     options = merged(project.options, flow.options, project.overrides)
@@ -56,16 +60,18 @@ def _load(document: Document, project: Project, platform: str) -> Flow:
         _suited(hook, reader, project)
     for hook in (before, after):
         reader.note_references(hook.references if hook else ())
-    _check_options(reader, options, is_subflow=flow.inputs is not None)
-    setup, opening = (*_called(before), *flow.setup), _opening(flow, options)
-    return replace(
-        flow,
-        setup=(*opening, *setup) if reader.platform.must_open else (*setup, *opening),
-        teardown=(*flow.teardown, *_called(after)),
-        handlers=handlers,
-        references=tuple(reader.references),
-        warnings=reader.finish(),
-    )
+    _check_options(reader, options, may_open_nothing=flow.inputs is not None or flow.has_cases)
+    flow = _surrounded(flow, _called(before), _opening(flow, options), _called(after))
+    return replace(flow, handlers=handlers, references=tuple(reader.references), warnings=reader.finish())
+
+
+def _surrounded(flow: Flow, before: tuple[Step, ...], opening: tuple[Step, ...], after: tuple[Step, ...]) -> Flow:
+    """The flow with the project's hooks and its opening step. Each case gets them too, but a page opens only once."""
+    first, last = (opening, ()) if PLATFORMS[flow.platform].must_open else ((), opening)
+    if not flow.has_cases:
+        return replace(flow, setup=(*first, *before, *flow.setup, *last), teardown=(*flow.teardown, *after))
+    cases = (replace(c, setup=(*before, *last, *c.setup), teardown=(*c.teardown, *after)) for c in flow.tasks)
+    return replace(flow, setup=(*(opening if flow.setup else first), *flow.setup), tasks=tuple(cases))
 
 
 def hook_flow(hook: Flow, project: Project, platform: str) -> Flow | None:
@@ -144,13 +150,13 @@ def _suited(hook: Flow | None, reader: FileReader, project: Project) -> Flow | N
     return None
 
 
-def _check_options(reader: FileReader, options: Options, *, is_subflow: bool) -> None:
+def _check_options(reader: FileReader, options: Options, *, may_open_nothing: bool) -> None:
     platform, root = reader.platform, reader.document.root
     conflicts = platform.conflicts({name: node.value for name, node in options.items()})
     for name, reason in conflicts.items():
         reader.error(options[name].at, reason)
     is_missing = platform.opening not in options or options[platform.opening].is_blank
-    if platform.must_open and is_missing and not (is_subflow or conflicts):
+    if platform.must_open and is_missing and not (may_open_nothing or conflicts):
         at = next((at for key, at in root.keys.items() if key in SECTIONS), root.at)
         reader.error(at, f"a {platform.name} flow needs {quoted(platform.opening)}")
 

@@ -94,6 +94,7 @@ class Flags:
 class Project:
     path: Path | None = None
     platform: str = platform_of().section  # of the flows that name none
+    names_platform: bool = False  # or else that is only the default
     platforms: frozenset[str] = frozenset()  # those that the project file has sections for
     flags: Flags = field(default_factory=Flags)
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)  # with `.env` and the file's values
@@ -164,7 +165,11 @@ def load_project(
     parts = root.entries
     own = options_in(root) | {name: parts[name] for name in _TOP_LEVEL_OPTIONS if name in parts}
     flagged = [name.partition(".")[0] for name in flags.options]
-    platform = _default_platform([flagged, batch.sections if batch else (), parts], merged(own, overrides))
+    chosen = [str(each["platform"].value) for each in (overrides, parts) if "platform" in each]
+    layers = [flagged, batch.sections if batch else ()]
+    if "platform" in overrides or not (platform := _default_platform(layers, merged(own, overrides))):
+        platform = next(iter(chosen), "") or _default_platform([parts], merged(own, overrides))
+    names_platform, platform = bool(platform), platform or platform_of().section
     hooks = {name: _hook(reader, files, root, name, platform) for name in ("beforeAll", "afterAll", "beforeEach")}
     setup_results = frozenset(reader.defined)
     hooks["afterEach"] = _hook(reader, files, root, "afterEach", platform, setup_results)
@@ -173,6 +178,7 @@ def load_project(
     return Project(
         path=path,
         platform=platform,
+        names_platform=names_platform,
         platforms=frozenset(SECTIONS[key].section for key in document.root.entries if key in SECTIONS),
         flags=flags,
         environment=environment,
@@ -223,13 +229,13 @@ def _declared_values(declared: Mapping[str, YamlNode]) -> dict[str, str]:
 
 
 def _default_platform(layers: Iterable[Iterable[str]], options: Options) -> str:
-    """The platform that the strongest layer of settings has a section for, and all that it needs."""
+    """The platform that the strongest layer of settings has a section for, and all that it needs. Else empty."""
     for sections in layers:
         named = {SECTIONS[key] for key in sections if key in SECTIONS}
         for platform in PLATFORMS.values():
             if platform in named and (platform.opening in options or not platform.must_open):
                 return platform.section
-    return platform_of().section
+    return ""
 
 
 def _hook(

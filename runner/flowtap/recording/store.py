@@ -202,7 +202,7 @@ class RecordingStore:
         """The flow's name, and a digest of the inputs as it writes them. Their values may be secret."""
         inputs = [sorted(call.inputs.items()) for call in self.calls if call.inputs]
         digest = hashlib.sha256(ascii(inputs).encode()).hexdigest()[:6] if inputs else ""
-        return f"{self._flow.path.name} {digest}".strip()
+        return " ".join(filter(None, [self._flow.path.name, self._flow.case_name, digest]))
 
     def _read(self, path: Path | None) -> tuple[Entry, ...]:
         try:

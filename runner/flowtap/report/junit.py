@@ -51,7 +51,7 @@ def _flow_suite(flow: FlowResult) -> Element:
         _add(properties, "property", name=name, value=value)
     names: Counter[str] = Counter()
     for task in attempt.tasks:
-        is_hook = any(step.phase for step in task.steps)
+        is_hook = bool(task.steps) and all(step.phase for step in task.steps)
         if not is_hook or task.status not in ("passed", "skipped"):
             names[task.name] += 1  # CI servers fold cases of one name into one
             _task_case(suite, flow, task, task.name if names[task.name] == 1 else f"{task.name} ({names[task.name]})")

@@ -16,7 +16,7 @@ from flowtap.flow.model import Flow
 from flowtap.flow.reader import variable_names
 from flowtap.project import Project, load_flow, output_path, settings_for
 from flowtap.recording.store import RecordingStore, steps_by_file
-from flowtap.session import own_inputs
+from flowtap.run_context import own_inputs
 from flowtap.settings import Settings
 from flowtap.suite.validation import FoundFile, Validation
 from flowtap.variables import Variables
@@ -26,7 +26,7 @@ _FLOWS_KEPT = 16
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """One flow, or one row of its table."""
+    """One flow, one row of its table, or one case of a file that has several."""
 
     id: str
     name: str
@@ -37,6 +37,9 @@ class Case:
     address: Address  # the device that its own options ask for
     output: Path | None
     named: bool = False  # by its own path, and not through a folder or a glob
+    number: int = 0  # in a file of cases, from 1
+    title: str = ""  # the name that it has there
+    naming: str = ""  # the same for all the cases of one naming of that file, which run together
 
 
 class Suite:
@@ -70,7 +73,8 @@ class Suite:
 
     def flow(self, case: Case) -> Flow:
         with self._loading:
-            return self._load(case.path)
+            flow = self._load(case.path)
+        return flow.case(case.number) if case.number else flow
 
     def group_before(self, case: Case) -> Sequence[Path]:
         """The flows that this one depends on."""
@@ -93,7 +97,8 @@ class Suite:
             self.runs_alone |= platform.runs_alone(settings.device)
             suffix = (f" [row {row}]" if row else "") + again
             address, output = Address.of(settings.device), output_path(self.project, flow, variables)
-            yield Case(file + suffix, flow.path.stem + suffix, flow.path, row, flow.tags, group, address, output)
+            case = Case(file + suffix, flow.path.stem + suffix, flow.path, row, flow.tags, group, address, output)
+            yield from _cases_in(flow, case) if flow.has_cases else [case]
         self._admit(flow)
 
     def _variables(self, flow: Flow, row: int) -> Variables:
@@ -108,7 +113,16 @@ class Suite:
         RecordingStore(flow, self.settings.mode)  # raises for a damaged lock file
 
 
-Chain = tuple[Case, ...]  # cases that run in order on one device: a group, or a single case
+def _cases_in(flow: Flow, file: Case) -> Iterator[Case]:
+    seen: Counter[str] = Counter()
+    for number, task in enumerate(flow.tasks, 1):
+        seen[task.name] += 1
+        title = task.name if seen[task.name] == 1 else f"{task.name} ({seen[task.name]})"
+        own = replace(file, number=number, title=title, naming=file.id, tags=(*file.tags, *task.tags))
+        yield replace(own, id=f"{file.id} [{title}]", name=f"{file.name} [{title}]")
+
+
+Chain = tuple[Case, ...]  # cases that run in order on one device: a group, a file of cases, or a single one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,12 +131,14 @@ class Selection:
     excluded_tags: Collection[str] = ()
     ids: Collection[str] | None = None
     row: int | None = None
+    titles: Collection[str] = ()  # of cases
     shard: tuple[int, int] | None = None
 
     def wants(self, case: Case) -> bool:
         tagged = not self.tags or any(tag in self.tags for tag in case.tags)
         excluded = any(tag in self.excluded_tags for tag in case.tags)
-        return tagged and not excluded and (self.ids is None or case.id in self.ids) and self.row in (None, case.row)
+        named = (self.ids is None or case.id in self.ids) and (not self.titles or case.title in self.titles)
+        return tagged and not excluded and named and self.row in (None, case.row)
 
 
 def select(suite: Suite, selection: Selection) -> list[Chain]:
@@ -136,9 +152,9 @@ def select(suite: Suite, selection: Selection) -> list[Chain]:
             chains.append(tuple(kept))
     if not chains:
         raise FlowError(_why_nothing(suite.cases, selection))
-    if selection.ids is not None or selection.row:  # what is run again needs its set-up again
+    if selection.ids is not None or selection.row or selection.titles:  # what is run again needs its set-up again
         chosen = {case for chain in chains for case in chain}
-        chains = [(case,) for case in suite.setup if case not in chosen] + chains
+        chains = chains_of(suite, [case for case in suite.setup if case not in chosen]) + chains
     return _shard(chains, *selection.shard) if selection.shard else chains
 
 
@@ -157,7 +173,8 @@ def chains_of(suite: Suite, cases: Sequence[Case]) -> list[Chain]:
     for place, case in enumerate(cases):
         key: str | Case = case.group or case
         if case.group is None or case.group in last_of:
-            if opener is None or place > until or case.address != opener.address:
+            is_same_file = bool(case.naming) and place > 0 and cases[place - 1].naming == case.naming
+            if opener is None or (place > until and not is_same_file) or case.address != opener.address:
                 opener = case
             key, until = opener, max(until, last_of.get(case.group or "", -1))
         chains.setdefault(key, []).append(case)
@@ -179,7 +196,7 @@ def _listed_groups(suite: Suite, cases: Sequence[Case]) -> dict[str, int]:
         group
         for group, each in members.items()
         if all(case.named for case in each)
-        and (suite.is_batch or len({(case.path, case.row) for case in each}) < len(each))
+        and (suite.is_batch or len({(case.path, case.row, case.number) for case in each}) < len(each))
     }
     return {case.group: place for place, case in enumerate(cases) if case.group and case.group in listed}
 
@@ -200,6 +217,8 @@ def _shard(chains: list[Chain], index: int, count: int) -> list[Chain]:
 def _why_nothing(cases: Sequence[Case], selection: Selection) -> str:
     if selection.ids is not None and not any(case.id in selection.ids for case in cases):
         return "--last-failed selects no flow: none of these failed in the last run"
+    if selection.titles and all(case.title not in selection.titles for case in cases):
+        return "--case selects nothing: no case has that name"
     if selection.row and all(case.row != selection.row for case in cases):
         return f"--row selects no flow: none of these has a row {selection.row}"
     known = ", ".join(sorted({tag for case in cases for tag in case.tags}))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import zip_longest
 
 import msgspec
 
@@ -185,9 +186,9 @@ class SuiteRun:
 
     def _run_job(self, job: Job, worker: Worker) -> bool:
         """Run a job, and return whether to queue it again. A group then starts over, as its state was lost."""
-        for case in job.chain:
+        for case, following in zip_longest(job.chain, job.chain[1:]):
             result = job.results.setdefault(case.id, self._blank(case))
-            self._attempts(case, result, worker)
+            self._attempts(case, result, worker, ends_file=following is None or following.naming != case.naming)
             if result.attempts[-1].device_lost and job.losses < _MOST_REQUEUES:
                 self._requeue(job, result, worker)
                 return True
@@ -198,15 +199,16 @@ class SuiteRun:
                 break
         return False
 
-    def _attempts(self, case: Case, result: FlowResult, worker: Worker) -> None:
+    def _attempts(self, case: Case, result: FlowResult, worker: Worker, *, ends_file: bool) -> None:
         while True:
             with self._console.attempt(result, worker.serial) as watch:
                 attempt = worker.attempt(partial(self._suite.flow, case), case.row, self._without_repeats(watch))
-            result.attempts.append(attempt)
-            tries = sum(not each.device_lost for each in result.attempts)
-            settled = attempt.status == "passed" or attempt.device_lost or self._stop.requested
-            if settled or tries > self._policy.retries:
-                return
+                result.attempts.append(attempt)
+                tries = sum(not each.device_lost for each in result.attempts)
+                settled = attempt.status in ("passed", "skipped") or attempt.device_lost or self._stop.requested
+                if settled or tries > self._policy.retries:
+                    attempt.tasks += worker.leave_file(watch) if ends_file else []
+                    return
 
     def _without_repeats(self, watch: StepListener) -> StepListener:
         """A listener that explains a missing model or key once, however many flows it stops."""

@@ -141,7 +141,8 @@ class OpenFlow:
         draft = self._draft
         files = FlowFiles(draft.project.environment, draft.project.files.custom_steps)  # sub-flows are read anew
         draft.project = replace(draft.project, files=files)
-        load_flow(path, draft.project)  # which says what is wrong with a file, and where
+        if load_flow(path, draft.project).has_cases:  # loading says what is wrong with a file, and where
+            raise FlowError(f'{path.name} has "cases", and the playground edits only flows with "tasks"')
         try:
             text = (_content(path) or b"").decode()
         except UnicodeDecodeError:

@@ -42,7 +42,7 @@ class _Kept(Connection):
         self._connection = connection
         self.kept: tuple[DeviceSettings, Driver] | None = None
 
-    def driver(self, settings: DeviceSettings) -> Driver:
+    def driver(self, settings: DeviceSettings, *, afresh: bool = True) -> Driver:
         if self.kept is None or self.kept[0] != settings:
             self.kept = None
             self.kept = settings, self._connection.driver(settings)

@@ -20,7 +20,7 @@ from flowtap.flow.schema import schema
 from flowtap.llm.presets import PRESETS
 from flowtap.planning.rules import actions_for, branches_for
 from flowtap.project import Project, settings_for, with_dotenv
-from flowtap.session import own_inputs
+from flowtap.run_context import own_inputs
 from flowtap.variables import Variables, placeholders
 
 _STEPS = (

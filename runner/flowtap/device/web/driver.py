@@ -236,6 +236,8 @@ class WebDriver(Driver):
         settings, scheme = self._settings, urlsplit(written).scheme
         if scheme in ("http", "https") or (written == settings.url and scheme in ("file", "about", "data")):
             return written
+        if written.startswith(("./", "../")) and settings.url and written != settings.url:
+            return self._address(urljoin(self._address(settings.url), written))
         if settings.serve and not scheme and (written == settings.url or written.startswith("/")):
             if settings.serve not in self._servers:
                 self._servers[settings.serve] = FolderServer(settings.serve)
