@@ -101,7 +101,7 @@ class StepResult(_Result):
     status: Status
     planner: PlannerName | None = None
     phase: Literal["setup", "teardown"] | None = None
-    unneeded: bool = False  # it is skipped because its `when` was false, which keeps nothing from passing
+    unneeded: bool = False  # it is skipped by its `when`, or Python code caught its failure; the rest may still pass
     start_ms: int = 0  # since the attempt began
     duration_ms: int = 0
     timing_ms: dict[str, int] = {}  # read, model, act, wait

@@ -3,6 +3,7 @@
 import dataclasses
 import enum
 import inspect
+import re
 import runpy
 import sys
 from typing import Literal, TypedDict
@@ -105,6 +106,7 @@ def test_the_app_the_evidence_and_the_call_each_have_their_own_error(cli):
             agent.ai_keyboard_press("${UNSET}")
     assert isinstance(false.value, flowtap.StepFailed) and not isinstance(unsure.value, AssertionError)
     assert (reported(cli).status, cli("report flowtap-out").code) == ("passed", 0)  # the block expected them all
+    assert not re.search("<failure|<error", (cli.folder / "flowtap-out/junit.xml").read_text())
     with pytest.raises(flowtap.FlowError, match="closed"):
         agent.ai_tap("Cart")
 
@@ -144,7 +146,7 @@ def test_a_flow_file_runs_with_its_own_hooks_and_lock_file(cli):
         with pytest.raises(flowtap.FlowError, match='needs the input "word"'):
             agent.run_flow("cart.yaml")
     assert device.phone.shop.screen != "cart"
-    assert [entry.step for entry in read_lock(cli.folder / "cart.lock").steps] == ["act: see what I have chosen"]
+    assert "act: see what I have chosen" in [entry.step for entry in read_lock(cli.folder / "cart.lock").steps]
 
 
 def test_a_custom_step_may_use_the_agent_and_its_steps_replay(cli, monkeypatch):

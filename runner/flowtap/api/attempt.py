@@ -50,11 +50,10 @@ class AgentAttempt:
         session.recordings.row, secrets = test.row, session.variables.secrets
         session.variables.inputs |= {name: secrets.conceal_result(name, each) for name, each in test.variables.items()}
         self.script = Script(session, test.lock, test.entries)
+        session.on_step = self.script.note
         try:
             for step in flow.setup:
-                if (result := session.run(step, "setup", watching_launch=True)).failure:
-                    self.script.raised = error_for(result.status, result.failure, session.error)
-                    raise self.script.raised
+                self.script.check(session.run(step, "setup", watching_launch=True), session.error)
         except BaseException as error:
             self.end(error)
             raise
@@ -65,13 +64,13 @@ class AgentAttempt:
         The user's code has the last word on its own steps, since it may expect one to fail.
         """
         session, self.script.is_closed = self._session, True
+        is_shown = self.script.settle(error)  # by its step
         outcome = None if error is None else _as_failure(error)
         if isinstance(outcome, Interrupted):
             self._host.stop.request()
         for step in session.flow.teardown:
             if not isinstance(outcome, Interrupted) and not isinstance(session.error, DeviceLost):
                 session.run(step, "teardown")
-        is_shown = error is self.script.raised  # by its step
         failure = None if outcome is None or is_shown else failure_of(outcome, session.variables.secrets)
         attempt = session.finish(status_of(outcome) if outcome else "passed", failure)
         self._worker.recover(attempt)

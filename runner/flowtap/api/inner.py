@@ -41,9 +41,9 @@ class _InnerScript(Script):
         status = status_of_steps(results)
         return next((each for each in results if each.failure and each.status == status), results[-1])
 
-    def _check(self, result: StepResult, cause: FlowtapError | None) -> StepResult:
+    def check(self, result: StepResult, cause: FlowtapError | None) -> StepResult:
         try:
-            return super()._check(result, cause)
+            return super().check(result, cause)
         except FlowtapError as error:
             error.args = (result.failure and result.failure.message,)  # the outer step shows the rest
             raise

@@ -17,6 +17,7 @@ from flowtap.flow.model import Call, Flow, Position, Step, Task
 from flowtap.flow.problems import InvalidFile, near_match, quoted
 from flowtap.flow.reader import unknown_variables
 from flowtap.flow.schema import step_kinds, step_schema
+from flowtap.formatting import STATUS_WORDS
 from flowtap.project import load_flow, parse_steps
 from flowtap.report.console import failure_lines
 from flowtap.results import Failure, Status, StepResult
@@ -60,7 +61,8 @@ class Script:
         self._project = replace(session.project, platform=self.platform)
         self._steps: dict[tuple[object, ...], tuple[Step, ...]] = {}
         self._flows: dict[str, Flow] = {}
-        self.raised: FlowtapError | None = None  # by the last step that did not pass
+        self._unpassed: list[StepResult] = []  # since the last exception
+        self._raised: list[tuple[FlowtapError, list[StepResult]]] = []
         self.is_closed = False
 
     def step(
@@ -145,7 +147,7 @@ class Script:
                     ended = [(self._perform(step), session.error) for step in teardown.steps]
                     session.recordings.row = outer_row
             for result, error in ended:
-                self._check(result, error)
+                self.check(result, error)
         results = {name: value for name, value in variables.results.items() if name in flow.own_names}
         return map_texts(results, variables.secrets.reveal)
 
@@ -154,13 +156,27 @@ class Script:
         return step.at.file == flow.path and step.at != Position(flow.path, 1, 1)
 
     def _passed(self, step: Step) -> StepResult:
-        return self._check(self._perform(step), self._session.error)
+        return self.check(self._perform(step), self._session.error)
 
-    def _check(self, result: StepResult, cause: FlowtapError | None) -> StepResult:
+    def check(self, result: StepResult, cause: FlowtapError | None) -> StepResult:
+        """The result, unless it did not pass: that is raised."""
         if result.failure:
-            self.raised = error_for(result.status, result.failure, cause)
-            raise self.raised
+            error = error_for(result.status, result.failure, cause)
+            self._raised.append((error, self._unpassed))
+            self._unpassed = []
+            raise error
         return result
+
+    def note(self, result: StepResult) -> None:
+        self._unpassed += [result] if result.failure else []
+
+    def settle(self, ending: BaseException | None) -> bool:
+        """Turn the failures that the code caught into notes. Returns whether `ending` is a step's exception."""
+        for result in (each for error, results in self._raised if error is not ending for each in results):
+            assert result.failure is not None
+            result.notes.append(f"{STATUS_WORDS[result.status]}, which the code caught: {result.failure.message}")
+            result.status, result.failure, result.unneeded = "skipped", None, True
+        return any(error is ending for error, _ in self._raised)
 
     def _parsed(self, written: dict[str, Any], place: _Place) -> tuple[Step, ...]:
         at = Position(Path(place[0]), place[1], 1)
