@@ -18,7 +18,7 @@ from flowtap.assertions.anchors import screen_assertion
 from flowtap.assertions.evidence import Observation
 from flowtap.assertions.matchers import evaluate
 from flowtap.assertions.proof import ProofInput, refusal
-from flowtap.assertions.types import assertion_text
+from flowtap.assertions.wording import assertion_text
 from flowtap.screen import Screen
 
 SAMPLE = 50

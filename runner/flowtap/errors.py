@@ -13,6 +13,7 @@ class FlowtapError(Exception):
     blame: Blame = "flow"
     subject = ""  # of a check: the element that was found and is wrong
     wanted: tuple[str, ...] | None = None  # of a check: the wording that it looked for
+    picture: bytes | None = None  # of a visual check: the pixels that it looked for
 
     def __init__(
         self,

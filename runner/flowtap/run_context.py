@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from flowtap.driver import Driver
-from flowtap.engine.context import Review
 from flowtap.engine.late_secrets import WrittenFiles
 from flowtap.engine.secret_steps import redact_result
 from flowtap.expressions import Sources
@@ -38,7 +37,7 @@ class RunContext:
         serials: Sequence[str] = (),
         assets: Assets | None = None,
         recordings: Callable[[Flow, Mode, int, Path | None], RecordingStore] = RecordingStore,
-        review: Review | None = None,
+        review: bool = False,
         adjust: Callable[[Settings], Settings] = lambda settings: settings,
     ) -> None:
         """`referenced` names the variables of all the run's flows, whose secrets an app may still be showing.

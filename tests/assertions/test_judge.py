@@ -36,15 +36,16 @@ def cart(items=ITEMS, total="$55.00", captions=("Subtotal", "Total"), ids=True, 
     )
 
 
-def judged(claim, observed, *replies, values=None, wire="openai"):
+def judged(claim, observed, *replies, values=None, wire="openai", relations=(), gap=""):
     """Each reply is the clauses of a true verdict. The last is repeated."""
     observed = observed if isinstance(observed, Observation) else Observation(observed)
     pending = list(replies)
 
     def answer(request):
-        return judgement(request, "true", *(pending.pop(0) if pending[1:] else pending[0]))
+        return judgement(request, "true", *(pending.pop(0) if pending[1:] else pending[0]), relations=relations)
 
     with ModelServer(answer) as server:
+        server.gap_in = lambda request: gap
         models = Models(Settings(model=server.settings(wire))).client(Stop())
         step = Assert(at=Position(Path("flow.yaml"), 1, 1), source="", claim=claim)
         return Judge(step, Variables(values or {}), models, []).judge(observed, None, stating=True), server.requests
@@ -58,7 +59,7 @@ def recorded(claim, observed, test, *of, values=None, **options):
 
 @pytest.mark.parametrize("wire", ["openai", "anthropic"])
 def test_one_call_gives_the_verdict_the_evidence_and_a_test(wire):
-    result, requests = judged("one can pay", cart(), [clause("one can pay", "present", "Pay")], wire=wire)
+    result, requests = judged("one can pay", cart(), [clause("one can pay", "present", "Pay", op="control")], wire=wire)
     assert (result.truth, [element.label for element in result.evidence], len(requests)) == (True, ["Pay"], 1)
     assert evaluate(result.assertion, Observation(screen(text("Pay")))).truth is False
 
@@ -73,23 +74,23 @@ def test_a_value_is_bound_to_its_label(ids):
 
 @pytest.mark.parametrize("ids", [True, False])
 def test_a_value_is_bound_to_its_row(ids):
-    holds = recorded("the desk costs 20", cart(ids=ids), "value", "$20.00", arg="= 20")
+    holds = recorded("the desk costs 20", cart(ids=ids), "value", "$20.00 @ Desk", arg="= 20")
     assert holds(cart(ITEMS[::-1][1:], ids=ids)) is True
     assert holds(cart([("Oak Lamp", "$20.00"), ("Pine Desk", "$10.00")], ids=ids)) is False
     assert holds(cart([("Oak Lamp", "$20.00")], ids=ids)) is False
 
 
 def test_a_place_is_used_only_where_the_claim_names_it():
-    holds = recorded("the first item costs $10", cart(), "value", "$10.00", arg="= $10")
+    holds = recorded("the first item costs $10", cart(), "value", "first $10.00", arg="= $10")
     assert (holds(cart([("Vase", "$10.00"), ITEMS[1]])), holds(cart(ITEMS[::-1]))) == (True, False)
     result, _ = judged("the cheapest is $10", cart(), [clause("the cheapest is $10", "value", "$10.00", arg="= $10")])
-    assert "no label, id or row" in result.unrecordable
+    assert "nothing tells" in result.unrecordable
 
 
 @pytest.mark.parametrize("ids", [True, False])
 def test_the_first_item_is_a_place_though_the_claim_has_its_name(ids):
     twice = cart((ITEMS[0], *ITEMS), ids=ids)
-    holds = recorded("the first item is Oak Lamp", twice, "value", "Oak Lamp", arg="= Oak Lamp")
+    holds = recorded("the first item is Oak Lamp", twice, "value", "first Oak Lamp", arg="= Oak Lamp")
     assert (holds(cart(ids=ids)), holds(cart(ITEMS[::-1], ids=ids))) == (True, False)
 
 
@@ -150,15 +151,19 @@ def test_the_model_sees_what_changed_and_the_messages():
     )
 
 
-def test_a_refused_test_is_sent_back_once_with_the_reason():
-    claim = "the total is $55 and one can pay"
+def test_a_refused_test_is_sent_back_with_the_reason():
+    claim = "the total is $55 and there is a way to Pay"
     half = [clause("the total is $55", "value", "$55.00", arg="= $55")]
-    fixed, requests = judged(claim, cart(), half, [*half, clause("one can pay", "present", "Pay")])
+    fixed, requests = judged(claim, cart(), half, [*half, clause("a way to Pay", "present", "Pay")])
     assert fixed.assertion is not None
-    assert "one can pay" in requests[1].user.partition("rejected")[2]
-    stubborn, requests = judged(claim, cart(), half)
-    assert (stubborn.truth, stubborn.assertion, len(requests)) == (True, None, 2)
-    assert "one can pay" in stubborn.unrecordable
+    assert 'no test uses "Pay"' in requests[1].user.partition("rejected")[2]
+
+
+def test_a_test_that_the_model_does_not_confirm_is_not_kept():
+    claim = "les prix vont du plus bas au plus haut"
+    result, requests = judged(claim, cart(), [clause(claim, "present", "all $10.00")], gap="the order")
+    assert (result.truth, result.assertion, "the order" in result.unrecordable) == (True, None, True)
+    assert "does not imply the claim: the order" in requests[1].user
 
 
 def test_a_true_verdict_that_its_own_test_contradicts_is_no_pass():
@@ -173,7 +178,7 @@ def test_a_true_verdict_that_its_own_test_contradicts_is_no_pass():
         clause("it is fine", "value", "$55.00", arg="~ ("),
         clause("it is fine", "sum", "$55.00"),
         clause("it is fine", "order", "Pay"),
-        clause("it is fine", "state", "Pay", arg="shiny"),
+        clause("it is fine", "state", "Pay", op="exactly"),
         clause("it is fine", "count", "Pay", arg="has x"),
         clause("it is fine", "absent"),
         clause("it is fine", "absent", arg="${unknown}"),
@@ -214,8 +219,8 @@ def test_alternatives_are_learnt_one_at_a_time():
 
 def test_a_claim_about_the_first_row_is_not_recorded_as_a_presence():
     claim = "the first item is Oak Lamp"
-    result, _ = judged(claim, cart(ids=False), [clause(claim, "present", "Oak Lamp")])
-    assert "names a place" in result.unrecordable
+    result, _ = judged(claim, cart(ids=False), [clause(claim, "present", "Oak Lamp")], relations=["position"])
+    assert "the relation position" in result.unrecordable
 
 
 def test_a_title_is_not_any_text_that_says_the_same():
@@ -243,9 +248,9 @@ def test_a_plain_number_keeps_the_unit_that_it_was_seen_with(shown, other):
 def test_a_claim_of_change_needs_no_flag_to_fail_on_a_dead_button():
     claim = "the total went up to $55"
     stated = [clause(claim, "value", "$55.00", arg="= $55")]
-    result, _ = judged(claim, Observation(cart(), cart(total="$45.00")), stated)
+    result, _ = judged(claim, Observation(cart(), cart(total="$45.00")), stated, relations=["change"])
     assert evaluate(result.assertion, Observation(cart(), cart())).truth is False
-    assert "held before" in judged(claim, Observation(cart(), cart()), stated)[0].unrecordable
+    assert "false before" in judged(claim, Observation(cart(), cart()), stated, relations=["change"])[0].unrecordable
 
 
 def test_a_badge_is_the_value_of_its_button():
@@ -253,7 +258,7 @@ def test_a_badge_is_the_value_of_its_button():
         return screen(text("Shop"), row(text("Cart"), text(count), clickable=True))
 
     def whole_button(request):
-        return {**judgement(request, "true"), "clauses": [clause("the cart has 1", "value", "2", arg="= 1")]}
+        return judgement(request, "true", clause("the cart has 1", "value", "#2", arg="= 1"))
 
     with ModelServer(whole_button) as server:
         models = Models(Settings(model=server.settings("openai"))).client(Stop())

@@ -2,7 +2,7 @@ import pytest
 
 from flowtap.assertions.anchors import screen_assertion
 from flowtap.assertions.evidence import Observation
-from flowtap.assertions.proof import ProofInput, refusal
+from flowtap.assertions.proof import ProofInput, doubts, refusal
 from flowtap.assertions.types import (
     Absent,
     AllOf,
@@ -36,9 +36,10 @@ def cart(total):
     return screen(text("Cart"), scrolling(*rows, scrollable=False), row(text("Total"), text(total)), *controls)
 
 
-def refused(claim, test):
+def refused(claim, test, relations=()):
     seen = [screen(text("Shop"), button("Sofa"), button("Help"))]
-    return refusal(test, ProofInput(claim, Observation(cart("$30"), cart("$20")), seen, Variables({"sum": "30"}).fill))
+    observed = Observation(cart("$30"), cart("$20"))
+    return refusal(test, ProofInput(claim, observed, seen, Variables({"sum": "30"}).fill, relations))
 
 
 def at_cart(test):
@@ -80,7 +81,6 @@ def test_a_sound_test_is_proven(claim, test):
     ("claim", "test", "reason"),
     [
         ("the total is $31", Value(TOTAL, "$31"), "does not hold here"),
-        ("the total is right", Value(TOTAL, "$30"), "today's data"),
         ("the total is right", Pattern(TOTAL, r"\$30"), "today's data"),
         ("the total is ${sum}", Pattern(TOTAL, r"\$\d+"), "no test uses ${sum}"),
         ('"Pay" and "Help" show', Present(PAY), 'no test uses "Help"'),
@@ -91,21 +91,32 @@ def test_a_sound_test_is_proven(claim, test):
         ("there are items", Count(PRICES, ">=", "0"), "blank screen"),
         ("the help shows", ScreenIs(None, (Selector("button", "Help"),)), "also holds on"),
         ('no "Sofa"', Absent(Selector(text="Sofa")), "needs a screen test"),
-        ("no warning shows", at_cart(Absent(Selector(text="warning"))), "its absence shows nothing"),
+        ("no warning shows", at_cart(Absent(Selector(text="warning"))), "was never seen"),
         ("Pay appears", Became(Present(PAY)), "as before the last action"),
         ("Pay or Buy", AnyOf((Present(PAY), Present(Selector(label="Buy")))), "cannot be proven"),
         ("the total is right", ScreenIs("Cart", (Selector("text", "Total"),)), 'the value of "Total"'),
-        ("the items are sorted by price", Present(PRICES), "needs an order test"),
-        ("每个商品都有价格", Present(PRICES), "`all` rows"),
-        ("Gift is on", Present(Selector(label="Gift")), "needs a state test"),
-        ("one can pay, with no error", Present(PAY), "not there"),
-        ("Lamp was added", Present(Selector(label="Lamp")), "held before"),
-        ("one can pay and get help", AnyOf((Present(PAY),), ("get help",)), "no alternatives"),
+        ("Lamp is listed", Present(Selector(label="Lamp")), "shows somewhere else"),
+        (
+            "Lamp costs $10",
+            AllOf(tuple(Present(Selector(label=t, in_list=True)) for t in ("Lamp", "$10"))),
+            "another row",
+        ),
         ("Pay or a total", AnyOf((Present(PAY), Pattern(TOTAL, ".*"))), "does not fail when"),
     ],
 )
 def test_an_unsound_test_is_refused_with_its_reason(claim, test, reason):
     assert reason in refused(claim, test)
+
+
+@pytest.mark.parametrize("relation", ["order", "position", "every", "only", "comparison", "absence", "change", "looks"])
+def test_a_presence_answers_for_no_relation_that_the_model_finds_in_the_claim(relation):
+    assert f"the relation {relation}" in refused("die Preise stimmen", Present(PRICES), [relation])
+
+
+def test_a_number_that_the_claim_may_give_in_words_is_put_to_the_model():
+    count, case = Count(PRICES, "=", "2"), ProofInput("il y a deux articles", Observation(cart("$30")))
+    assert (refusal(count, case), "does not have 2 in digits" in doubts(count, case)[0]) == (None, True)
+    assert "today's data" in refusal(Value(TOTAL, "$29.99"), ProofInput("it is right", Observation(cart("$29.99"))))
 
 
 def test_anchors_are_the_title_and_controls_that_other_screens_lack():

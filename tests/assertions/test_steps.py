@@ -24,8 +24,8 @@ def verdict(word):
 
 def record_total(bench):
     def adds_up(request):
-        amounts = [str(number_of(request, f'"{caption}"') + 1) for caption in ("Total", "Subtotal", "Shipping")]
-        return {**judgement(request, "true"), "clauses": [clause(ADDS_UP, "sum", *amounts)]}
+        amounts = ["#" + str(number_of(request, f'"{caption}"') + 1) for caption in ("Total", "Subtotal", "Shipping")]
+        return judgement(request, "true", clause(ADDS_UP, "sum", *amounts))
 
     passed(bench.run(f"{FILL_CART}- aiAssert: {ADDS_UP}", model=adds_up))
 
@@ -47,21 +47,17 @@ def test_a_false_recorded_check_is_never_handed_to_a_model(bench, options):
     assert '"Total" is "$34.99", and "Subtotal" plus "Shipping" is 29.99' in failure(attempt).seen
 
 
-@pytest.mark.parametrize("agreed", [True, False])
-def test_a_failed_check_is_replaced_only_when_the_reviewer_agrees(bench, agreed):
+def test_a_reworded_control_is_no_fault_of_the_app_and_a_review_repairs_it(bench):
     claim = "one can buy it"
     flow = f"- aiTap: '\"Pebble Speaker\"'\n- aiAssert: {claim}"
     passed(bench.run(flow, model=true(claim, "present", "Add to cart")))
-    shown = []
-
-    def review(step, old, new):
-        shown.append((old.what.label, new.what.label))
-        return agreed
-
+    attempt = bench.restart(Phone(changes=["add-to-basket"])).run(model=verdict("true"))
+    stopped = failure(attempt)
+    assert (attempt.status, stopped.blame, stopped.candidates) == ("unsure", "changed", ['button "Add to basket"'])
+    assert ("flowtap review flow.yaml" in stopped.message, bench.requests) == (True, [])
     bench.restart(Phone(changes=["add-to-basket"]))
-    attempt = bench.run(model=true(claim, "present", "Add to basket"), review=review)
-    assert shown == [("Add to cart", "Add to basket")]
-    assert (attempt.status == "passed", "Add to basket" in bench.lock.read_text()) == (agreed, agreed)
+    passed(bench.run(model=true(claim, "present", "Add to basket"), review=True))
+    assert "Add to basket" in bench.lock.read_text()
 
 
 def test_a_wrong_value_fails_by_rule_with_both_values(bench):
@@ -138,7 +134,7 @@ def test_judge_answers_no_check_that_merely_lacks_a_recording(bench):
 
 def test_a_screenshot_is_sent_when_asked_for_and_allowed(bench):
     flow = "- aiAssert: the main button stands out in green"
-    attempt = passed(bench.run(flow, model=script(verdict("screenshot"), verdict("true"))))
+    attempt = passed(bench.run(flow, model=script(verdict("screenshot"), true("green", "unstated"))))
     assert [len(request.images) for request in bench.requests] == [0, 1]
     assert "screenshot" in attempt.steps[0].needs_model
     assert bench.run(model=verdict("screenshot"), send_screenshots=False).status == "unsure"

@@ -1,6 +1,6 @@
 import pytest
 
-from support.cli import PASSES
+from support.flows import plan
 from support.judges import clause, judgement
 
 CLAIM = "one can buy it"
@@ -25,17 +25,29 @@ def recorded(cli):
     return locks(cli)
 
 
-def test_one_answer_replaces_the_same_check_in_every_flow_and_nothing_else(cli, recorded):
+def test_one_answer_repairs_the_same_change_in_every_flow(cli, recorded):
     judge(cli, "Add to basket")
-    cli.write("b.yaml", FLOW + '- aiAction: tap "Cart"\n- aiAssert: something new')
-    cli.write("c.yaml", "- launch: shop://products\n" + PASSES + '\n- aiAction: tap "Cart"')
     ran = cli(f"review . {REDESIGNED}", answers="y\n")
-    assert list(ran.statuses.values()) == ["passed", "unsure", "passed"]
-    old, new = (line for line in ran.output.splitlines() if line.startswith(("  old:", "  new:")))
+    assert (ran.code, ran.output.count("Write these changes?")) == (0, 1)
+    old, new = (line for line in ran.output.splitlines() if line.startswith(("  -", "  +")))
     assert ("Add to cart" in old, "Add to basket" in new) == (True, True)
     assert locks(cli) == [lock.replace("label: Add to cart", "label: Add to basket") for lock in recorded]
-    assert not (cli.folder / "c.lock").exists()
     assert cli(f"run a.yaml {REDESIGNED} --mode replay").code == 0
+
+
+def test_actions_and_checks_are_repaired_together(cli):
+    flow = FLOW + '- aiAction: put it with my things\n- aiAssert: the text "Cart" is visible'
+    cli.write("a.yaml", flow)
+
+    def model(label):
+        adds = plan(("tap", label))
+        cli.model(lambda r: judgement(r, "true", clause(CLAIM, "present", label)) if "Claim:" in r else adds(r))
+
+    model("Add to cart")
+    assert cli("run . --device virtual").code == 0
+    model("Add to basket")
+    assert cli(f"review . {REDESIGNED} --yes").code == 0
+    assert cli(f"run . {REDESIGNED} --mode replay").code == 0
 
 
 def test_without_consent_or_a_true_claim_nothing_is_written(cli, recorded):

@@ -56,7 +56,7 @@ class Bench:
             self.path.write_text(flow_text(text), encoding="utf-8")
         project = load_project(folder=self.folder, environment=env or {})
         listeners = {name: settings.pop(name) for name in ("on_step", "on_progress") if name in settings}
-        review = settings.pop("review", None)
+        review = settings.pop("review", False)
 
         def adjust(base):
             return replace(

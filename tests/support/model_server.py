@@ -82,6 +82,7 @@ class ModelServer:
     """Answers from a list of replies, or from a function of the request's text.
 
     A reply is JSON data, a string, or one of the classes above. Leaving the `with` block raises what a function raised.
+    An assertion that is read back is confirmed, unless `gap_in` finds a gap in it. Those requests are `readbacks`.
     """
 
     def __init__(self, replies=(), *, formats=("json_schema", "json_object"), takes_images=True, usage=True):
@@ -90,7 +91,8 @@ class ModelServer:
         self._takes_images = takes_images
         self._usage = usage
         self._crashes = []
-        self.requests = []
+        self.requests, self.readbacks = [], []
+        self.gap_in = lambda request_text: ""
 
     def __enter__(self):
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -109,8 +111,12 @@ class ModelServer:
         return ModelSettings(**{"provider": provider, "name": "test", "base_url": self.url, "api_key": KEY, **changes})
 
     def _answer(self, request):
-        self.requests.append(request)
-        reply = self._objection(request) or self._next_reply(request)
+        is_readback = "implies: true" in request.system
+        (self.readbacks if is_readback else self.requests).append(request)
+        reply = self._objection(request)
+        if is_readback and not reply:
+            reply = {"unchecked": (gap := self.gap_in(request.text)), "implies": not gap}
+        reply = reply or self._next_reply(request)
         if isinstance(reply, RawBody):
             return reply.status, {}, reply.body
         if isinstance(reply, HttpError):

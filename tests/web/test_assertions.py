@@ -2,7 +2,8 @@
 
 import time
 
-from support.flows import number_of, passed, plan, script
+from support.flows import passed, plan, script
+from support.judges import clause, judgement
 
 
 def table(*rows, columns=("Name", "Paid", "Owes")):
@@ -10,18 +11,15 @@ def table(*rows, columns=("Name", "Paid", "Owes")):
     return f"<h1>Sums</h1><table>{''.join(lines)}</table><button>Add</button>"
 
 
-def stated(claim, test, of, arg, times=1):
-    def reply(request):
-        references = [reference.format(number_of(request, words)) for reference, words in of]
-        clause = {"says": claim, "test": test, "of": references, "arg": arg, "flags": ""}
-        return {"why": "it is", "evidence": [], "verdict": "true", "clauses": [clause]}
-
-    return script(*[reply] * times)
+def stated(claim, test, of, arg, times=1, relations=()):
+    return script(
+        *[lambda request: judgement(request, "true", clause(claim, test, of, arg=arg), relations=relations)] * times
+    )
 
 
 def test_a_cell_is_known_by_its_row_and_its_column(web):
     claim = "Ben has paid 20"
-    model = stated(claim, "value", [("{}", '"20"')], "= 20")
+    model = stated(claim, "value", "20", "= 20")
     passed(web.run(table(("Ann", 90, 10), ("Ben", 20, 80)), f"- aiAssert: {claim}", model=model))
     passed(web.run(table(("Ben", 80, 20), ("Ann", 10, 90), columns=("Name", "Owes", "Paid")), mode="replay"))
     for broken in (table(("Ann", 20, 10), ("Ben", 90, 80)), table(("Ann", 10, 90), ("Ben", 80, 20))):
@@ -33,9 +31,7 @@ def test_an_absence_covers_rows_below_the_fold_and_those_that_load_on_scrolling(
     more = """<script>new IntersectionObserver(([end], watcher) => end.isIntersecting && fetch("/").then(() => {
         document.querySelector("table").insertRow().innerHTML = "<td>Zed<td>1<td>2"; watcher.disconnect();
     })).observe(document.querySelector("button"))</script>"""
-    passed(
-        web.run(table(*rows), f"- aiAssert: {claim}", model=stated(claim, "absent", [("all {}", "Member 0")], "Zed"))
-    )
+    passed(web.run(table(*rows), f"- aiAssert: {claim}", model=stated(claim, "absent", "all Member 0", "Zed")))
     passed(web.run(mode="replay"))
     for broken in (table(*rows, ("Zed", 1, 2)), table(*rows) + more):
         assert web.run(broken, mode="replay").status == "failed"
@@ -55,7 +51,7 @@ def test_a_message_that_went_while_the_model_thought_is_still_evidence(web):
 
 def test_a_row_is_named_within_its_own_table(web):
     claim, balances = "Ben has paid 20", "<table><tr><td>Ann<td>1<tr><td>Ben<td>2</table>"
-    model = stated(claim, "value", [("{}", '"20"')], "= 20")
+    model = stated(claim, "value", "20", "= 20")
     passed(web.run(balances + table(("Ann", 90, 10), ("Ben", 20, 80)), f"- aiAssert: {claim}", model=model))
     passed(web.run(mode="replay"))
     assert web.run(balances + table(("Ann", 20, 10), ("Ben", 90, 80)), mode="replay").status == "failed"
@@ -63,6 +59,6 @@ def test_a_row_is_named_within_its_own_table(web):
 
 def test_a_claim_about_the_first_entry_is_not_recorded_as_mere_presence(web):
     claim = "Zed is the first entry"
-    model = stated(claim, "present", [("{}", "Zed")], "", times=2)
+    model = stated(claim, "present", "Zed", "", times=3, relations=["position"])
     attempt = passed(web.run("<h1>Recent</h1><div>Zed</div><div>Amy</div>", f"- aiAssert: {claim}", model=model))
-    assert "names a place" in attempt.steps[-1].needs_model
+    assert "relation position" in attempt.steps[-1].needs_model

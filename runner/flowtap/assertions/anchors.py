@@ -35,7 +35,7 @@ _COMMONPLACE = (
 
 
 def screen_assertion(
-    screen: "Screen", others: Sequence["Screen"] = (), chosen: Sequence[Element] = ()
+    screen: "Screen", others: Sequence["Screen"] = (), chosen: Sequence[Element] = (), required: Sequence[Element] = ()
 ) -> ScreenIs | None:
     """Identify a screen by the chosen elements and those that are rarest on other screens. None if it has none."""
     others = other_screens(screen, others)

@@ -6,11 +6,14 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from flowtap.assertions import types as t
-from flowtap.assertions.evidence import Evaluation, EvidenceReader, Gone, Observation, Unclear, listed
+from flowtap.assertions.evidence import Evaluation, Observation
 from flowtap.assertions.matchers import evaluate
-from flowtap.assertions.types import Assertion, assertion_text, clauses, parts, selectors
+from flowtap.assertions.reader import EvidenceReader, Gone, Unclear, listed
+from flowtap.assertions.types import Assertion, clauses, parts, selectors
+from flowtap.assertions.wording import arithmetic, assertion_text
 from flowtap.formatting import counted
-from flowtap.screen.locators.selector import Selector, describe_selector
+from flowtap.screen.element_text import quoted
+from flowtap.screen.locators.selector import Selector, describe_selector, place_of
 from flowtap.text.values import OPERATORS
 from flowtap.text.words import split_camel_case
 
@@ -61,7 +64,8 @@ def in_words(assertion: Assertion) -> str:
             often = times or f"as many times as {_side(assertion.number)}"
             return f"{_noun(assertion.of)} shows {_BOUNDS[assertion.op]}{often}{scope}"
         case t.Compare():
-            return f"{_side(assertion.left)}{scope} is {_BOUNDS[assertion.op]}{_side(assertion.right)}"
+            right = _side(assertion.right) + arithmetic(assertion)
+            return f"{_side(assertion.left)}{scope} is {_BOUNDS[assertion.op]}{right}"
     return _with_nouns(assertion_text(assertion), assertion)
 
 
@@ -126,19 +130,28 @@ def _with_nouns(text: str, assertion: Assertion) -> str:
 
 
 def _noun(selector: Selector) -> str:
-    where = describe_selector(Selector(row=selector.row)) if selector.row else ""
+    rows = [selector.row] if selector.row else [name.wording or "" for name in selector.row_has]
+    where = f"in the row of {' and '.join(map(quoted, rows))}" * bool(rows)
+    where += f" under {quoted(selector.under.wording or '')}" if selector.under else ""
     place = {None: "", -1: "last "}.get(selector.nth, f"number {selector.nth} ")
     name = next((text for text in (selector.label, selector.text) if text is not None), None)
     if selector.beside:
         what = describe_selector(Selector(label=selector.beside))
     elif name is not None:
         what = describe_selector(Selector(selector.role, name))
-    elif selector.id:
-        what = " ".join("".join(c if c.isalnum() else " " for c in split_camel_case(selector.id)).lower().split())
+    elif selector.title:
+        what = "title"
+    elif id := selector.id or (selector.inside and not selector.like and selector.inside[-1]):
+        what = " ".join("".join(c if c.isalnum() else " " for c in split_camel_case(id)).lower().split())
+    elif selector.column:
+        what = quoted(selector.column)
     else:
-        what = describe_selector(replace(selector, in_list=None, nth=None, row=None)) if _names(selector) else "text"
+        bare = Selector(selector.role, like=selector.like, cell=selector.cell) if _names(selector) else None
+        what = describe_selector(bare) if bare else "text"
+    if name is not None and place_of(selector) and not selector.id:
+        where = (f"under {quoted(selector.column)} " if selector.column else "in its list " * (not where)) + where
     article = "the " if place or (name is None and not selector.beside) else ""
-    return f"{article}{place}{what} {where}".strip()
+    return f"{article}{place}{what} {where.strip()}".strip()
 
 
 def _names(selector: Selector) -> bool:
@@ -149,7 +162,7 @@ def _names(selector: Selector) -> bool:
 
 
 def _in_any_row(selector: Selector) -> Selector:
-    return replace(selector, row=None, nth=None) if _names(selector) else selector
+    return replace(selector, row=None, row_has=(), nth=None) if _names(selector) or place_of(selector) else selector
 
 
 def _wording(clause: Assertion) -> list[str]:

@@ -1,37 +1,37 @@
 """Evaluating each kind of assertion to true, false or could not tell."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from decimal import ROUND_HALF_UP
 from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from flowtap.assertions import types as t
-from flowtap.assertions.evidence import (
-    Evaluation,
-    EvidenceReader,
-    Gone,
-    Observation,
-    Unclear,
-    like_numbers,
-    listed,
-    number,
-)
-from flowtap.assertions.types import AllOf, AnyOf, Assertion, Became, Not, Present, Simple, assertion_text, matches
+from flowtap.assertions.evidence import Evaluation, Observation
+from flowtap.assertions.messages import error_wording, nothing_new
+from flowtap.assertions.reader import EvidenceReader, Gone, Unclear, Unmet, listed
+from flowtap.assertions.screens import is_showing
+from flowtap.assertions.types import AllOf, AnyOf, Assertion, Became, Not, Present, Simple, matches
+from flowtap.assertions.wording import assertion_text
 from flowtap.screen.element_text import name_of, quoted
-from flowtap.screen.locators.selector import (
-    Match,
-    Selector,
-    describe_selector,
-    distinct,
-    pieces_of,
-    select,
-    toggle_of,
-    whole_of,
-)
+from flowtap.screen.locators.selector import Match, describe_selector, distinct, select, toggle_of, whole_of
 from flowtap.screen.tree import State
-from flowtap.text.values import OPERATORS, affirms, currencies, folded, measure_of, same_amount, tidy, unit_of
+from flowtap.text.moments import moments_of
+from flowtap.text.values import (
+    OPERATORS,
+    affirms,
+    contexts_of,
+    currencies,
+    folded,
+    is_same_context,
+    measure_of,
+    same_amount,
+    tidy,
+    unit_of,
+)
 
 _Outcome = tuple[bool, str]
 
@@ -45,12 +45,9 @@ STATES: dict[t.Condition, tuple[State, bool]] = {
     "disabled": ("disabled", True),
     "focused": ("focused", True),
     "unfocused": ("focused", False),
+    "struck": ("struck", True),
+    "unstruck": ("struck", False),
 }
-_ERROR_WORDING = re.compile(
-    r"\b(errors?|exception|fail(ed|ure)|went wrong|try again|retry|unable to|could ?n[o']t|can ?not|can't|invalid"
-    r"|incorrect|declined|denied|unavailable|timed out|not found|no (internet|connection|network)|oops"
-    r"|(has|keeps) stopp(ed|ing)|isn't responding)\b|错误|失败|异常|出错|重试|无法|超时|崩溃|不可用|开小差"
-)
 
 
 def evaluate(assertion: Assertion, observed: Observation) -> Evaluation:
@@ -75,13 +72,14 @@ def examine(assertion: Simple, observed: Observation) -> tuple[Evaluation, Evide
     reader = EvidenceReader(observed, getattr(assertion, "scope", "showing"))
     try:
         truth, seen = _decide(assertion, reader)
+        reader.require_formats(holds=truth)
         evaluation = Evaluation(truth, assertion_text(assertion), seen)
     except Gone as gone:
-        evaluation = Evaluation(
-            False, assertion_text(assertion), str(gone), subject_gone=not isinstance(assertion, Present)
-        )
+        evaluation = Evaluation(False, assertion_text(assertion), str(gone), missing=gone.missing)
+        evaluation = replace(evaluation, subject_gone=not isinstance(assertion, Present))
     except Unclear as unclear:
         evaluation = Evaluation(None, assertion_text(assertion), str(unclear), unread_list=unclear.unread_list)
+        evaluation = replace(evaluation, unseen_branch=isinstance(unclear, Unmet))
     return replace(evaluation, evidence=tuple(dict.fromkeys(match.element for match in reader.read))), reader
 
 
@@ -109,12 +107,12 @@ def _became(assertion: Became, observed: Observation) -> Evaluation:
     now = replace(evaluate(assertion.of, observed), expected=assertion_text(assertion))
     if not now.truth:
         return now
-    if observed.before is None:
+    if (earlier := observed.earlier()) is None:
         return replace(now, truth=None, seen="no action before this check")
-    then = evaluate(assertion.of, Observation(observed.before))
+    then = evaluate(assertion.of, earlier)
     if then.truth:
         return replace(now, truth=False, seen=f"{now.seen}, as before the last action")
-    if then.truth is None and not observed.before.blank:
+    if then.truth is None and not (earlier.screen.blank or then.unseen_branch):
         return replace(now, truth=None, seen=f"{then.seen} before the last action")
     return now
 
@@ -134,18 +132,24 @@ def _joined(truth: bool | None, results: Sequence[Evaluation]) -> Evaluation:
 def _decide(assertion: t.Simple, reader: EvidenceReader) -> _Outcome:
     match assertion:
         case t.ScreenIs():
-            return _screen(assertion, reader)
+            holds, seen = is_showing(assertion, reader)
+            return holds or _none(reader), seen
         case t.Present():
-            return True, listed(reader.affirmed(assertion.what))
+            found = reader.affirmed(assertion.what)
+            _in_context(found, assertion.what.text or "", assertion.contexts, reader)
+            return True, listed(found)
         case t.Absent():
             # A passing "Saving…" is over when it has gone; a passing "Payment failed" still happened.
             shown = [m for m in reader.showing(assertion.what) if not _is_progress_message(m, reader.observed)]
-            found = shown or reader.every(assertion.what)
+            if not (found := shown or reader.every(assertion.what)):
+                reader.require_list(assertion.what)
             return not found, listed(found) or "none"
         case t.Value():
             return _value(assertion, reader)
+        case t.Items():
+            return _items(assertion, reader)
         case t.Pattern():
-            return _all_fit(assertion, reader, lambda match: matches(assertion.pattern, tidy(match.text)))
+            return _all_fit(assertion, reader, lambda match: _has_pattern(match, assertion.pattern))
         case t.HasState():
             return _state(assertion, reader)
         case t.Count():
@@ -165,9 +169,17 @@ def _decide(assertion: t.Simple, reader: EvidenceReader) -> _Outcome:
         case t.SpinnerShowing():
             return reader.observed.loading or _none(reader), "a spinner" if reader.observed.loading else "no spinner"
         case t.ErrorShowing():
-            wording = (match for e in (*reader.elements, *reader.observed.messages) for match in pieces_of(e))
-            reader.read += [match for match in wording if _ERROR_WORDING.search(folded(match.text))]
+            reader.read += error_wording(reader.observed)
             return bool(reader.read) or _none(reader), listed(reader.read) or "no error message"
+        case t.NothingNew():
+            return nothing_new(assertion, reader)
+        case t.Looks():
+            return _looks(assertion, reader)
+
+
+def _has_pattern(match: Match, pattern: str) -> bool:
+    """The value may be tested with its own caption or without."""
+    return any(matches(pattern, tidy(text)) for text in (match.text, (match.piece or match).text))
 
 
 def _is_progress_message(match: Match, observed: Observation) -> bool:
@@ -178,27 +190,6 @@ def _none(reader: EvidenceReader) -> bool:
     if reader.observed.blind:
         raise Unclear(reader.observed.blind)
     return False
-
-
-def _screen(assertion: t.ScreenIs, reader: EvidenceReader) -> _Outcome:
-    title = reader.observed.title
-    missing = []
-    if assertion.title is not None:
-        named = [
-            match for match in (pieces_of(title) if title else []) if folded(match.text) == folded(assertion.title)
-        ]
-        reader.read += named
-        missing += [] if named else [f"the title {quoted(assertion.title)}"]
-    if assertion.tab is not None:
-        tabs = [m for m in select(Selector(label=assertion.tab), reader.elements) if "selected" in m.element.states]
-        reader.read += tabs
-        missing += [] if tabs else [f"{quoted(assertion.tab)} selected"]
-    for control in assertion.controls:
-        found = select(control, reader.elements)
-        reader.read += found
-        missing += [] if found else [describe_selector(control)]
-    here = f"the screen {quoted(title.label)}" if title else "a screen with no title"
-    return (_none(reader), f"{here}, without {', '.join(missing)}") if missing else (True, here)
 
 
 def _page(assertion: t.PageSays, observed: Observation) -> _Outcome:
@@ -216,10 +207,42 @@ def _page(assertion: t.PageSays, observed: Observation) -> _Outcome:
     return wanted.rstrip("/") in {each.rstrip("/") for each in (url, local.geturl(), local.path)}, quoted(url)
 
 
+def _looks(assertion: t.Looks, reader: EvidenceReader) -> _Outcome:
+    element = reader.one(assertion.of).element if assertion.of else None
+    is_same = reader.observed.setting.shows_picture(assertion.picture, element.bounds if element else None)
+    if not is_same:
+        raise Unmet(f"{'no picture' if is_same is None else 'other pixels than in'} {assertion.picture}")
+    return True, f"the pixels of {assertion.picture}"
+
+
+def _in_context(found: Sequence[Match], phrase: str, recorded: Sequence[str], reader: EvidenceReader) -> None:
+    """Raise unless the phrase stands alone, or in a statement like the one that it was recorded in."""
+    typed = reader.observed.setting.typed
+    seen = (c for m in found for c in contexts_of(m.text, phrase, typed) or contexts_of(m.element.label, phrase, typed))
+    if recorded and not any(is_same_context(context, each) for context in seen for each in recorded):
+        raise Unmet(f"{listed(found)}, where {quoted(phrase)} is part of another statement than it was recorded in")
+
+
 def _value(assertion: t.Value, reader: EvidenceReader) -> _Outcome:
-    if assertion.match == "contains" and not assertion.text.strip():
+    if assertion.match != "equals" and not assertion.text.strip():
         raise Unclear("nothing to look for: the text is empty")
-    return _all_fit(assertion, reader, lambda match: _says(match, assertion))
+    fits, seen = _all_fit(assertion, reader, lambda match: _says(match, assertion.text, assertion.match, reader))
+    for match in reader.read if fits else ():
+        _in_context([match], assertion.text, assertion.contexts, reader)
+    return fits, seen
+
+
+def _items(assertion: t.Items, reader: EvidenceReader) -> _Outcome:
+    found = reader.column(assertion.of)
+    left = list(found)
+    # The longest first, so that "Tea" does not take the row of "Green tea".
+    for wanted in assertion.are if assertion.ordered else sorted(assertion.are, key=len, reverse=True):
+        among = left[:1] if assertion.ordered else left
+        taken = next((match for match in among if _says(match, wanted, assertion.match, reader)), None)
+        if taken is None:
+            return False, listed(found)
+        left.remove(taken)
+    return not left, listed(found)
 
 
 def _all_fit(assertion: t.Value | t.Pattern, reader: EvidenceReader, fits: Callable[[Match], bool]) -> _Outcome:
@@ -228,20 +251,33 @@ def _all_fit(assertion: t.Value | t.Pattern, reader: EvidenceReader, fits: Calla
     return not wrong, listed(wrong or found)
 
 
-def _says(match: Match, assertion: t.Value) -> bool:
-    if assertion.match == "contains":
-        return affirms(match.text, assertion.text)
+def _says(match: Match, wanted: str, how: t.TextMatch, reader: EvidenceReader) -> bool:
+    if how == "contains":
+        return affirms(match.text, wanted)
+    if how != "equals":
+        test = {"starts": str.startswith, "ends": str.endswith, "letters": str.__contains__}[how]
+        return test(folded(match.text), folded(wanted))
     plain = tidy if match.element.role == "field" else folded  # typed text keeps its case
-    return plain(match.text) == plain(assertion.text) or same_amount(match.text, assertion.text)
+    mark = reader.observed.mark_for(match.text, wanted)
+    return plain(match.text) == plain(wanted) or same_amount(match.text, wanted, mark)
 
 
 def _state(assertion: t.HasState, reader: EvidenceReader) -> _Outcome:
+    if assertion.each:
+        outcomes = [_state_of([match], assertion, reader) for match in reader.column(assertion.of)]
+        return next((outcome for outcome in outcomes if not outcome[0]), outcomes[0])
+    return _state_of(reader.some(assertion.of), assertion, reader)
+
+
+def _state_of(found: Sequence[Match], assertion: t.HasState, reader: EvidenceReader) -> _Outcome:
     state, wanted = STATES[assertion.state]
-    named = list(dict.fromkeys(match.element for match in reader.some(assertion.of)))
+    named = list(dict.fromkeys(match.element for match in found))
     toggles = list(dict.fromkeys(toggle for e in named if (toggle := toggle_of(e, reader.elements))))
     controls = [element for element in named if element.actionable or state in element.states]
     if state == "checked" or (state == "selected" and toggles and all(state not in e.states for e in named)):
         state, controls = "checked", toggles
+    if state == "struck":
+        controls = list({element.texts: element for element in named}.values())  # a toggle shares its label
     if not controls:
         raise Unclear(f"{name_of(named[0])}, which has no such state")
     if len(controls) > 1:
@@ -259,26 +295,42 @@ def _count(assertion: t.Count, reader: EvidenceReader) -> _Outcome:
     found = in_view if enough else reader.every(assertion.of)
     reader.read += found if enough else []
     against = "" if isinstance(assertion.number, str) else f" against {wanted[0]}"
-    return all(
-        OPERATORS[assertion.op](len(found), each) for each in wanted
-    ), f"{len(found)}{against}: {listed(found) or 'none'}"
+    holds = all(OPERATORS[assertion.op](len(found), each) for each in wanted)
+    if holds and not found:
+        reader.require_list(assertion.of)
+    return holds, f"{len(found)}{against}: {listed(found) or 'none'}"
 
 
 def _order(assertion: t.Order, reader: EvidenceReader) -> _Outcome:
     if assertion.by == "position":
         found = [reader.one(selector) for selector in assertion.of]
         in_order = all(_precedes(a, b, reader) for a, b in pairwise(found))
+        if in_order and assertion.among:
+            others = (each for each in reader.column(assertion.among) if not any(map(each.is_at, found)))
+            if between := [m for m in others if _precedes(found[0], m, reader) and _precedes(m, found[-1], reader)]:
+                return False, f"{listed(between)} between them"
         return in_order, listed(found) if in_order else "another order"
     found = [match for selector in assertion.of for match in reader.column(selector)]
     if len(found) < 2:
         raise Unclear(f"only {listed(found)}, which shows no order")
     texts = [match.text for match in found]
-    keys: list[Any] = [folded(text) for text in texts] if assertion.by in ("a-z", "z-a") else [*like_numbers(texts)]
-    follows = OPERATORS["<=" if assertion.by in ("ascending", "a-z") else ">="]
+    keys = _sort_keys(texts, assertion, reader)
+    follows = OPERATORS["<=" if assertion.by in ("ascending", "a-z", "oldest") else ">="]
     wrong = next((index for index, pair in enumerate(pairwise(keys)) if not follows(*pair)), None)
     if wrong is None:
         return True, listed(found)
     return False, f"{listed([found[wrong]])} before {listed([found[wrong + 1]])}"
+
+
+def _sort_keys(texts: Sequence[str], order: t.Order, reader: EvidenceReader) -> Sequence[Any]:
+    if order.by in ("a-z", "z-a"):
+        # "Électricité" comes before "Internet".
+        return [re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", folded(text))) for text in texts]
+    if order.by in ("ascending", "descending"):
+        return reader.like_numbers(texts)
+    if (moments := moments_of(texts, order.dates, order.language)) is None:
+        raise Unclear(f"{listed(reader.read)}, which are not dates or times written in one way")
+    return moments
 
 
 def _precedes(first: Match, second: Match, reader: EvidenceReader) -> bool:
@@ -292,7 +344,10 @@ def _precedes(first: Match, second: Match, reader: EvidenceReader) -> bool:
 
 def _compare(assertion: t.Compare, reader: EvidenceReader) -> _Outcome:
     left, right = reader.numbers(assertion.left), reader.numbers(assertion.right)
-    texts = [match.text for match in reader.read] + ([assertion.right] if isinstance(assertion.right, str) else [])
+    right = [each * reader.number(assertion.times or "1") + reader.number(assertion.plus or "0") for each in right]
+    if assertion.times:  # a share of an amount is shown rounded
+        right = [each.quantize(left[0], ROUND_HALF_UP) if left[0].as_tuple().exponent else each for each in right]
+    texts = [match.text for match in reader.values] + ([assertion.right] if isinstance(assertion.right, str) else [])
     if len(set().union(*map(currencies, texts))) > 1:
         return False, f"different currencies: {listed(reader.read)}"
     multiplied = any(
@@ -308,14 +363,15 @@ def _compare(assertion: t.Compare, reader: EvidenceReader) -> _Outcome:
 
 def _changed(assertion: t.Changed, reader: EvidenceReader) -> _Outcome:
     now = reader.one(assertion.of)
-    if reader.observed.before is None:
+    if (earlier := reader.observed.earlier()) is None:
         raise Unclear("no action before this check")
     try:
-        then = EvidenceReader(Observation(reader.observed.before)).one(assertion.of)
+        then = EvidenceReader(earlier).one(assertion.of)
     except Gone:
         raise Unclear(f"no {describe_selector(assertion.of)} before the last action") from None
     seen = f"{listed([then])} before the last action and {listed([now])} now"
     if assertion.op == "!=" and assertion.by is None:
         return tidy(now.text) != tidy(then.text), seen
-    old, new = like_numbers([then.text, now.text])
-    return OPERATORS[assertion.op](new, old) and (assertion.by is None or abs(new - old) == number(assertion.by)), seen
+    old, new = reader.like_numbers([then.text, now.text])
+    is_by_so_much = assertion.by is None or abs(new - old) == reader.number(assertion.by)
+    return OPERATORS[assertion.op](new, old) and is_by_so_much, seen

@@ -1,26 +1,24 @@
 """Proving that an assertion says what its claim says, and fails on broken copies of the screen."""
 
-import copy
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
 
 from flowtap.assertions import claims
 from flowtap.assertions import types as t
 from flowtap.assertions.anchors import other_screens
-from flowtap.assertions.evidence import Observation, text_element
-from flowtap.assertions.matchers import STATES, evaluate, examine
-from flowtap.assertions.types import assertion_text, literal_digits
-from flowtap.screen.element_text import name_of, quoted
-from flowtap.screen.locators.selector import Match, Selector, is_item, row_anchors, select
+from flowtap.assertions.evidence import Observation
+from flowtap.assertions.matchers import evaluate, examine
+from flowtap.assertions.mutations import mutations, swaps
+from flowtap.assertions.types import literal_digits
+from flowtap.assertions.wording import assertion_text
+from flowtap.screen.element_text import quoted
+from flowtap.screen.locators.selector import Selector, distinct, place_of, select
 from flowtap.screen.screen import Screen
-from flowtap.screen.tree import Element, State, Text
-from flowtap.text.values import contains, is_bare_number, number_of, numbers_in, with_number
+from flowtap.screen.tree import Element
+from flowtap.text.values import contains, is_bare_number, numbers_in
 
-_GARBLED = "§"
-_SORTS_LAST = "\ud7a3"
-_EXTREMES = ("987654321", "0", "-987654321")
-_MOST_PIECES = 30  # of a long column, whose rows are all read by the same code
-_MOST_COPIES = 1000
+_LARGEST_IN_WORDS = 100
 
 
 @dataclass(frozen=True)
@@ -31,11 +29,19 @@ class ProofInput:
     observed: Observation
     seen: Sequence[Screen] = ()  # earlier in this run
     fill: Callable[[t.Assertion], t.Assertion] = lambda assertion: assertion
+    relations: Collection[str] = ()  # what a model says that the claim asserts
 
 
 def refusal(assertion: t.Assertion, case: ProofInput) -> str | None:
     """Why the assertion may not be recorded, or None when it is proven."""
     return next(_objections(assertion, case), None)
+
+
+def doubts(assertion: t.Assertion, case: ProofInput) -> list[str]:
+    """What only someone who reads the claim's language can settle."""
+    numbers = (number for _, _, unknown in _unknown_numbers(assertion, case) for number in unknown)
+    notes = [f"the claim does not have {number} in digits, so it must say so in words" for number in set(numbers)]
+    return sorted(notes)
 
 
 def is_screen_assertion(assertion: t.Assertion) -> bool:
@@ -52,7 +58,7 @@ def is_absence(assertion: t.Assertion) -> bool:
         case t.Became():
             return is_absence(assertion.of)
         case _:
-            return isinstance(assertion, t.Absent)
+            return isinstance(assertion, t.Absent | t.NothingNew)
 
 
 def wording_behind(assertion: t.Assertion, evidence: Sequence[Element]) -> list[str]:
@@ -73,17 +79,16 @@ def _objections(assertion: t.Assertion, case: ProofInput) -> Iterator[str]:
     if evaluate(filled, Observation(Screen([]), case.observed.before)).truth:
         yield "it holds on a blank screen"
     yield from _about_constants(assertion, case)
-    yield from _about_places(assertion, case, here.evidence)
     yield from _about_names(filled, case, here.evidence)
     yield from _about_part(filled, case, anchored=False)
-    wording = wording_behind(filled, here.evidence)
-    yield from claims.unmet(case.claim, assertion, wording, follows_action=case.observed.before is not None)
+    yield from _about_rows(filled, case)
+    yield from _about_relations(assertion, case)
 
 
 def _about_part(assertion: t.Assertion, case: ProofInput, *, anchored: bool) -> Iterator[str]:
     match assertion:
         case t.AllOf():
-            anchored = anchored or any(map(is_screen_assertion, t.clauses(assertion)))
+            anchored = anchored or not all(map(is_absence, t.clauses(assertion)))
             for part in assertion.of:
                 yield from _about_part(part, case, anchored=anchored)
         case t.AnyOf():
@@ -114,26 +119,65 @@ def _about_simple(assertion: t.Simple, case: ProofInput, *, negated: bool) -> It
     if (
         isinstance(assertion, t.Present)
         and not negated
-        and not (assertion.what.beside or assertion.what.row or assertion.what.id)
+        and not (assertion.what.beside or assertion.what.row or assertion.what.names or place_of(assertion.what))
     ):
         wording = assertion.what.label or assertion.what.text or assertion.what.like or ""
         if is_bare_number(wording) and not assertion.what.in_list:
-            yield f"{quoted(wording)} could stand anywhere: test it as the value of its label or row"
+            yield f"{quoted(wording)} could stand anywhere: use a value test, with its caption or row in `names`"
     for mutation in mutations(assertion, negated, evidence, case.observed):
         if all(evaluate(whole, copy).truth for copy in mutation.copies):
             yield f"{assertion_text(whole)} does not fail {mutation.what}"
 
 
-def _about_places(assertion: t.Assertion, case: ProofInput, evidence: Sequence[Element]) -> Iterator[str]:
-    """Object if the claim names a place in a list and the assertion accepts any place."""
-    parts = t.parts(assertion)
-    constants = [constant for part in parts for constant in _constants_of(part)]
-    is_placed = any(isinstance(part, t.Order) or any(each.nth for each in t.selectors(part)) for part in parts)
-    # In "First name", the word belongs to a label.
-    named = set(claims.places_named(case.claim)).difference(*map(claims.places_named, constants))
-    # A page may lay a list out with no markup that says so.
-    if named and not is_placed and any(e.node.exposure or is_item(e, case.observed.with_list) for e in evidence):
-        yield "the claim names a place in a list: test the value at that place"
+def _about_rows(assertion: t.Assertion, case: ProofInput) -> Iterator[str]:
+    """Object if what the claim puts in one row would pass in two."""
+    singles = (c for c in t.parts(assertion) if isinstance(c, t.Present | t.Value | t.Compare | t.HasState))
+    read = (examine(clause, case.observed)[1].read for clause in singles if not _reads_every_row(clause))
+    evidence = [found[0] for found in read if len(distinct(found)) == 1]
+    for mutation in (
+        () if any(isinstance(part, t.AnyOf) for part in t.parts(assertion)) else swaps(evidence, case.observed)
+    ):
+        if all(evaluate(assertion, copy).truth for copy in mutation.copies):
+            yield f"the test does not fail {mutation.what}: tie each value to its row with `names`"
+
+
+def _reads_every_row(part: t.Assertion) -> bool:
+    sides = (part.left, part.right) if isinstance(part, t.Compare) else ()
+    is_column = any(getattr(side, "take", "one") != "one" for side in sides) or getattr(part, "each", False)
+    return is_column or isinstance(part, t.Count | t.Order | t.Absent | t.Items)
+
+
+def _is_ordered(part: t.Assertion) -> bool:
+    return isinstance(part, t.Order) or (isinstance(part, t.Items) and part.ordered)
+
+
+def _is(*kinds: type) -> Callable[[t.Assertion], bool]:
+    return lambda part: isinstance(part, kinds)
+
+
+_RELATIONS: dict[str, tuple[Callable[[t.Assertion], bool], str]] = {
+    "order": (
+        lambda part: _is_ordered(part) or any(each.nth for each in t.selectors(part)),
+        "an order test, or items in order",
+    ),
+    "position": (
+        lambda part: _is_ordered(part) or any(each.nth for each in t.selectors(part)),
+        "a `list` with its `pick`",
+    ),
+    "every": (_reads_every_row, "a `list` with the pick every"),
+    "only": (_is(t.Items, t.Count, t.Value, t.HasState), "an items test with the op exactly, or a count"),
+    "comparison": (_is(t.Compare, t.Count, t.Changed, t.Order, t.Not), "a value, sum or count test that compares"),
+    "absence": (lambda part: not isinstance(part, t.Present | t.ScreenIs | t.AllOf | t.AnyOf), "an absent test"),
+    "change": (_is(t.Became, t.Changed), "a changed test, or one that was false before the last action"),
+    "looks": (_is(t.Looks, t.HasState), "a looks test, and a screenshot for it"),
+}
+
+
+def _about_relations(assertion: t.Assertion, case: ProofInput) -> Iterator[str]:
+    for relation in case.relations:
+        answers, needed = _RELATIONS[relation]
+        if not any(map(answers, t.parts(assertion))) and (relation != "change" or case.observed.before):
+            yield f"the claim asserts the relation {relation}, which takes {needed}"
 
 
 def _about_names(assertion: t.Assertion, case: ProofInput, evidence: Sequence[Element]) -> Iterator[str]:
@@ -148,40 +192,54 @@ def _about_names(assertion: t.Assertion, case: ProofInput, evidence: Sequence[El
             continue
         is_proper = name in case.claim and (name[0].isupper() or (len(name) > 2 and claims.is_ideographic(name)))
         if is_proper and not any(contains(text, name) for text in used):
-            yield f"no test uses {quoted(name)} from the claim"
+            yield f"no test uses {quoted(name)} from the claim: put it in `names`, or give it a clause of its own"
         is_caption = element.role == "text" and element.row is not None and element is not case.observed.title
         values = select(Selector(beside=name), elements) if is_caption else []
         is_read = any(contains(text, name) for text in tested) or any(value.element in read for value in values)
         if any(numbers_in(value.text) for value in values) and not is_read:
-            yield f"no test reads the value of {quoted(name)}, which the claim speaks of"
+            yield f"no test reads the value of {quoted(name)}, which the claim speaks of: add a value test"
+
+
+def _unknown_numbers(assertion: t.Assertion, case: ProofInput) -> Iterator[tuple[t.Assertion, str, set[Decimal]]]:
+    allowed = claims.numbers_outside_variables(case.claim)
+    for part in t.parts(assertion):
+        for text in _constants_of(part):
+            if (unknown := claims.numbers_outside_variables(text) - allowed) and not _is_name(text, part, case.claim):
+                yield part, text, unknown
 
 
 def _about_constants(assertion: t.Assertion, case: ProofInput) -> Iterator[str]:
-    allowed = claims.numbers_allowed(case.claim)
+    for part, text, unknown in _unknown_numbers(assertion, case):
+        # "Three", "twice" and "half" have no digits. Whether the claim says them is left to the model.
+        is_sayable = all(number <= _LARGEST_IN_WORDS and 4 * number % 1 == 0 for number in unknown)
+        if not (is_sayable and isinstance(part, t.Count | t.Compare | t.Changed | t.Value | t.Present)):
+            yield f"{quoted(text)} is today's data, since its number is not in the claim: leave that number out"
     constants: list[str] = []
     for part in t.parts(assertion):
-        texts = _constants_of(part)
-        constants += [*texts, *(part.unseen if isinstance(part, t.AnyOf) else ())]
+        constants += [*_constants_of(part), *(part.unseen if isinstance(part, t.AnyOf) else ())]
         constants += [part.pattern] if isinstance(part, t.Pattern) else []
-        # "None" and "some" need no number in the claim.
-        free = {0, 1} if isinstance(part, t.Count) else {0} if isinstance(part, t.Compare) else set()
-        for text in texts:
-            if claims.numbers_outside_variables(text) - allowed - free and not _is_name(text, part, case.claim):
-                yield f"{quoted(text)} is today's data: its number is not in the claim"
+        constants += [str(len(part.are))] if isinstance(part, t.Items) else []
+        constants += [str(each.nth) for each in t.selectors(part) if each.nth]
         for digits in literal_digits(part.pattern) if isinstance(part, t.Pattern) else ():
             if digits not in case.claim:
                 yield f"the pattern holds today's data: {digits} is not in the claim"
-        if isinstance(part, t.Absent) and (gone := part.what.label or part.what.text) and not _is_wording(gone, case):
-            yield f"{quoted(gone)} is neither quoted in the claim nor was it ever seen, so its absence shows nothing"
+        if (
+            isinstance(part, t.Absent)
+            and (gone := part.what.label or part.what.text)
+            and not _is_wording(gone, part.what, case)
+        ):
+            yield f"{quoted(gone)} is not named in the claim and was never seen: use a count or no_error instead"
     if missing := claims.literals_left_out(case.claim, constants):
-        yield f"no test uses {', '.join(missing)} from the claim"
+        yield f"no test uses {', '.join(missing)} from the claim: add it to a clause's `values` or `names`"
 
 
 def _constants_of(assertion: t.Assertion) -> list[str]:
     """The wording and numbers in one part, without those of the assertions inside it."""
-    texts = [getattr(assertion, name, None) for name in ("title", "tab", "text", "number", "right")]
+    texts = [getattr(assertion, name, None) for name in ("title", "tab", "text", "number", "right", "times", "plus")]
+    texts += assertion.are if isinstance(assertion, t.Items) else ()
     texts += [assertion.by] if isinstance(assertion, t.Changed) else []
-    for selector in t.selectors(assertion):
+    own = [] if isinstance(assertion, t.NothingNew) else t.selectors(assertion)
+    for selector in (*own, *(name for each in own for name in each.names)):
         texts += [selector.label, selector.text, selector.beside, selector.row, selector.like, selector.column]
     return [text for text in texts if isinstance(text, str)]
 
@@ -189,139 +247,12 @@ def _constants_of(assertion: t.Assertion) -> list[str]:
 def _is_name(text: str, assertion: t.Assertion, claim: str) -> bool:
     """Whether the text names a row or caption, as "WH-1000 Headphones" may. Its digits are then no data."""
     names = {name for selector in t.selectors(assertion) for name in (selector.row, selector.beside)}
-    return text in names and claims.mentions(claim, text)
+    names |= {name.wording for selector in t.selectors(assertion) for name in selector.names}
+    columns = {each.column for selector in t.selectors(assertion) for each in (selector, *selector.names)}
+    return text in columns or (text in names and claims.mentions(claim, text))
 
 
-def _is_wording(text: str, case: ProofInput) -> bool:
+def _is_wording(text: str, selector: Selector, case: ProofInput) -> bool:
     screens = [*case.seen, *([case.observed.before] if case.observed.before else [])]
     seen = any(select(Selector(text=text), screen.elements) for screen in screens)
-    return claims.names_exactly(case.claim, text) or seen
-
-
-@dataclass(frozen=True)
-class Mutation:
-    """One way to break the app. The assertion must stop holding on at least one of the copies."""
-
-    what: str
-    copies: Sequence[Observation]
-
-
-def mutations(
-    assertion: t.Simple, negated: bool, evidence: Sequence[Match], observed: Observation
-) -> Iterator[Mutation]:
-    match assertion:
-        case t.ScreenIs() if not negated:
-            named = [Selector(label=label) for label in (assertion.title, assertion.tab) if label]
-            for selector in (*named, *assertion.controls):
-                yield from _taken_away(select(selector, observed.elements), observed)
-        case t.Present() | t.Absent() if isinstance(assertion, t.Absent) != negated:
-            yield Mutation("when the thing is put on the screen", [_with_inserted(assertion.what, observed)])
-        case t.DialogShowing():
-            flipped = copy.copy(observed)
-            flipped.has_dialog = not observed.has_dialog
-            yield Mutation("when a dialog opens or closes", [flipped])
-        case t.PageSays():
-            elsewhere = copy.copy(observed)
-            elsewhere.url = elsewhere.page_title = assertion.text if negated else _GARBLED
-            yield Mutation("on another page", [elsewhere])
-        case t.SpinnerShowing():
-            flipped = copy.copy(observed)
-            flipped.loading = not observed.loading
-            yield Mutation("when a spinner starts or stops", [flipped])
-        case t.ErrorShowing() if negated:
-            yield Mutation("when an error shows", [_with_inserted(Selector(label="Something went wrong"), observed)])
-        case t.Count():
-            yield from _recounted(assertion, evidence, observed)
-        case t.HasState():
-            element = evidence[0].element
-            flip: set[State] = {STATES[assertion.state][0]} | ({"checked"} if element.node.checkable else set())
-            changed = replace(element, states=element.states ^ flip)
-            yield Mutation(f"when {name_of(element)} changes its state", [observed.swapped({element: [changed]})])
-        case t.Changed():
-            unchanged = copy.copy(observed)
-            unchanged.before = observed.screen
-            yield Mutation("when the last action changes nothing", [unchanged])
-        case t.Order(by="position"):
-            for match in evidence:
-                yield Mutation(f"without {quoted(match.text)}", [_rewritten([match], None, observed)])
-        case t.Value() | t.Pattern() | t.Order() | t.Compare():
-            # The next row would take a removed one's place, and may rightly say the same.
-            if not any(selector.nth for selector in t.selectors(assertion)):
-                yield Mutation("when its evidence is removed", [_rewritten(evidence, None, observed)])
-            for match in evidence[:_MOST_PIECES]:
-                copies = [_rewritten([match], text, observed) for text in _wrong_texts(assertion, match, evidence)]
-                yield Mutation(f"when {quoted(match.text)} changes", copies)
-        case _:
-            yield from _taken_away(evidence, observed)
-
-
-def _taken_away(matches: Sequence[Match], observed: Observation) -> Iterator[Mutation]:
-    """A mutation that removes all the matches at once, since a label may rightly show twice."""
-    elements = [match.element for match in matches]
-    names = ", ".join(dict.fromkeys(map(name_of, elements)))
-    # A message that said the same is evidence too.
-    echoes = [message for message in observed.messages if any(match.text in message.label for match in matches)]
-    yield Mutation(f"without {names}", [observed.swapped(dict.fromkeys([*elements, *echoes], ()))])
-
-
-def _recounted(assertion: t.Count, evidence: Sequence[Match], observed: Observation) -> Iterator[Mutation]:
-    counted = [match.element for match in select(assertion.of, [match.element for match in evidence])]
-    if not counted:
-        copies = [_with_inserted(assertion.of, observed, times) for times in (1, _MOST_COPIES)]
-    else:
-        copies = [
-            observed.swapped({counted[0]: ()}),
-            observed.swapped(dict.fromkeys(counted, ())),
-            observed.swapped({counted[0]: [_twin(counted[0]) for _ in range(_MOST_COPIES)]}),
-        ]
-    yield Mutation("with any number of them", copies)
-
-
-def _twin(element: Element) -> Element:
-    return replace(element, texts=tuple(replace(piece) for piece in element.texts))
-
-
-def _wrong_texts(assertion: t.Simple, match: Match, evidence: Sequence[Match]) -> list[str]:
-    numeric = isinstance(assertion, t.Compare) or (
-        isinstance(assertion, t.Order) and assertion.by in ("ascending", "descending")
-    )
-    if not numeric:
-        return [_GARBLED, "", _SORTS_LAST, *([assertion.text] if isinstance(assertion, t.Value) else [])]
-    # "Is not" fails only on the very number that it is compared with.
-    rivals = [other.text for other in evidence[:2]]
-    rivals += [assertion.right] if isinstance(assertion, t.Compare) and isinstance(assertion.right, str) else []
-    return [with_number(match.text, number) for number in (*_EXTREMES, *(str(number_of(text)) for text in rivals))]
-
-
-def _rewritten(matches: Sequence[Match], text: str | None, observed: Observation) -> Observation:
-    """A copy in which these pieces say something else, or are gone."""
-    swaps: dict[Element, list[Element]] = {}
-    for match in matches:
-        element = match.element
-        if text is None:
-            swaps[element] = []
-        elif element.value is not None:
-            swaps[element] = [replace(element, value=text)]
-        elif match.piece:
-            # A value that shares its text with a caption keeps the caption.
-            caption = match.piece.text.removesuffix(match.text) if match.piece.text.endswith(match.text) else ""
-            new = Text(caption + text, match.node)
-            swaps[element] = [
-                replace(element, texts=tuple(new if old is match.piece else old for old in element.texts))
-            ]
-        else:
-            swaps[element] = [replace(element, texts=(Text(text, element.node),))]
-    return observed.swapped(swaps)
-
-
-def _with_inserted(selector: Selector, observed: Observation, times: int = 1) -> Observation:
-    wording = selector.label or selector.text or (selector.like or "#").replace("#", "7")
-    new = text_element(f"{selector.beside}: {wording}" if selector.beside else wording)
-    anchors = row_anchors(selector.row, observed.with_list) if selector.row else []
-    # It must stand where a list that was read from end to end still has it.
-    hosts = [each for each in observed.with_list if each.role != "list" and (each.container or not selector.in_list)]
-    host = (anchors or hosts or observed.elements)[0]
-    node = replace(new.node, id=selector.id or "", column=selector.column or "", bounds=host.bounds)
-    new = replace(host, role=selector.role or "text", texts=(Text(new.label, node),), node=node, value=None)
-    new = replace(new, container=host.container or node) if selector.in_list else new
-    return observed.swapped({host: [host, *(_twin(new) for _ in range(times))]})
+    return claims.names_exactly(case.claim, text) or seen or bool(place_of(selector) and contains(case.claim, text))

@@ -1,47 +1,45 @@
 """Turning a model's references to elements into selectors that still hold when the data changes."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from msgspec.structs import replace
 
 from flowtap.assertions import claims
+from flowtap.assertions.columns import column_selectors, is_in_list, is_on_page
 from flowtap.assertions.evidence import Observation
+from flowtap.assertions.reply import InvalidClause, Name, Reference
 from flowtap.screen.element_text import name_of, quoted
-from flowtap.screen.locators.selector import (
-    Match,
-    Selector,
-    cells_by_row,
-    distinct,
-    is_item,
-    list_of,
-    pieces_of,
-    row_of,
-    rows_like,
-    select,
-    whole_of,
-)
-from flowtap.screen.rows import holds_items
+from flowtap.screen.locators.selector import Match, Selector, distinct, is_item, pieces_of, row_of, select, whole_of
+from flowtap.screen.structure import steps_to
 from flowtap.screen.tree import Element
 from flowtap.screen.view import View
 from flowtap.text.values import contains, folded, format_of, is_bare_number, numbers_in, tidy, words
 from flowtap.variables import template_of
 
-_REFERENCE = re.compile(r"\s*(?P<all>all\s+)?(?P<number>\d{1,6})\s*(?::\s*(?P<text>.*?))?\s*", re.DOTALL)
 _LEADING_CAPTION = re.compile(r"([^\d:]+?) ?:|([^\d:]+) (?=[^ ]*\d)")
 _ROWS_OF_DATA = 3
-
-
-class InvalidClause(Exception):
-    """A clause cannot be made into an assertion. The reason is meant for the model."""
+_HOW_TO_NAME = (
+    "put what the claim calls it by (its caption, its row's name, its card's or section's heading) in `names`, "
+    "or give its `list` and `pick` its place there"
+)
 
 
 @dataclass(frozen=True)
-class ElementRef:
+class Pointed:
+    """A reference, resolved."""
+
     match: Match
     part: str | None = None  # some words of it, where the model named less than the whole
-    every_row: bool = False
+    names: tuple["Pointed", ...] = ()
+    members: tuple[Match, ...] = ()  # of its list
+    pick: str = "this"
+
+    @property
+    def words(self) -> str:
+        return self.part or self.match.text
 
 
 class SelectorBuilder:
@@ -49,173 +47,265 @@ class SelectorBuilder:
 
     def __init__(self, claim: str, values: Mapping[str, str], view: View, observed: Observation) -> None:
         self._claim, self._values, self._view, self._observed = claim, values, view, observed
+        self._elements = observed.with_list
 
-    def pointed(self, reference: str) -> ElementRef:
-        parsed = _REFERENCE.fullmatch(reference)
-        element = self._view.element(int(parsed["number"])) if parsed else None
-        if parsed is None or element is None:
-            raise InvalidClause(f"{quoted(reference)} is no reference to an element")
-        every_row, text = bool(parsed["all"]), (parsed["text"] or "").strip('"')
-        for name, value in self._values.items():
-            text = text.replace(name, value)
-        if not text or (element.value is not None and contains(f"{element.label} {element.value}", text)):
-            return ElementRef(whole_of(element), every_row=every_row)
-        if whole := [match for match in pieces_of(element) if folded(match.text) == folded(text)]:
-            return ElementRef(whole[0], every_row=every_row)
-        if holding := [match for match in pieces_of(element) if contains(match.text, text)]:
-            return ElementRef(holding[0], text, every_row)
-        raise InvalidClause(f"element {parsed['number']} does not say {quoted(text)}")
+    def pointed(self, reference: Reference, wanted: str = "") -> Pointed:
+        """`wanted` helps to choose among an element's texts, where the model did not."""
+        found = self._resolved(reference)
+        pieces = [] if found.match.piece else pieces_of(found.match.element)
+        meant = [m for m in pieces if contains(m.text, wanted)] or [m for m in pieces if numbers_in(m.text)]
+        match = meant[0] if wanted and len(meant) == 1 else found.match
+        members = tuple(self._counterpart(match, self._element(line)) for line in reference.members)
+        names = tuple(self._resolved(name, is_name=True) for name in reference.names)
+        return Pointed(match, found.part, names, members, reference.pick)
 
-    def narrowed(self, pointed: ElementRef, wanted: str) -> ElementRef:
-        """Narrow a reference to the one text of its element that says what is wanted, or else has a number."""
-        pieces = [] if pointed.match.piece else pieces_of(pointed.match.element)
-        saying = [match for match in pieces if contains(match.text, wanted)]
-        meant = saying or [match for match in pieces if numbers_in(match.text)]
-        return ElementRef(meant[0], every_row=pointed.every_row) if len(meant) == 1 else pointed
-
-    def thing(self, pointed: ElementRef) -> Selector:
+    def thing(self, pointed: Pointed) -> Selector:
         """A selector that picks the element by what it says: for a presence, a state or an order."""
-        element = pointed.match.element
-        role = element.role  # or else what was typed into a field could stand in for it
-        texts = [pointed.match.text] if pointed.match.piece else [piece.text for piece in element.texts]
-        text = next((text for text in texts if self._is_named(text)), texts[0] if texts else None)
-        if text is None and not element.id:
-            raise InvalidClause(f"{name_of(element)} has nothing to know it by")
-        if text is None:
-            selector = Selector(role=role, id=element.id)
-        elif pointed.part:
-            selector = Selector(role=role, text=pointed.part)
-        elif self._is_fixed(text):
-            selector = Selector(role=role, label=text)
-        else:
-            held = next((value for value in self._values.values() if contains(text, value)), None)
-            selector = Selector(role=role, text=held) if held else Selector(role=role, like=format_of(text))
-        if element.node.column:
-            selector = replace(selector, column=element.node.column)  # a message may name it too
-        if row := self.row_name(element, besides=text):
-            return replace(selector, row=row)
-        if element.container and holds_items(element.container):
-            selector = replace(selector, in_list=True)  # a heading may repeat what was searched for
-        return next(self._at_named_place(selector, element), selector)
+        match, element = pointed.match, pointed.match.element
+        if pointed.pick in ("first", "last", "nth"):
+            return self.value(pointed)
+        selector, bindings = self._by_wording(pointed), self._bindings(pointed, as_value=False)
+        if element.value is not None:
+            selector = replace(selector, role=element.role)
+        is_listed = pointed.members or match.node.column or (is_in_list(element) and not self._is_lone_row(element))
+        if is_listed or "under" in bindings:
+            selector = _at(selector, self.whereabouts(pointed, anywhere="under" in bindings))
+        selector = replace(selector, **bindings)
+        if element not in [each.element for each in self._select(selector) or select(selector, [element])]:
+            raise InvalidClause(f"{name_of(element)} does not belong to what its `names` name: {_HOW_TO_NAME}")
+        return selector
 
-    def is_data(self, pointed: ElementRef) -> bool:
+    def only_thing(self, pointed: Pointed) -> Selector:
+        """As `thing`, narrowed until no other control fits. A role comes last, since a release may change it."""
+        selector, element = self.thing(pointed), pointed.match.element
+        places = column_selectors([pointed.match], self._elements, is_list=False) if selector.wording else ()
+        for each in (selector, *(_at(selector, place) for place in places), replace(selector, role=element.role)):
+            found = self._select(each)
+            controls = [match for match in found if match.element.actionable]
+            if len(distinct(found)) == 1 or (element.actionable and [m.element for m in controls] == [element]):
+                return each
+        return selector
+
+    def whereabouts(self, pointed: Pointed, *, anywhere: bool = False) -> Selector:
+        """Where in its list a text is looked for. A row without ids is searched whole."""
+        for place in self._columns(pointed, anywhere=anywhere):
+            if place.in_list or not (place.like or place.cell):
+                return place
+        if pointed.match.element.container:
+            return Selector(cell=1, in_list=True)
+        raise self._no_list(pointed)
+
+    def absent(self, text: str, pointed: Pointed | None) -> Selector:
+        """A selector for a text in the list, row or card that the reference gives."""
+        selector = Selector(text=text)
+        if pointed is None:
+            return selector
+        if pointed.members or pointed.names or pointed.pick == "every":
+            bindings = self._bindings(pointed, as_value=False, guessing=False)
+            if pointed.members or "under" in bindings or not bindings:
+                selector = _at(selector, self.whereabouts(pointed, anywhere="under" in bindings))
+            return replace(selector, **bindings)
+        if pointed.match.element.row is None:
+            raise InvalidClause("for a text that must be nowhere, leave `of` empty; else give its `list` or `names`")
+        return replace(selector, row=pointed.match.text)
+
+    def is_data(self, pointed: Pointed) -> bool:
         """Whether the wording differs from row to row of a list, and the claim does not speak of it."""
         match = pointed.match
-        column = select(Selector(id=match.node.id), self._observed.with_list) if match.node.id and match.piece else []
+        column = self._select(Selector(id=match.node.id)) if match.node.id and match.piece else []
         texts = {each.text for each in column if each.element.row}
-        return len(texts) >= _ROWS_OF_DATA and not self._is_named(match.text)
+        return not pointed.part and len(texts) >= _ROWS_OF_DATA and not self._is_named(match.text)
 
-    def value(self, pointed: ElementRef) -> Selector:
-        """A selector that picks a value by where it stands, whatever it says."""
+    def value(self, pointed: Pointed) -> Selector:
+        """A selector that picks one value by where it stands, whatever it says."""
         match = pointed.match
-        if match.piece is None and match.element.value is None:
-            raise InvalidClause(f"say which text of {name_of(match.element)} is meant, as number:text")
-        row = self.row_name(match.element, besides=match.text)
-        places = list(self._places(match, row))
-        columns = [] if row else [*self._columns(match), *places]
-        placed = [each for column in columns for each in self._at_named_place(column, match.element)]
-        for selector in (*placed, *(place if place.beside == row else replace(place, row=row) for place in places)):
-            found = distinct(select(selector, self._observed.with_list))
+        if match.piece is None and match.element.value is None and match.element.texts:
+            raise InvalidClause(f"{name_of(match.element)} has several texts: copy the one that is meant into `text`")
+        for selector in self._placed(pointed) if pointed.pick != "this" else self._bound(pointed):
+            found = distinct(self._select(selector))
             if len(found) == 1 and found[0].is_at(match):
                 return selector
-        raise InvalidClause(f"{quoted(match.text)} has no label, id or row in the claim that tells it from the others")
+        if pointed.pick != "this":
+            raise InvalidClause(f"{quoted(match.text)} is not the {pointed.pick} of its `list`")
+        raise InvalidClause(f"nothing tells {quoted(match.text)} from others like it: {_HOW_TO_NAME}")
 
-    def column(self, pointed: ElementRef, *, any_part: bool = False) -> Selector:
-        """A selector for the same place in every row. With `any_part`, for counting, any place will do."""
-        element = pointed.match.element
-        whole = [Match(element, element.label), *pieces_of(element)]
-        pieces = [pointed.match, *(whole if any_part or not pointed.match.piece else ())]
-        if element.row is None:
-            raise InvalidClause(f"{name_of(element)} is not in a row of a list")
-        if selector := next((column for match in pieces for column in self._columns(match)), None):
-            return selector
-        raise InvalidClause(f"no id or format picks {quoted(pointed.match.text)} in every row and nothing else")
+    def column(self, pointed: Pointed) -> Selector:
+        """A selector for the same place in every item of the list, or in those items that have its `names`."""
+        bindings = self._bindings(pointed, as_value=False, guessing=False)
+        if own := next((name for name in pointed.names if name.match.is_at(pointed.match)), None):
+            bindings["text" if own.part else "label"] = own.words
+        for place in self._columns(pointed, anywhere="under" in bindings):
+            if any(map(pointed.match.is_at, self._select(selector := replace(place, **bindings)))):
+                return selector
+        raise self._no_list(pointed)
 
-    def row_name(self, element: Element, besides: str | None = None) -> str | None:
-        """The label by which the claim speaks of this element's row."""
-        mates = row_of(element, self._observed.with_list) if element.row else []
-        labels = [(mate, piece.text) for mate in mates for piece in mate.texts]
-        # A label that other rows have too, such as "Remove", names none of them. Columns tell a page's tables apart.
-        peers = [e for e in self._observed.with_list if not element.node.exposure or e.container is element.container]
-        own = [
-            (mate, label)
-            for mate, label in labels
-            if label != besides and self._is_named(label) and not is_bare_number(label)
-            if len(distinct(select(Selector(label=label), peers))) == 1
-        ]
-        if whole := [label for _, label in own if contains(self._claim, template_of(label, self._values))]:
-            return whole[0]
-        # A shared word is chance where the claim names a place, or names the row by this very text.
-        if not own or claims.places_named(self._claim) or (labels[0][1] == besides and self._is_named(besides)):
-            return None
-        heading = labels[0][0] if labels[0][0].role != element.role else element
-        return next((label for mate, label in own if mate in (element, heading) or not mate.actionable), None)
+    def _no_list(self, pointed: Pointed) -> InvalidClause:
+        return InvalidClause(
+            f"nothing picks the list of {quoted(pointed.match.text)} and no other text. In `list`, give the line of "
+            "the same part of every item. If other lists are built alike, put this one's heading in `names`"
+        )
 
-    def _columns(self, match: Match) -> Iterator[Selector]:
-        """The selectors that pick this place in every row of its list, and nothing else."""
-        element, elements = match.element, self._observed.with_list
-        if element.row is None:
-            return
-        options = [Selector(id=match.node.id)] if match.node.id else []
-        options = [Selector(element.role, column=match.node.column), *options] if match.node.column else options
-        like = [Selector(like=format_of(match.text)) if match.piece else Selector(role=element.role)]
-        # A format with no number in it is only today's text.
-        is_wording = match.piece and format_of(match.text) == tidy(match.text)
-        options += [*self._cell(match), *like] if is_wording else [*like, *self._cell(match)]
-        alike = rows_like([element], elements)
-        for selector in (each for option in options for each in (option, replace(option, in_list=True))):
-            found = distinct(select(selector, elements))
-            rows = [each.element.row for each in found]
-            same_list = all(each.element.row and list_of(each.element) == list_of(element) for each in found)
-            if same_list and len(set(rows)) == len(rows) and alike <= set(rows):
-                yield selector
+    def _columns(self, pointed: Pointed, *, anywhere: bool = False) -> Iterator[Selector]:
+        match = pointed.match
+        if match.piece is None and match.element.value is None and match.element.texts:
+            match = pieces_of(match.element)[0]
+        examples = [match, *(each for each in pointed.members if each.element is not match.element)]
+        is_list = bool(pointed.members) or pointed.pick != "this"
+        return column_selectors(examples, self._elements, is_list=is_list, anywhere=anywhere)
 
-    def _cell(self, match: Match) -> list[Selector]:
-        row = match.element.row
-        cells = cells_by_row(self._observed.with_list)[row] if row else []
-        return [Selector(match.element.role, cell=number) for number, cell in enumerate(cells, 1) if cell.is_at(match)]
+    def _placed(self, pointed: Pointed) -> Iterator[Selector]:
+        found = distinct(self._select(column := self.column(pointed)))
+        number = next((n for n, each in enumerate(found, 1) if each.is_at(pointed.match)), 1)
+        yield replace(column, nth={"first": 1, "last": -1}.get(pointed.pick, number))
 
-    def _places(self, match: Match, row: str | None) -> Iterator[Selector]:
-        """Selectors for a value's place. A caption in the claim comes first: an id misses swapped labels."""
-        element, in_data = match.element, is_item(match.element, self._observed.with_list)
+    def _bound(self, pointed: Pointed) -> Iterator[Selector]:
+        """Selectors for one value, each with all that the claim calls it by."""
+        match, element = pointed.match, pointed.match.element
+        bindings = self._bindings(pointed, as_value=True)
+        is_title = element is self._observed.title and not bindings
+        places = [Selector(column=match.node.column)] if match.node.column else []
+        places += [Selector(title=True)] if is_title and not is_on_page(element) else []
+        id = match.node.id or element.id
+        places += [Selector(id=id)] if id and not is_on_page(element) else []
+        captions = [] if "beside" in bindings or is_item(element, self._elements) else self._captions(match)
+        fixed = [Selector(beside=caption) for caption in captions if self._is_fixed(caption)]
+        is_worded = match.piece and format_of(match.text) != tidy(match.text) and words(format_of(match.text))
+        like = [Selector(like=format_of(match.text))] if is_worded else []
+        learnt = list(self._columns(pointed, anywhere=bool(bindings)))
+        if not is_on_page(element) and not (element.row and bindings):
+            # With no id and no name, "the only text of its kind" is chance.
+            learnt = [each for each in learnt if each.like or each.id]
+        if element.value is not None:
+            places += [Selector(role=element.role, label=piece.text) for piece in element.texts]
+        places += [*learnt, *like, *fixed] if is_on_page(element) and not element.value else [*fixed, *like, *learnt]
+        if "beside" in bindings or "text" in bindings:
+            yield Selector(**bindings)
+        yield from (replace(place, **bindings) for place in places)
+        if element.value is not None:  # fields that have nothing else are known by their order
+            fields = [each.element for each in self._select(Selector(role=element.role))]
+            yield from [Selector(role=element.role, nth=fields.index(element) + 1)] if not element.texts else []
+
+    def _bindings(self, pointed: Pointed, *, as_value: bool, guessing: bool = True) -> dict[str, Any]:
+        """The selector's fields that tie an element to its names. Raises InvalidClause rather than drop one."""
+        match, element = pointed.match, pointed.match.element
+        bindings: dict[str, Any] = {}
+        in_row: list[Selector] = []
+        has_row = is_in_list(element) or not is_on_page(element)
+        mates = row_of(element, self._elements) if has_row else [element]
+        for name in pointed.names or (self._names_in_claim(pointed, as_value) if guessing else ()):
+            text, is_own = name.words.rstrip(":： "), name.match.piece is match.piece and match.piece is not None
+            is_caption = any(map(match.is_at, self._select(Selector(beside=text))))
+            if folded(text) == folded(match.node.column) or (is_own and not as_value):
+                continue
+            if (
+                is_caption
+                and as_value
+                and "beside" not in bindings
+                and (is_own or not is_item(element, self._elements))
+            ):
+                bindings["beside"] = text
+            elif is_own:
+                bindings["text"] = text
+            elif name.match.element in mates:
+                in_row.append(replace(_saying(name), column=name.match.node.column or None))
+            elif "under" not in bindings:
+                places = column_selectors([name.match], self._elements, is_list=False, anywhere=True)
+                place = next((each for each in places if not (each.like or each.cell)), None)
+                bindings["under"] = _at(_saying(name), place) if place else _saying(name)
+            else:
+                raise InvalidClause("`names` may have one heading: state the other in a clause of its own")
+        if len(in_row) == 1 and in_row[0].label and not in_row[0].column:
+            return {**bindings, "row": in_row[0].label}
+        return {**bindings, "row_has": tuple(in_row)} if in_row else bindings
+
+    def _names_in_claim(self, pointed: Pointed, as_value: bool) -> list[Pointed]:
+        """Where the model gave no names: the caption, or the label in the same row, that the claim spells out."""
+        match, element = pointed.match, pointed.match.element
+        is_row = is_item(element, self._elements) and (is_in_list(element) or not is_on_page(element))
+        if as_value and not is_row:
+            named = [text for text in self._captions(match) if claims.mentions(self._claim, text)]
+            return [Pointed(whole_of(element), text) for text in named[:1]]
+        if as_value and (own := _LEADING_CAPTION.match(tidy(match.text))) and self._is_spelled_out(own[1] or own[2]):
+            return [Pointed(match, own[1] or own[2])]
+        mates = distinct([m for mate in row_of(element, self._elements) for m in pieces_of(mate)]) if is_row else []
+        peers = [each for each in self._elements if each.container is element.container]
+        return [
+            Pointed(mate)
+            for mate in mates
+            if mate.text != match.text and self._is_spelled_out(mate.text) and not is_bare_number(mate.text)
+            # A label that other rows have too, such as "Remove", names none of them.
+            if len(distinct(select(Selector(label=mate.text), peers))) == 1
+        ][:1]
+
+    def _captions(self, match: Match) -> list[str]:
         leading = _LEADING_CAPTION.match(tidy(match.text)) if match.piece else None
-        near = [e for e in self._observed.with_list if e.container is element.container]
+        near = [e for e in self._elements if e.container is match.element.container]
         labels = [leading[1] or leading[2]] if leading else []
         # A button beside a value, such as "Decrease quantity", is no caption.
-        labels += [p.text for e in near if e is element or not e.actionable for p in e.texts if p is not match.piece]
-        captions = [
+        owners = (e for e in near if e is match.element or not e.actionable)
+        labels += [piece.text for owner in owners for piece in owner.texts if piece is not match.piece]
+        return [
             label.rstrip(":： ")
             for label in labels
-            if words(format_of(label)) and any(m.is_at(match) for m in select(Selector(beside=label), near))
+            if words(format_of(label)) and any(map(match.is_at, select(Selector(beside=label), near)))
         ]
-        if match.node.column:
-            yield from (Selector(role, column=match.node.column) for role in (None, element.role))
-        yield from (Selector(beside=caption) for caption in captions if self._is_named(caption))
-        if match.node.exposure and not match.node.column:  # a table may have the same name as a cell
-            yield from (Selector(beside=caption, column="") for caption in captions if self._is_named(caption))
-        if id := match.node.id or element.id:
-            yield Selector(id=id)
-        yield from (Selector(beside=caption) for caption in captions if self._is_fixed(caption) and not in_data)
-        if match.piece and format_of(match.text) != tidy(match.text):
-            has_words = bool(words(format_of(match.text)))
-            if has_words or element.row:
-                yield Selector(like=format_of(match.text), in_list=True if element.container and element.row else None)
-        yield from self._cell(match) if row else ()
-        if match.piece and format_of(match.text) == tidy(match.text) and self._is_named(match.text):
-            yield from (Selector(beside=caption) for caption in captions if self._is_fixed(caption) and not row)
-            in_list = element.container is not None and holds_items(element.container)
-            yield Selector(role=element.role, label=match.text, in_list=in_list or None)
 
-    def _at_named_place(self, selector: Selector, element: Element) -> Iterator[Selector]:
-        # The first of those that say "Lamp" is not the first row.
-        says_itself = selector.label or selector.text or selector.beside
-        elements = self._observed.with_list
-        if not is_item(element, elements) or (says_itself and len(select(selector, elements)) < 2):
-            return
-        for place in claims.places_named(self._claim):
-            placed = replace(selector, nth=place)
-            if [match.element for match in select(placed, self._observed.with_list)] == [element]:
-                yield placed
+    def _by_wording(self, pointed: Pointed) -> Selector:
+        element = pointed.match.element
+        texts = [pointed.match.text] if pointed.match.piece else [piece.text for piece in element.texts]
+        text = next((text for text in texts if self._is_named(text)), texts[0] if texts else None)
+        if pointed.part:
+            return Selector(text=pointed.part)
+        if text is None and not (element.id or pointed.names):
+            raise InvalidClause(f"{name_of(element)} has nothing to know it by: {_HOW_TO_NAME}")
+        if text is None:
+            return Selector(id=element.id) if element.id else Selector(role=element.role)
+        if self._is_fixed(text):
+            return Selector(label=text)
+        held = next((value for value in self._values.values() if contains(text, value)), None)
+        return Selector(text=held) if held else Selector(like=format_of(text))
+
+    def _resolved(self, name: Name, *, is_name: bool = False) -> Pointed:
+        element, text = self._element(name.line), name.text
+        for placeholder, value in self._values.items():
+            text = text.replace(placeholder, value)
+        pieces = [Match(element, piece.text, piece) for piece in element.texts]
+        if is_name and not text and pieces:
+            return Pointed(pieces[0])
+        if not text or (
+            element.value is not None and not is_name and contains(f"{element.label} {element.value}", text)
+        ):
+            return Pointed(whole_of(element))
+        pieces += pieces_of(element)
+        if whole := [match for match in pieces if folded(match.text) == folded(text)]:
+            return Pointed(whole[0])
+        if holding := [match for match in pieces if folded(text) in folded(match.text)]:
+            return Pointed(holding[0], text)
+        raise InvalidClause(f"line {name.line} does not say {quoted(text)}: copy `text` from it, or leave that empty")
+
+    def _element(self, line: int) -> Element:
+        if (element := self._view.element(line)) is None:
+            raise InvalidClause(f"there is no line {line}")
+        return element
+
+    def _counterpart(self, match: Match, element: Element) -> Match:
+        """The element's text that stands where the match does in its own."""
+        pieces, step = pieces_of(element) or [whole_of(element)], steps_to(match.element, match.node)[:1]
+        index = next((n for n, each in enumerate(pieces_of(match.element)) if each.is_at(match)), 0)
+        same = [each for each in pieces if steps_to(element, each.node)[:1] == step]
+        return same[0] if len(same) == 1 else pieces[min(index, len(pieces) - 1)]
+
+    def _is_lone_row(self, element: Element) -> bool:
+        """Whether a page's list holds this alone, as its list of messages may."""
+        return is_on_page(element) and all(
+            e.row is element.row for e in self._elements if e.container is element.container
+        )
+
+    def _select(self, selector: Selector) -> Sequence[Match]:
+        return select(selector, self._elements, self._observed.title)
+
+    def _is_spelled_out(self, text: str) -> bool:
+        return contains(self._claim, template_of(text, self._values))
 
     def _is_named(self, text: str) -> bool:
         return claims.mentions(self._claim, text) or any(contains(text, value) for value in self._values.values())
@@ -223,3 +313,13 @@ class SelectorBuilder:
     def _is_fixed(self, text: str) -> bool:
         rest = re.sub(r"\$\{[^{}]*\}", "", template_of(text, self._values))
         return contains(self._claim, text) or all(digits in self._claim for digits in re.findall(r"\d[\d.,:/-]*", rest))
+
+
+def _saying(name: Pointed) -> Selector:
+    return Selector(text=name.part) if name.part else Selector(label=name.match.text)
+
+
+def _at(selector: Selector, place: Selector) -> Selector:
+    """The selector, confined to a place. A cell or a format stands for its whole list."""
+    in_list = place.in_list if place.cell or place.like else None
+    return replace(selector, id=place.id or selector.id, column=place.column, inside=place.inside, in_list=in_list)

@@ -25,6 +25,7 @@ def evaluate_template(assertion: Assertion, observed: Observation, variables: Va
     twins = revealed_elements({*observed.elements, *observed.messages, *observed.with_list}, reveal)
     plain = observed.swapped({element: [twin] for element, twin in twins.items()})
     plain.before = observed.before and revealed_screen(observed.before, reveal)
+    plain.setting = replace(observed.setting, typed=[reveal(text) for text in observed.setting.typed])
     plain.url, plain.page_title = reveal(observed.url), reveal(observed.page_title)
     real = evaluate(map_texts(filled, reveal), plain)
     originals = {twin: element for element, twin in twins.items()}

@@ -1,4 +1,4 @@
-"""Every kind of assertion, and its wording in a failure. They are data, so a lock file runs no code."""
+"""Every kind of assertion. They are data, so a lock file runs no code."""
 
 import re
 from collections.abc import Iterator
@@ -7,16 +7,21 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from flowtap.screen.element_text import quoted
-from flowtap.screen.locators.selector import Selector, Words, describe_selector, refuse_variables
+from flowtap.screen.locators.selector import Selector, Words, refuse_variables
+from flowtap.text.moments import DateOrder
 from flowtap.text.values import contains
 
 MAX_DEPTH = 6
 MAX_PARTS = 64
+MAX_TEXTS = 300
 
 
 Operator = Literal["=", "!=", "<", "<=", ">", ">="]
-Condition = Literal["checked", "unchecked", "selected", "unselected", "enabled", "disabled", "focused", "unfocused"]
+Condition = Literal[
+    "checked", "unchecked", "selected", "unselected", "enabled", "disabled", "focused", "unfocused", "struck",
+    "unstruck",
+]  # fmt: skip
+TextMatch = Literal["equals", "contains", "starts", "ends", "letters"]  # "letters" may be a part of a word
 Take = Literal["one", "each", "sum", "product", "min", "max"]
 # "showing" is a claim about what is on the display. "list" includes the rows that are scrolled out of sight.
 Scope = Literal["showing", "list"]
@@ -49,6 +54,8 @@ class _Data(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
 
 
 Selectors = Annotated[tuple[Selector, ...], msgspec.Meta(min_length=1, max_length=16)]
+# The statements that a phrase was part of when it was recorded, as in `_ as *`. Another might deny it.
+Contexts = Annotated[tuple[Words, ...], msgspec.Meta(max_length=16)]
 
 
 class Numbers(_Data, frozen=True):
@@ -67,17 +74,22 @@ class _Assertion(_Data, tag_field="test", frozen=True):
 
 
 class ScreenIs(_Assertion, tag="screen", frozen=True):
+    """The title, the controls and the tab must all show. Of the signs, most must."""
+
     title: Words | None = None
     controls: Annotated[tuple[Selector, ...], msgspec.Meta(max_length=16)] = ()
     tab: Words | None = None  # the label of a tab that is selected
+    signs: Annotated[tuple[Selector, ...], msgspec.Meta(max_length=16)] = ()
+    route: Words | None = None  # a web page's path, which counts among the signs
 
     def __post_init__(self) -> None:
-        if self.title is None and not self.controls:
-            raise ValueError("a screen test needs a title or controls")
+        if self.title is None and not (self.controls or self.signs):
+            raise ValueError("a screen test needs a title, controls or signs")
 
 
 class Present(_Assertion, tag="present", frozen=True):
     what: Selector
+    contexts: Contexts = ()
 
 
 class Absent(_Assertion, tag="absent", frozen=True):
@@ -88,8 +100,19 @@ class Absent(_Assertion, tag="absent", frozen=True):
 class Value(_Assertion, tag="value", frozen=True):
     of: Selector
     text: Words
-    match: Literal["equals", "contains"] = "equals"
+    match: TextMatch = "equals"
     each: bool = False  # every value of a column, not a single one
+    scope: Scope = "showing"
+    contexts: Contexts = ()
+
+
+class Items(_Assertion, tag="items", frozen=True):
+    """A list's items are these and no others."""
+
+    of: Selector
+    are: Annotated[tuple[Words, ...], msgspec.Meta(min_length=1, max_length=MAX_PARTS)]
+    match: Literal["equals", "contains"] = "equals"
+    ordered: bool = False
     scope: Scope = "showing"
 
 
@@ -107,6 +130,8 @@ class Pattern(_Assertion, tag="pattern", frozen=True):
 class HasState(_Assertion, tag="state", frozen=True):
     of: Selector
     state: Condition
+    each: bool = False
+    scope: Scope = "showing"
 
 
 class Count(_Assertion, tag="count", frozen=True):
@@ -120,8 +145,11 @@ class Order(_Assertion, tag="order", frozen=True):
     """These come in this order by position, or else their values are sorted."""
 
     of: Selectors
-    by: Literal["position", "ascending", "descending", "a-z", "z-a"]
+    by: Literal["position", "ascending", "descending", "a-z", "z-a", "oldest", "newest"]
     scope: Scope = "showing"
+    among: Selector | None = None  # by position: none of these stands between them
+    dates: DateOrder = "ymd"
+    language: Words = "en"  # of the names of months
 
     def __post_init__(self) -> None:
         if self.by == "position" and len(self.of) < 2:
@@ -133,6 +161,8 @@ class Compare(_Assertion, tag="compare", frozen=True):
     op: Operator
     right: Numbers | Words
     scope: Scope = "showing"
+    times: Words | None = None  # the right side is multiplied by this, and then has `plus` added
+    plus: Words | None = None
 
 
 class Changed(_Assertion, tag="changed", frozen=True):
@@ -161,6 +191,21 @@ class SpinnerShowing(_Assertion, tag="spinner", frozen=True):
 
 class ErrorShowing(_Assertion, tag="error", frozen=True):
     """The screen has wording that usually tells of an error. It is approximate, and used under `Not`."""
+
+
+class NothingNew(_Assertion, tag="nothing_new", frozen=True):
+    """The screen has no message that the recorded one lacked. Any other might be an error, in any language."""
+
+    texts: Annotated[tuple[Words, ...], msgspec.Meta(max_length=MAX_TEXTS)] = ()  # with # for each number
+    data: Annotated[tuple[Selector, ...], msgspec.Meta(max_length=MAX_TEXTS)] = ()  # places whose wording varies
+    dialog: bool = False
+
+
+class Looks(_Assertion, tag="looks", frozen=True):
+    """An element, or with none the whole screen, has the pixels of a picture beside the lock file."""
+
+    picture: Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{16}\.png$")]
+    of: Selector | None = None
 
 
 class _Compound(_Assertion, frozen=True):
@@ -195,6 +240,7 @@ Simple = (
     | Present
     | Absent
     | Value
+    | Items
     | Pattern
     | HasState
     | Count
@@ -205,6 +251,8 @@ Simple = (
     | DialogShowing
     | SpinnerShowing
     | ErrorShowing
+    | NothingNew
+    | Looks
 )
 Assertion = Simple | Not | Became | AllOf | AnyOf
 
@@ -248,6 +296,8 @@ def _walk(assertion: Any, depth: int) -> Iterator[tuple[Assertion, int]]:
 def with_branches_of(old: Assertion, new: Assertion) -> Assertion:
     """The old assertion, with the alternatives that the new one has proven added to its open choices."""
     choices = [clause for clause in clauses(new) if isinstance(clause, AnyOf)]
+    if not any(isinstance(clause, AnyOf) and clause.unseen for clause in clauses(old)):
+        return new
     if len(choices) != sum(isinstance(clause, AnyOf) for clause in clauses(old)):
         return old
     return all_of(
@@ -260,61 +310,3 @@ def _joined(old: AnyOf, new: AnyOf) -> AnyOf:
         return old
     still_unseen = (a for a in old.unseen if any(contains(a, b) or contains(b, a) for b in new.unseen))
     return AnyOf(tuple(dict.fromkeys((*old.of, *new.of))), tuple(still_unseen))
-
-
-def assertion_text(assertion: Assertion) -> str:
-    scope = " in the whole list" if getattr(assertion, "scope", None) == "list" else ""
-    return _described(assertion) + scope
-
-
-def _described(assertion: Assertion) -> str:
-    match assertion:
-        case ScreenIs():
-            marks = [f"the title {quoted(assertion.title)}"] if assertion.title else []
-            marks += [f"{quoted(assertion.tab)} selected"] if assertion.tab else []
-            return "the screen with " + ", ".join([*marks, *map(describe_selector, assertion.controls)])
-        case Present():
-            return describe_selector(assertion.what)
-        case Absent():
-            return f"no {describe_selector(assertion.what)}"
-        case Value():
-            verb = "is" if assertion.match == "equals" else "contains"
-            return f"{'each ' * assertion.each}{describe_selector(assertion.of)} {verb} {quoted(assertion.text)}"
-        case Pattern():
-            return f"{'each ' * assertion.each}{describe_selector(assertion.of)} matches {quoted(assertion.pattern)}"
-        case HasState():
-            return f"{describe_selector(assertion.of)} is {assertion.state}"
-        case Count():
-            return f"the count of {describe_selector(assertion.of)} {assertion.op} {_side(assertion.number)}"
-        case Order():
-            how = "in this order" if assertion.by == "position" else f"in {assertion.by} order"
-            return f"{', '.join(map(describe_selector, assertion.of))} {how}"
-        case Compare():
-            return f"{_side(assertion.left)} {assertion.op} {_side(assertion.right)}"
-        case Changed():
-            verb = {"!=": "changed", "<": "went down", ">": "went up"}[assertion.op]
-            return f"{describe_selector(assertion.of)} {verb}" + (f" by {assertion.by}" if assertion.by else "")
-        case PageSays():
-            verb = "is" if assertion.match == "equals" else "contains"
-            return f"the {'URL' if assertion.part == 'url' else 'title of the page'} {verb} {quoted(assertion.text)}"
-        case DialogShowing():
-            return "a dialog"
-        case SpinnerShowing():
-            return "a spinner"
-        case ErrorShowing():
-            return "an error message"
-        case Not():
-            return f"not: {assertion_text(assertion.of)}"
-        case Became():
-            return f"only since the last action: {assertion_text(assertion.of)}"
-        case AllOf():
-            return " and ".join(map(assertion_text, assertion.of))
-        case AnyOf():
-            return "(" + " or ".join([*map(assertion_text, assertion.of), *assertion.unseen]) + ")"
-
-
-def _side(side: Numbers | str) -> str:
-    if isinstance(side, str):
-        return side
-    names = ", ".join(map(describe_selector, side.of))
-    return {"one": names, "each": f"each {names}"}.get(side.take, f"the {side.take} of {names}")

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from flowtap.assertions.types import Assertion
 from flowtap.engine.executor import Executor
 from flowtap.engine.observer import Observer
 from flowtap.errors import NeedsModel
@@ -16,9 +15,6 @@ from flowtap.screen.tree import Bounds
 from flowtap.settings import Settings
 from flowtap.stop import Stop
 from flowtap.variables import Variables
-
-# Given a step, its recorded assertion that failed, and a newly proven one. True replaces the old with the new.
-Review = Callable[[Assert, Assertion, Assertion], bool]
 
 
 @dataclass(frozen=True)
@@ -33,7 +29,7 @@ class StepContext:
     result: StepResult  # filled in as the step goes
     outlines: list[Bounds] = field(default_factory=list)  # the evidence, on the last screen read
     reuse: Reuse | None = None
-    review: Review | None = None
+    review: bool = False  # a failed recording is worked out again, for the user to approve
     next_screen_varies: bool = False  # the next step tests what shows, or waits for it
     ends_a_turn: bool = False  # of a `while`, whose last turn changes the screen in another way
     progress: Callable[[], None] = lambda: None  # tells listeners that the result has grown

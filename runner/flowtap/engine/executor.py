@@ -57,6 +57,10 @@ class Executor:
             raise self._watchdog.excused(StepFailed(f"{action_text(action)} changed nothing"))
         return outcome
 
+    def hide_keyboard(self) -> None:
+        with self._sender.sending() as device:
+            device.hide_keyboard()
+
     def shell(self, command: str, timeout_s: float) -> str:
         screen = self._observer.look()
         self._observer.begin_action(screen)
@@ -173,6 +177,7 @@ class Executor:
             checked = device.type_text(action.text, action.mode, action.delay_ms)
             if self._hide_keyboard if action.hide_keyboard is None else action.hide_keyboard:
                 device.hide_keyboard()
+        self._observer.typed.append(action.text)
         done = "cleared" if action.mode == "clear" else "typed"
         seen = watch.outcome(self._limits.effect_ms / 1000 if expected else 0, expected)
         change = seen.change and seen.change.beyond_typing()

@@ -40,6 +40,7 @@ class Observer:
         self.last: Screen | None = None
         self.before: Screen | None = None  # ahead of the last action
         self.earlier: dict[str, Screen] = {}  # one reading of each screen that was acted on, for proofs
+        self.typed: list[str] = []  # by the flow, so that a field's echo is not taken for the app's answer
         self.spent_s: defaultdict[str, float] = defaultdict(float)
 
     def read(self) -> Screen:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from flowtap.driver import Driver
-from flowtap.engine.context import Review, StepContext
+from flowtap.engine.context import StepContext
 from flowtap.engine.device_control import DeviceControl
 from flowtap.engine.executor import Executor
 from flowtap.engine.handlers import Handlers
@@ -55,7 +55,7 @@ class StepRunner:
         assets: Assets | None,
         written: WrittenFiles,
         reuse: Reuse | None,
-        review: Review | None,
+        review: bool,
     ) -> None:
         self._settings, self._variables, self._models, self._recordings = settings, variables, models, recordings
         self._stop, self._reuse, self._review, self._started = stop, reuse, review, time.monotonic()

@@ -83,6 +83,7 @@ class Do(_Worded):
 class Assert(_Worded):
     claim: str
     wait_ms: int | None = None  # set for aiWaitFor, None for aiAssert
+    holds_ms: int = 0  # how long the claim must stay true
     interval_ms: int = 3000  # the least time between two questions to a model
     message: str | None = None
     name: str | None = None

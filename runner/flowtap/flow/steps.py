@@ -108,6 +108,7 @@ def _check(given: Arguments, *, waits: bool) -> Step:
         **given.worded(),
         claim=given.words("a statement", "prompt"),
         wait_ms=(given.whole("timeout", 0) or given.whole("timeoutMs", 0) or 15_000) if waits else None,
+        holds_ms=given.whole("holdsFor", 0),
         interval_ms=given.whole("checkIntervalMs", 3000),
         message=given.text("errorMessage"),
         name=given.text("name"),

@@ -13,7 +13,8 @@ import msgspec
 from flowtap.assertions.types import ScreenIs
 from flowtap.screen.element_text import quoted
 from flowtap.screen.locators.selector import Selector
-from flowtap.text.values import DIGITS, numbers_in
+from flowtap.text.numbers import DIGITS
+from flowtap.text.values import numbers_in
 from flowtap.text.words import is_name
 
 ITEM = "."  # the field of a list whose items are plain values

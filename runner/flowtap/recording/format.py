@@ -225,6 +225,7 @@ class BranchRecording(_Variant, frozen=True, tag="conditions"):
 
 class AssertionRecording(_Variant, frozen=True, tag="check"):
     assertion: Assertion = msgspec.field(name="test")
+    loaded: str = ""  # a digest of the screen when it had loaded, on which an absence needs no waiting
 
 
 class QueryRecording(_Variant, frozen=True, tag="query"):

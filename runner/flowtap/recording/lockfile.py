@@ -15,6 +15,7 @@ import msgspec
 import yaml
 from msgspec.structs import astuple, replace
 
+from flowtap.assertions.pictures import pictures_beside, remove_unused
 from flowtap.errors import FlowError
 from flowtap.recording import notation
 from flowtap.recording.format import LOCK_VERSION, ActionRecording, Entry, Lock
@@ -106,7 +107,9 @@ def update_lock(path: Path, change: Callable[[Lock], Lock], *, replace_damaged: 
                 raise
             old = Lock(LOCK_VERSION)
         if (new := change(old)) != old:
-            _replace(path.resolve(), dump_lock(new))
+            _replace(path.resolve(), text := dump_lock(new))
+            if pictures_beside(path).is_dir():
+                remove_unused(path, dump_lock(old), text)
 
 
 def dump_lock(lock: Lock) -> str:

@@ -130,6 +130,7 @@ class RecordingStore:
             reused=reused,
             caller=self._caller() if reused or self.row else "",
             fresh=tuple(variant for variant in variants if variant not in slot.stored),
+            lock=next((file.path for file in self._files if slot in file.slots), None),
             on_edit=None if self._mode == "replay" else lambda edit: self._pending.append((slot, edit)),
         )
         return recording if isinstance(step, Act) else recording.resumed()  # an action has yet to be given its context
@@ -193,10 +194,13 @@ class RecordingStore:
         for lock in self._files if self._mode in ("auto", "record") else ():
             if lock.path and (lock.path.exists() or any(edit.add for slot in lock.slots for edit in slot.confirmed)):
                 try:
-                    update_lock(lock.path, partial(_merged, lock), replace_damaged=self._mode == "record")
+                    self._update(lock.path, partial(_merged, lock))
                 except (OSError, FlowError) as error:
                     notes.append(f"The recording was not saved to {lock.path}: {error}")
         return notes
+
+    def _update(self, path: Path, change: Callable[[Lock], Lock]) -> None:
+        update_lock(path, change, replace_damaged=self._mode == "record")
 
     def _caller(self) -> str:
         """The flow's name, and a digest of the inputs as it writes them. Their values may be secret."""

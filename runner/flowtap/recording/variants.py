@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
@@ -63,6 +64,7 @@ class StepRecording:
     reused: bool = False  # other flows or rounds run this step too, perhaps from other screens
     caller: str = ""
     fresh: tuple[Variant, ...] = ()  # those of `variants` that this run has recorded
+    lock: Path | None = None
     on_edit: Callable[[Edit], None] | None = None
 
     @property

@@ -1,60 +1,51 @@
-"""Replacing recorded checks after a redesign, with the user's consent, and writing nothing else."""
+"""Repairing recordings after a redesign. A lock file is written only if the user agrees to its diff."""
 
+import difflib
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
-from flowtap.assertions.types import Assertion
-from flowtap.flow.model import Assert, Flow, Step
-from flowtap.recording.format import AssertionRecording
+from flowtap.assertions.pictures import remove_unused
+from flowtap.flow.model import Flow
+from flowtap.recording.format import Lock
+from flowtap.recording.lockfile import dump_lock, read_lock
 from flowtap.recording.store import RecordingStore
-from flowtap.recording.variants import Edit, StepRecording
 from flowtap.settings import Mode
-from flowtap.variables import Variables
+
+_LINES_AROUND = 4
 
 
 class Reviewer:
     """Asks the user once about each distinct change, however many flows share it."""
 
-    def __init__(self, ask: Callable[[Assert, Assertion, Assertion], bool]) -> None:
+    def __init__(self, ask: Callable[[Path, list[str]], bool]) -> None:
         self._ask = ask
         self._asking = threading.Lock()
-        self.decisions: list[tuple[Assertion, Assertion, bool]] = []  # old, new, and whether the user agreed
+        self.decisions: dict[tuple[str, ...], bool] = {}  # by the lines that change
 
-    def review(self, check: Assert, old: Assertion, new: Assertion) -> bool:
+    def agrees(self, path: Path, old: str, new: str) -> bool:
+        diff = list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm="", n=_LINES_AROUND))[2:]
+        change = tuple(line for line in diff if line.startswith(("+", "-")))
         with self._asking:
-            for *change, agreed in self.decisions:
-                if change == [old, new]:
-                    return agreed
-            self.decisions.append((old, new, agreed := self._ask(check, old, new)))
-            return agreed
+            if change not in self.decisions:
+                self.decisions[change] = self._ask(path, diff)
+            return self.decisions[change]
 
     def recordings(self, flow: Flow, _mode: Mode, row: int, _lock: Path | None) -> RecordingStore:
-        return _AgreedOnly(flow, row, self._is_agreed)
-
-    def _is_agreed(self, edit: Edit) -> bool:
-        return isinstance(edit.add, AssertionRecording) and any(
-            ok and new == edit.add.assertion for _, new, ok in self.decisions
-        )
+        return _AgreedOnly(flow, row, self)
 
 
 class _AgreedOnly(RecordingStore):
-    def __init__(self, flow: Flow, row: int, is_agreed: Callable[[Edit], bool]) -> None:
+    def __init__(self, flow: Flow, row: int, reviewer: Reviewer) -> None:
         super().__init__(flow, "auto", row)
-        self._is_agreed, self._changed = is_agreed, False
+        self._reviewer = reviewer
+        self._agreed: dict[Path, bool] = {}  # a second save only takes out secrets
 
-    def of(self, step: Step, variables: Variables, device: str = "") -> StepRecording:
-        recording = super().of(step, variables, device)
-        if not (write := recording.on_edit) or not recording.of(AssertionRecording):
-            return replace(recording, on_edit=None)
-
-        def filtered(edit: Edit) -> None:
-            if self._is_agreed(edit):
-                self._changed = True
-                write(edit)
-
-        return replace(recording, on_edit=filtered)
-
-    def save(self) -> list[str]:
-        return super().save() if self._changed else []
+    def _update(self, path: Path, change: Callable[[Lock], Lock]) -> None:
+        old = read_lock(path)
+        if path not in self._agreed and (new := change(old)) != old:
+            self._agreed[path] = self._reviewer.agrees(path, dump_lock(old), dump_lock(new))
+            if not self._agreed[path]:
+                remove_unused(path, dump_lock(new), dump_lock(old))
+        if self._agreed.get(path):
+            super()._update(path, change)

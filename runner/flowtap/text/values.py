@@ -2,11 +2,12 @@
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
-from flowtap.text.words import UNSPACED, cleaned, plain, tokenize
+from flowtap.text.numbers import SIGNS, Number, is_currency_code, numbers_of
+from flowtap.text.words import UNSPACED, cleaned, is_name, plain, tokenize
 
 OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
@@ -19,18 +20,17 @@ OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
 
 _FIELD_SEPARATORS = frozenset(" \u00a0\u202f-()/.,:+$€£¥")
 _GROUPED_DIGITS = re.compile(r"\(?\d[\d ()-]*")
-_CURRENCY = "$€£¥₹₩₽₺₫元"
-# A dash is a sign only where it does not join two things, as it does in "A-12" and "3-5".
-_SIGN = r"(?<![0-9A-Za-z])[-−]"
-DIGITS = r"\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*"
-_NUMBER = re.compile(rf"(?P<sign>{_SIGN})?(?P<before>[{_CURRENCY}] ?)?(?P<inner>{_SIGN})?(?P<digits>{DIGITS})")
-_CURRENCY_AFTER = re.compile(rf" ?([{_CURRENCY}])(?! ?\d)")
 _ROUNDED = re.compile(r"[kKM](?![A-Za-z])|[万亿]")  # "1.2k" is neither 1.2 nor exactly 1200
 _LETTER = rf"[^\W_{UNSPACED}]"
 _DENIAL = re.compile(
     r"(\b(not|no|never|no longer|not yet|cannot)( be| been)? |n't( be| been)? |\bnon-|[未不没无非][有能法]?)$"
 )
 _LONGEST_DENIAL = 20
+_ADDRESS = re.compile(r"[^ ]*(@|[a-z]\.[a-z])[^ ]*")
+_BREAK = re.compile(r"[,.;!?] | ?[·•|] ?|[。，；！？]")  # between the statements in one text
+_NAMES = re.compile(r"(?<= )(?:\*|\S+@\S+|[A-ZÀ-ÖØ-ÞА-Я]\S*)(?: (?:\*|[A-ZÀ-ÖØ-ÞА-Я]\S*))*")
+_QUOTATION = re.compile(r'["«][^"»_]*["»]')
+_SLOT = "_"
 # Units that change what a number means, as "items" or "results" do not.
 _MEASURE = re.compile(
     r"%|[kmgt]?b|[km]?g|lbs?|oz|[kcm]?m|mi|mile|ft|m?l|m?s|sec|second|min|minute|h|hrs?|hour|day|week|month|year"
@@ -51,20 +51,29 @@ def words(text: str) -> list[str]:
     return tokenize(folded(text), by_character=UNSPACED)
 
 
-def whole(phrase: str) -> str:
-    """The pattern of a phrase that is not part of a longer word or number: "12" is not in "112" or "12.50"."""
-    before = rf"(?<!{_LETTER})" if re.match(_LETTER, phrase) else ""
-    after = rf"(?!{_LETTER})" if re.match(_LETTER, phrase[-1]) else ""
-    if re.match(rf"[{_CURRENCY}]?\d", phrase):
-        before += rf"(?<!\d[.,:])(?<!{_SIGN})(?<!{_SIGN}[{_CURRENCY}])"
-    if phrase[-1].isdigit():
-        after += r"(?![.,:]\d)"
-    return before + re.escape(phrase) + after
-
-
 def contains(text: str, phrase: str) -> bool:
-    text, phrase = folded(text), folded(phrase)
-    return bool(phrase) and phrase in text and re.search(whole(phrase), text) is not None
+    return any(_occurrences(folded(text), folded(phrase)))
+
+
+def _occurrences(text: str, phrase: str) -> Iterator[tuple[int, int]]:
+    """Where the phrase is not part of a longer word, number or address: "12" is not in "112", "12.50" or "-12"."""
+    if not phrase or phrase not in text:
+        return
+    before = rf"(?<!{_LETTER})" if re.match(_LETTER, phrase) else r"(?<![a-z])" * (phrase[0] in SIGNS)
+    after = rf"(?!{_LETTER})" if re.match(_LETTER, phrase[-1]) else ""
+    before += r"(?<!\d:)" * phrase[0].isdigit()
+    after += r"(?!:\d)" * phrase[-1].isdigit()
+    if _ADDRESS.fullmatch(phrase) and phrase[0].isalnum() and phrase[-1].isalnum():
+        before, after = rf"{before}(?<!\w[.+_-])", rf"{after}(?![._-]\w)"
+    numbers = numbers_of(text) if any(map(str.isdigit, phrase)) else []
+    for match in re.finditer(before + re.escape(phrase) + after, text):
+        if not any(_cuts(match.span(), number) for number in numbers):
+            yield match.span()
+
+
+def _cuts(span: tuple[int, int], number: Number) -> bool:
+    start, end = number.span[0] if number.negative else number.digits_at, number.span[1]
+    return span[0] < end and number.digits_at < span[1] and (start < span[0] or span[1] < end)
 
 
 def is_denied(text: str, start: int) -> bool:
@@ -74,8 +83,32 @@ def is_denied(text: str, start: int) -> bool:
 
 def affirms(text: str, phrase: str) -> bool:
     """Whether the text has the phrase and does not deny it, as "Not connected" denies "connected"."""
-    text, phrase = folded(text), folded(phrase)
-    return bool(phrase) and any(not is_denied(text, match.start()) for match in re.finditer(whole(phrase), text))
+    text = folded(text)
+    return any(not is_denied(text, start) for start, _ in _occurrences(text, folded(phrase)))
+
+
+def contexts_of(text: str, phrase: str, data: Sequence[str] = ()) -> list[str]:
+    """The statement around each occurrence, without its data: "Signed in" has `_ as *` in "Signed in as Ann"."""
+    text = tidy(text)
+    lower = "".join(character.lower()[0] for character in text)  # of the same length
+    found = []
+    for start, end in _occurrences(lower, "".join(character.lower()[0] for character in tidy(phrase))):
+        before, after = _BREAK.split(text[:start])[-1], _BREAK.split(text[end:])[0]
+        statement = before.replace(_SLOT, " ") + _SLOT + after
+        for each in sorted(filter(is_name, map(tidy, data)), key=len, reverse=True):
+            statement = re.sub(rf"(?<!{_LETTER}){re.escape(each)}(?!{_LETTER})", "*", statement)
+        found.append(as_context(statement))
+    return found
+
+
+def as_context(statement: str) -> str:
+    """Names count as data only after the phrase. Before it stands what could deny it, in any capitals."""
+    before, _, after = _QUOTATION.sub("*", format_of(statement)).partition(_SLOT)
+    return re.sub(r"^[^\w#*]+|[^\w#*]+$", "", before + _SLOT + _NAMES.sub("*", after))
+
+
+def is_same_context(seen: str, recorded: str) -> bool:
+    return seen == _SLOT or has_format(seen, as_context(recorded))
 
 
 def format_of(text: str) -> str:
@@ -84,28 +117,54 @@ def format_of(text: str) -> str:
 
 
 def with_number(text: str, number: str) -> str:
-    return _NUMBER.sub(lambda match: (match["before"] or "") + number, text)
+    for each in reversed(numbers_of(text)):
+        start = each.span[0] + text.startswith("(", each.span[0])
+        text = text[:start] + each.prefix + number + text[each.span[1] :]
+    return text
 
 
 def has_format(text: str, format: str) -> bool:
-    return _singular(folded(format_of(text))) == _singular(folded(format))
+    """Whether the wording is the same apart from its numbers, and the endings that a count gives its words."""
+    seen, wanted = folded(format_of(text)), folded(format)
+    if seen == wanted or "#" not in wanted:
+        return seen == wanted
+    ours, theirs = seen.split(), wanted.split()
+    return len(ours) == len(theirs) and all(map(_is_inflected, ours, theirs))
 
 
-def numbers_in(text: str) -> list[Decimal]:
-    return [number for match in _NUMBER.finditer(tidy(text)) if (number := _parsed(match)) is not None]
+def _is_inflected(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    is_longer = len(short) >= 3 and long.startswith(short) and len(long) - len(short) <= 2
+    return one == other or (is_longer and long[len(short) :].isalpha())
 
 
-def number_of(text: str) -> Decimal | None:
-    """The one number in a value, or its one amount of money."""
+def numbers_in(text: str, mark: str = "") -> list[Decimal]:
+    return [value for number in numbers_of(tidy(text)) if (value := number.value(mark)) is not None]
+
+
+def number_of(text: str, mark: str = "") -> Decimal | None:
+    """The one number in a value, or its one amount of money. `mark` is the decimal mark, where that is known."""
     text = tidy(text)
-    found = list(_NUMBER.finditer(text))
+    found = numbers_of(text)
     if len(found) > 1:
-        found = [match for match in found if _currency(match)]
-    return _parsed(found[0]) if len(found) == 1 and not _ROUNDED.match(text, found[0].end()) else None
+        found = [number for number in found if number.currency]
+    return found[0].value(mark) if len(found) == 1 and not _ROUNDED.match(text, found[0].span[1]) else None
+
+
+def figures_in(text: str) -> list[str]:
+    """Each number of a text as it is written there, with its sign and currency."""
+    text = tidy(text)
+    return [
+        "-" * each.negative
+        + each.prefix
+        + each.digits
+        + f" {each.currency}" * (bool(each.currency) and not each.prefix)
+        for each in numbers_of(text)
+    ]
 
 
 def currencies(text: str) -> set[str]:
-    return {sign for match in _NUMBER.finditer(tidy(text)) if (sign := _currency(match))}
+    return {number.currency for number in numbers_of(tidy(text)) if number.currency}
 
 
 def unit_of(text: str) -> str:
@@ -118,46 +177,26 @@ def measure_of(text: str) -> str:
     return unit if _MEASURE.fullmatch(unit := unit_of(text)) else ""
 
 
-def in_units_of(shown: str, number: str) -> str:
-    """A plain number in the units that are shown: "5" as "$5" or "5 kg", so that "€5" will not do."""
-    if format_of(number) != "#" or number_of(shown) is None:
-        return number
-    if len(signs := currencies(shown)) == 1:
-        return f"{number} 元" if "元" in signs else signs.pop() + number
-    return f"{number} {measure_of(shown)}".replace(" %", "%").strip()
-
-
 def is_bare_number(text: str) -> bool:
-    return re.fullmatch(rf"[{_CURRENCY}]? ?# ?[{_CURRENCY}%]?", format_of(text)) is not None
+    return re.fullmatch(rf"\(?\+?([A-Z]*[{SIGNS}])? ?# ?[{SIGNS}%]?\)?", format_of(text)) is not None
 
 
-def same_amount(shown: str, wanted: str) -> bool:
-    """Whether two amounts of money are equal, as "$20.00" and "20" are. Version 1.10 is not 1.1."""
-    return (
-        is_bare_number(wanted)
-        and len(currencies(shown) | currencies(wanted)) == len(currencies(shown)) == 1
-        and number_of(shown) == number_of(wanted) is not None
-    )
+def same_amount(shown: str, wanted: str, mark: str = "") -> bool:
+    """Whether two amounts of money are equal, as "$20.00" and "20" are. "$20 off" is no amount, nor is version 1.10."""
+    ours, theirs = _money_of(shown), _money_of(wanted)
+    return bool(ours) and theirs in ("", ours) and number_of(shown, mark) == number_of(wanted, mark) is not None
+
+
+def _money_of(text: str) -> str | None:
+    """The currency of a text that is one amount and nothing else. It is empty for a plain number."""
+    if is_bare_number(text):
+        return "".join(currencies(text)) if "%" not in text else None
+    code = format_of(text).replace("#", "", 1).strip(" +")
+    return code if is_currency_code(code) else None
 
 
 def _singular(format: str) -> str:
     return re.sub(r"(# [a-z]{3,})s\b", r"\1", format)
-
-
-def _currency(match: re.Match[str]) -> str:
-    after = _CURRENCY_AFTER.match(match.string, match.end())
-    return (match["before"] or (after[1] if after else "")).strip()
-
-
-def _parsed(match: re.Match[str]) -> Decimal | None:
-    digits = match["digits"].replace(" ", "")
-    if re.fullmatch(r"(?!0)\d{1,3}(,\d{2})*(,\d{3})+(\.\d+)?", digits):
-        digits = digits.replace(",", "")
-    elif re.fullmatch(r"\d{1,3}(\.\d{3})+,\d+|\d+,\d+", digits):
-        digits = digits.replace(".", "").replace(",", ".")
-    elif not re.fullmatch(r"\d+(\.\d+)?", digits):
-        return None  # a date or a version
-    return Decimal(("-" if match["sign"] or match["inner"] else "") + digits)
 
 
 def is_formatted(seen: str, text: str) -> bool:

@@ -1,36 +1,47 @@
 """aiAssert and aiWaitFor: by the recorded assertion, else by rules, else by a model."""
 
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
-from flowtap.assertions.evidence import Evaluation, Listing, Observation
-from flowtap.assertions.explanation import Explanation, explained
+from flowtap.assertions.absence import absences, hiding_place, in_whole_lists, loaded_look
+from flowtap.assertions.blame import finding
+from flowtap.assertions.contexts import with_contexts
+from flowtap.assertions.evidence import Evaluation, Observation, Setting
+from flowtap.assertions.explanation import explained
 from flowtap.assertions.from_rules import assertion_for
-from flowtap.assertions.judge import Judge, Verdict
-from flowtap.assertions.matchers import evaluate
+from flowtap.assertions.judge import Verdict
+from flowtap.assertions.pictures import Pictures, cut_out
 from flowtap.assertions.proof import is_absence, refusal
 from flowtap.assertions.secrets import evaluate_template
-from flowtap.assertions.types import Absent, Assertion, ErrorShowing, Not, parts, with_branches_of
+from flowtap.assertions.types import (
+    Absent,
+    Assertion,
+    ErrorShowing,
+    Looks,
+    Not,
+    NothingNew,
+    ScreenIs,
+    SpinnerShowing,
+    all_of,
+    clauses,
+    parts,
+    with_branches_of,
+)
 from flowtap.engine.context import StepContext
-from flowtap.engine.list_reader import read_list
+from flowtap.engine.steps.verdicts import ListCache, ModelVerdicts
 from flowtap.errors import CouldNotTell, FlowtapError, RecordingMiss, StepFailed
 from flowtap.flow.model import Assert
-from flowtap.llm import ImagesRefused
 from flowtap.recording.format import AssertionRecording, Unrecordable
-from flowtap.results import PlannerName, Round
+from flowtap.results import PlannerName
+from flowtap.screen import Screen
 from flowtap.screen.element_text import name_of
 from flowtap.screen.tree import Bounds, Element
-
-if TYPE_CHECKING:
-    from flowtap.screen.pixels import BlockHashes
+from flowtap.variables import template_of
 
 _MOST_EVIDENCE = 12
 _NO_ERROR = Not(ErrorShowing())
-_ASSERT_REST_S = 1.0
-_NEEDS_PIXELS = "it takes a screenshot to judge"
+_REPAIR = "if the app was redesigned, repair the check with: flowtap review {} --model PROVIDER:NAME"
 
 
 def run_assertion(step: Assert, context: StepContext) -> None:
@@ -43,93 +54,162 @@ class _AssertionStep:
         self._step, self._context = step, context
         self._recorded = next(iter(context.recording.of(AssertionRecording)), None)
         self._unrecordable = next(iter(context.recording.of(Unrecordable)), None)
-        by_rules = context.settings.rules and not self._recorded and not step.images
+        is_borrowed = self._recorded and context.recording.from_other_row(self._recorded)
+        by_rules = context.settings.rules and (is_borrowed or not self._recorded) and not step.images
         self._rule = assertion_for(step.claim) if by_rules else None
-        self._lists = _ListCache(context)
-        self._explain: Callable[[Evaluation], Explanation]  # for the assertion and the screen of the last evaluation
+        if self._rule and self._recorded:  # another row may have seen the words in another sentence
+            self._rule, self._recorded = (None, self._recorded) if self._rule.premises else (self._rule, None)
+        self._lists, self._pictures = ListCache(context), Pictures(context.recording.lock)
+        self._last: tuple[Assertion, Observation]  # the last that was evaluated, and on what
         stating = context.recording.writable and not self._unrecordable
-        self._verdicts = _ModelVerdicts(step, context, self._lists, stating=stating)
-        self._patient_until = time.monotonic() + context.settings.limits.check_ms / 1000
+        self._verdicts = ModelVerdicts(step, context, self._lists, self._pictures, stating=stating)
+        self._check_s = context.settings.limits.check_ms / 1000
+        self._patient_until = time.monotonic() + self._check_s
 
     def run(self) -> None:
-        observer, limits = self._context.observer, self._context.settings.limits
+        observer = self._context.observer
         if not (self._recorded or self._rule):
             self._context.require_model(self._step)
         denied = self._denials()
         has_unread_toast = bool(denied) and observer.sees_unread_toast()  # asked first, as a slow reading outlasts it
-        for screen in observer.watch((self._step.wait_ms or limits.check_ms) / 1000):
-            observed = observer.observe(screen)
+        if any(isinstance(part, Absent) for part in self._parts()) and observer.look().keyboard:
+            self._context.executor.hide_keyboard()
+        deadline = time.monotonic() + (self._step.wait_ms / 1000 if self._step.wait_ms else self._check_s)
+        while True:
+            outcome, observed = self._await(deadline - time.monotonic())
+            if not outcome.truth or (lapse := self._lapse(outcome, observed)) is None:
+                break
+            outcome, observed = lapse
+            if time.monotonic() > deadline or (self._step.holds_ms and not self._step.wait_ms):
+                break
+        if isinstance(outcome, Verdict):
+            return self._end_with_verdict(outcome, observed)
+        if not outcome.truth and self._is_replaced_on_review(observed):
+            return None
+        if outcome.truth and has_unread_toast and any(map(self._is_no_change, denied)):
+            outcome = replace(outcome, truth=None, seen="a toast that this reader cannot read, which may say it")
+        if outcome.truth:
+            self._keep_exact_assertion(observed)
+        return self._end_with_evaluation(outcome)
+
+    def _await(self, seconds: float) -> tuple[Evaluation | Verdict, Observation]:
+        """Read the screen until the claim holds or the time is up."""
+        observer = self._context.observer
+        for screen in observer.watch(seconds):
+            observed = self._observe(screen)
             evaluation = self._find(observed)
             if evaluation and evaluation.truth and not self._may_be_loading(observed):
-                break
+                return evaluation, observed
             if (
                 self._is_for_model(evaluation)
-                and self._context.may_ask_model(self._step)
+                and self._may_ask_model()
                 and self._is_time_to_ask(observed, evaluation)
+                and (verdict := self._verdicts.verdict_on(settled := self._observe(observer.settle()))).truth
             ):
-                verdict = self._verdicts.verdict_on(observer.observe(observer.settle()))
-                if verdict.truth:
-                    return self._end_with_verdict(verdict)
+                return verdict, settled
         if evaluation is None or self._is_for_model(evaluation):
-            self._context.require_model(self._step)
-            return self._end_with_verdict(self._verdicts.verdict_on(observed))
-        if not evaluation.truth and self._is_replaced_on_review(observed):
+            if not self._may_ask_model():
+                self._context.require_model(self._step)
+            return self._verdicts.verdict_on(observed), observed
+        return evaluation, observed
+
+    def _lapse(
+        self, outcome: Evaluation | Verdict, observed: Observation
+    ) -> tuple[Evaluation | Verdict, Observation] | None:
+        """Watch a true claim for as long as it must last. Returns what was found when it stopped holding."""
+        step, observer = self._step, self._context.observer
+        assertion = outcome.assertion if isinstance(outcome, Verdict) else self._last[0]
+        doubtful = [] if assertion is None else absences(self._context.variables.fill(assertion), observed)
+        is_doubtful = bool(doubtful) or (
+            isinstance(outcome, Verdict) and not assertion and "absence" in outcome.relations
+        )
+        least_s = min(self._check_s, step.wait_ms / 2000) if step.wait_ms else self._check_s
+        is_known = not is_doubtful or self._is_loaded(observed)
+        if is_known and not step.holds_ms:
             return None
-        if evaluation.truth and has_unread_toast and any(map(self._is_no_change, denied)):
-            evaluation = replace(evaluation, truth=None, seen="a toast that this reader cannot read, which may say it")
-        if evaluation.truth:
-            self._keep_exact_assertion(observed)
-        return self._end_with_evaluation(evaluation)
+        if assertion and not step.holds_ms:  # the rest, such as a toast, need not last
+            templates = dict(zip(clauses(self._context.variables.fill(assertion)), clauses(assertion), strict=True))
+            assertion = all_of(*(templates[clause] for clause in doubtful))
+        for screen in observer.watch(max(step.holds_ms / 1000, 0 if is_known else least_s), still=False):
+            now = self._observe(screen)
+            # What has come and gone does not make a state last.
+            for each in (now, now.but(messages=())) if step.holds_ms and now.messages else (now,):
+                found = self._evaluate(assertion, each) if assertion else self._verdicts.verdict_on(each)
+                if not found.truth:
+                    return found, each
+            if self._is_loaded(now) and not step.holds_ms:
+                break
+        return None
+
+    def _is_loaded(self, observed: Observation) -> bool:
+        recorded = self._recorded.loaded if self._recorded else ""
+        return bool(recorded) and not observed.screen.busy and recorded == loaded_look(observed)
+
+    def _observe(self, screen: Screen) -> Observation:
+        observer = self._context.observer
+
+        def shows_picture(name: str, bounds: Bounds | None) -> bool | None:
+            return self._pictures.shows(name, lambda: cut_out(observer.screenshot(), screen, bounds))
+
+        observed = observer.observe(screen)
+        observed.setting = Setting(self._context.recording.device.partition(" ")[0], observer.typed, shows_picture)
+        return observed
+
+    def _parts(self) -> list[Assertion]:
+        exact = self._recorded or self._rule
+        return parts(exact.assertion) if exact else []
 
     def _denials(self) -> list[Assertion]:
         """The parts of an exact aiAssert that a toast could make false."""
-        exact = None if self._step.wait_ms else self._recorded or self._rule
-        return [
-            part for part in (parts(exact.assertion) if exact else ()) if isinstance(part, Absent) or part == _NO_ERROR
-        ]
+        exact = [] if self._step.wait_ms else self._parts()
+        return [part for part in exact if isinstance(part, Absent | NothingNew) or part == _NO_ERROR]
 
     def _is_no_change(self, absence: Assertion) -> bool:
         """Whether it held before the last action too. Wording that has left the screen was no toast."""
-        before = self._context.observer.before
-        return (
-            before is None
-            or evaluate_template(absence, Observation(before), self._context.variables).truth is not False
-        )
+        before, variables = self._context.observer.before, self._context.variables
+        return before is None or evaluate_template(absence, Observation(before), variables).truth is not False
 
     def _find(self, observed: Observation) -> Evaluation | None:
         """Evaluate the recorded or rule-made assertion. None if neither applies."""
-        variables = self._context.variables
         if self._recorded:
-            assertion = self._recorded.assertion
-        elif self._rule and self._rule.decides(observed.screen, variables):
-            assertion = self._rule.assertion
-        else:
-            return None
+            return self._evaluate(self._recorded.assertion, observed)
+        if self._rule and self._rule.decides(observed.screen, self._context.variables):
+            return self._evaluate(in_whole_lists(self._rule.assertion), observed)
+        return None
+
+    def _evaluate(self, assertion: Assertion, observed: Observation) -> Evaluation:
+        variables = self._context.variables
         evaluation = evaluate_template(assertion, observed, variables)
         while evaluation.truth is None and evaluation.unread_list and not observed.screen.busy:
             observed = self._lists.read(observed, evaluation.unread_list)
             evaluation = evaluate_template(assertion, observed, variables)
-        self._explain = partial(explained, variables.fill(assertion), observed)
-        if evaluation.truth and observed.loading and not self._recorded and any(map(is_absence, parts(assertion))):
-            return replace(evaluation, truth=None, seen="a screen that is still loading")
+        self._last = assertion, observed
         if not evaluation.truth and self._step.wait_ms and observed.messages:
             # A wait may be for the very message to go.
-            silent = Observation(observed.screen, observed.before, (), observed.listings)
-            without = evaluate_template(assertion, silent, variables)
-            return without if without.truth else evaluation
+            without = evaluate_template(assertion, observed.but(messages=()), variables)
+            evaluation = without if without.truth else evaluation
+        if not (evaluation.truth and any(map(is_absence, parts(assertion)))):
+            return evaluation
+        if observed.loading and not any(isinstance(part, ScreenIs | SpinnerShowing) for part in parts(assertion)):
+            return replace(evaluation, truth=None, seen="a screen that is still loading")
+        whole = self._recorded.assertion if self._recorded else assertion
+        if where := hiding_place(variables.fill(whole), observed):
+            return replace(evaluation, truth=None, seen=where)
         return evaluation
 
     def _may_be_loading(self, observed: Observation) -> bool:
         """Whether to keep waiting, because what is absent under a spinner may be about to arrive."""
-        exact = self._recorded or self._rule
-        return bool(
-            exact and observed.screen.busy and self._is_patient() and any(map(is_absence, parts(exact.assertion)))
-        )
+        return observed.screen.busy and self._is_patient() and any(map(is_absence, self._parts()))
+
+    def _may_ask_model(self) -> bool:
+        """With --judge, a model may also look again where the pixels are not those recorded."""
+        is_visual = any(isinstance(part, Looks) for part in self._parts())
+        return self._context.may_ask_model(self._step) or (is_visual and self._context.models.available("insight"))
 
     def _is_for_model(self, evaluation: Evaluation | None) -> bool:
         if evaluation is None:
             return True
-        if evaluation.truth or not self._context.may_ask_model(self._step):
+        if evaluation.truth or not self._may_ask_model():
             return False
         if self._recorded is None:
             return evaluation.truth is None
@@ -144,50 +224,80 @@ class _AssertionStep:
         return time.monotonic() < self._patient_until
 
     def _is_replaced_on_review(self, observed: Observation) -> bool:
-        review, old = self._context.review, self._recorded
-        if review is None or old is None or not self._context.models.available("insight"):
+        if not (self._context.review and self._recorded and self._context.models.available("insight")):
             return False
         verdict = self._verdicts.verdict_on(observed)
-        if not (verdict.truth and verdict.assertion and review(self._step, old.assertion, verdict.assertion)):
+        if verdict.truth is False:
+            self._end_with_verdict(verdict, observed)
+        if not (verdict.truth and verdict.assertion) or self._lapse(verdict, observed):
             return False
-        self._context.recording.keep(AssertionRecording(assertion=verdict.assertion), replacing=old)
+        self._keep(verdict.assertion, observed)
         self._show("model", verdict.evidence, verdict.why)
         return True
 
     def _keep_exact_assertion(self, observed: Observation) -> None:
-        """Record a rule's or another row's assertion, where a later failure would otherwise go to a model."""
-        recording, rule = self._context.recording, self._rule
-        if self._recorded and recording.from_other_row(self._recorded):
-            recording.keep(self._recorded)
-        elif (
-            rule
-            and rule.premises
-            and recording.writable
-            and not refusal(rule.assertion, self._verdicts.judge.case(observed))
-        ):
-            recording.keep(AssertionRecording(assertion=rule.assertion))
+        """Record a rule's or another row's assertion, where a later run can then be stricter or quicker."""
+        recording, rule, fill = self._context.recording, self._rule, self._context.variables.fill
+        if not recording.writable:
+            return
+        if self._recorded:
+            learns_look = not self._recorded.loaded and self._look_for(self._recorded.assertion, observed)
+            if recording.from_other_row(self._recorded) or learns_look:
+                self._keep(self._recorded.assertion, observed)
+        elif rule:
+            stated = in_whole_lists(rule.assertion)
+            seen = with_contexts(stated, observed, fill, partial(template_of, values=recording.values))
+            if rule.premises:
+                is_worth_it = not refusal(seen, self._verdicts.judge.case(observed))
+            else:
+                is_worth_it = seen != stated or bool(self._look_for(seen, observed))
+            if is_worth_it:
+                self._keep(seen, observed)
+
+    def _look_for(self, assertion: Assertion, observed: Observation) -> str:
+        return loaded_look(observed) if absences(self._context.variables.fill(assertion), observed) else ""
+
+    def _keep(self, assertion: Assertion, observed: Observation) -> None:
+        try:
+            for part in parts(assertion):
+                if isinstance(part, Looks):
+                    self._pictures.save(part.picture)
+        except OSError as error:
+            self._context.result.notes.append(f"The check was not recorded, since its picture was not saved: {error}")
+            return
+        look = self._look_for(assertion, self._observe(self._context.observer.last or observed.screen))
+        self._context.recording.keep(AssertionRecording(assertion=assertion, loaded=look), replacing=self._recorded)
 
     def _end_with_evaluation(self, evaluation: Evaluation) -> None:
         self._show("recording" if self._recorded else "rules", evaluation.evidence, evaluation.seen)
         if evaluation.truth:
             return
-        error: type[FlowtapError] = StepFailed if evaluation.truth is False else CouldNotTell
-        if evaluation.unseen_branch:
-            error = RecordingMiss
-        told = self._explain(evaluation)
-        failure = self._failure(error, told.expected, told.seen)
+        fill = self._context.variables.fill
+        assertion, observed = fill(self._last[0]), self._last[1]
+        told = explained(assertion, observed, evaluation)
+        if evaluation.truth is None:
+            failure = self._failure(
+                RecordingMiss if evaluation.unseen_branch else CouldNotTell, told.expected, told.seen
+            )
+            failure.blame = "changed" if evaluation.unseen_branch else failure.blame
+            names = (part.picture for part in parts(assertion) if isinstance(part, Looks) and part.picture in told.seen)
+            failure.picture = next(map(self._pictures.data, names), None)
+        else:
+            found = finding(assertion, observed, fill(self._step.claim))
+            error = StepFailed if found.is_false or not self._recorded else RecordingMiss
+            advice = _REPAIR.format(self._step.at.file.name) if self._recorded and not found.is_wrong_value else ""
+            failure = self._failure(error, told.expected, told.seen, advice)
+            failure.blame, failure.candidates = "app" if found.is_wrong_value else "changed", found.candidates
         failure.subject, failure.wanted = told.subject, told.wanted
         raise failure
 
-    def _end_with_verdict(self, verdict: Verdict) -> None:
+    def _end_with_verdict(self, verdict: Verdict, observed: Observation) -> None:
         self._show("model", verdict.evidence, verdict.why)
         if not verdict.truth:
             error = StepFailed if verdict.truth is False else CouldNotTell
             raise self._failure(error, self._context.variables.fill(self._step.claim), verdict.why)
         if verdict.assertion and self._context.recording.writable:
-            self._context.recording.keep(
-                AssertionRecording(assertion=self._with_old_branches(verdict.assertion)), replacing=self._recorded
-            )
+            self._keep(self._with_old_branches(verdict.assertion), observed)
         elif self._unrecordable:
             self._context.result.needs_model = self._unrecordable.reason
         elif not self._step.cacheable:
@@ -211,7 +321,7 @@ class _AssertionStep:
         result.evidence = [name_of(element) for element in evidence[:_MOST_EVIDENCE]] or [seen]
         self._context.outlines[:] = [e.bounds for e in evidence if on_screen and e in on_screen.elements]
 
-    def _failure(self, error: type[FlowtapError], expected: str, seen: str) -> FlowtapError:
+    def _failure(self, error: type[FlowtapError], expected: str, seen: str, advice: str = "") -> FlowtapError:
         step, fill = self._step, self._context.variables.fill
         if error is not StepFailed:
             message = f"could not tell whether: {fill(step.claim)}"
@@ -221,101 +331,4 @@ class _AssertionStep:
             message = f"still not true after {step.wait_ms / 1000:g} s: {fill(step.claim)}"
         else:
             message = f"not true: {fill(step.claim)}"
-        return error(message, expected=expected, seen=seen)
-
-
-class _ListCache:
-    """Reads whole lists, and reads one again only when the screen has changed."""
-
-    def __init__(self, context: StepContext) -> None:
-        self._context = context
-        self._fingerprint = ""
-        self._read: dict[Bounds, Listing] = {}
-
-    def read(self, observed: Observation, area: Element) -> Observation:
-        if observed.screen.fingerprint != self._fingerprint:
-            self._fingerprint, self._read = observed.screen.fingerprint, {}
-        if area.bounds not in self._read:
-            self._read[area.bounds] = read_list(self._context, observed.screen, area)
-        listings = (*observed.listings, replace(self._read[area.bounds], area=area))
-        return Observation(observed.screen, observed.before, [message.label for message in observed.messages], listings)
-
-
-class _ModelVerdicts:
-    def __init__(self, step: Assert, context: StepContext, lists: _ListCache, *, stating: bool) -> None:
-        self._step, self._context, self._lists, self._stating = step, context, lists, stating
-        self.judge = Judge(step, context.variables, context.models, list(context.observer.earlier.values()))
-        self._last: tuple[object, BlockHashes | None, Verdict] | None = None
-        self._rested_at = 0.0
-        self._pixels_only = False  # the model has asked for a screenshot
-
-    def has_rested(self) -> bool:
-        return time.monotonic() >= self._rested_at
-
-    def verdict_on(self, observed: Observation) -> Verdict:
-        """Ask the model for its verdict, or repeat the last one if nothing has changed since."""
-        look = observed.screen.fingerprint, [message.label for message in observed.messages]
-        image = self._screenshot() if self._needs_pixels(observed) else None
-        unchanged = self._last is not None and self._last[0] == look and _looks_the_same(self._last[1], image)
-        if not unchanged or image:
-            rest_s = self._step.interval_ms / 1000 if self._step.wait_ms else _ASSERT_REST_S
-            self._rested_at = time.monotonic() + rest_s
-        if self._last and unchanged:
-            return self._last[2]
-        verdict = self._ask(observed, image)
-        if verdict.wants_screenshot and image is None and (image := self._screenshot()):
-            self._pixels_only = True
-            verdict = self._ask(observed, image)
-        while verdict.unread_list:
-            observed = self._lists.read(observed, verdict.unread_list)
-            verdict = self._with_whole_list(observed, image, verdict)
-        if verdict.wants_screenshot and image is None:
-            verdict = replace(verdict, why=f"{_NEEDS_PIXELS}, and none may be sent to this model: {verdict.why}")
-        self._last = look, _hashes(image) if image else None, verdict
-        return verdict
-
-    def _with_whole_list(self, observed: Observation, image: bytes | None, first: Verdict) -> Verdict:
-        case = self.judge.case(observed)
-        if first.assertion and (another := evaluate(case.fill(first.assertion), observed).unread_list):
-            return replace(first, unread_list=another)
-        # An assertion that is proven on all the rows needs no second opinion.
-        if first.assertion and refusal(first.assertion, case) is None:
-            return replace(first, truth=True, unread_list=None)
-        return self._ask(observed, image)
-
-    def _ask(self, observed: Observation, image: bytes | None) -> Verdict:
-        by_eye = self._pixels_only or bool(self._step.images) or self.judge.is_about_colour(observed)
-        if observed.screen.blank and image is None:
-            return Verdict(None, "the screen is blank, and no screenshot may be sent")
-        try:
-            verdict = self.judge.judge(observed, image, stating=self._stating and not by_eye)
-        except ImagesRefused:
-            if image is None:
-                raise
-            return self._ask(observed, None)
-        outcome = {True: "true", False: "false", None: "could not tell"}[verdict.truth]
-        self._context.result.rounds.append(
-            Round(planner="model", view=verdict.view, thought=verdict.why, outcome=outcome)
-        )
-        self._context.progress()
-        return replace(verdict, assertion=None, unrecordable=_NEEDS_PIXELS) if by_eye else verdict
-
-    def _needs_pixels(self, observed: Observation) -> bool:
-        drawn = any(element.role == "surface" for element in observed.elements)
-        return bool(
-            observed.blind or drawn or self._pixels_only or self._step.images or self.judge.is_about_looks(observed)
-        )
-
-    def _screenshot(self) -> bytes | None:
-        allowed = self._step.send_screenshot and self._context.models.sees("insight")
-        return self._context.observer.screenshot() if allowed else None
-
-
-def _hashes(image: bytes) -> "BlockHashes":
-    from flowtap.screen.pixels import BlockHashes
-
-    return BlockHashes.of(image)
-
-
-def _looks_the_same(before: "BlockHashes | None", image: bytes | None) -> bool:
-    return image is None or (before is not None and before.changed_region(_hashes(image)) is None)
+        return error(f"{message}; {advice}" if advice else message, expected=expected, seen=seen)

@@ -3,18 +3,20 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from flowtap.screen.element_text import quoted
 from flowtap.screen.geometry import centre, encloses
 from flowtap.screen.rows import holds_items
+from flowtap.screen.structure import heading_of, names_around
 from flowtap.screen.tree import TOGGLES, Bounds, Element, Node, Role, Text
-from flowtap.text.values import contains, folded, has_format, tidy
+from flowtap.text.values import contains, figures_in, folded, has_format, tidy
 
 Words = Annotated[str, msgspec.Meta(max_length=1000)]
-_NARROWING = ("in_list", "nth", "in_view")
+_NARROWING = ("in_list", "nth", "in_view", "row_has", "under", "written", "figure")
 _IN_VIEW = ("", "clear")
 # "Total: $5" and "Order A-17" hold a caption and its value; "Total savings" does not.
 _AFTER_CAPTION = re.compile(r" ?: ?(.+)| ([^ ]*\d.*)|((?:[^\w ]|(?<![ -~]))\d.*)")
@@ -40,21 +42,44 @@ class Selector(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     nth: int | None = None  # among those that fit: 1 is the first, -1 the last
     column: Words | None = None  # under this header of a table
     in_view: bool = False  # and not only somewhere on the page
+    control: Literal[True] | None = None  # something to tap or fill in, of any role
+    title: Literal[True] | None = None  # the screen's title
+    inside: Annotated[tuple[Words, ...], msgspec.Meta(max_length=8)] = ()  # kinds, ids or classes of parts around it
+    row_has: Annotated[tuple["Selector", ...], msgspec.Meta(max_length=8)] = ()  # its row has each of these
+    under: "Selector | None" = None  # the heading of its card or section
+    written: Words | None = None  # its format when it was recorded. In another, its number may mean something else.
+    figure: Annotated[int, msgspec.Meta(ge=1)] | None = None  # which number of a longer text is the value
 
     def __post_init__(self) -> None:
-        if (
-            all(getattr(self, name) is None for name in self.__struct_fields__ if name not in _NARROWING)
-            or self.nth == 0
-        ):
+        given = (getattr(self, name) for name in self.__struct_fields__ if name not in _NARROWING)
+        if all(value in (None, ()) for value in given) or self.nth == 0:
             raise ValueError("a selector must name something, and counts from 1")
+        if any(name.names for name in self.names):
+            raise ValueError("the name of a row or a heading cannot have a row or heading of its own")
         refuse_variables(self.like or "")
+
+    @property
+    def names(self) -> tuple["Selector", ...]:
+        return (*self.row_has, self.under) if self.under else self.row_has
+
+    @property
+    def wording(self) -> str | None:
+        return next((text for text in (self.label, self.text) if text is not None), None)
+
+
+def place_of(selector: Selector) -> Selector | None:
+    """Where a selector looks, whatever stands there. None if it goes by wording alone."""
+    is_placed = selector.id or selector.column or selector.inside or selector.cell or selector.title
+    return replace(selector, label=None, text=None) if is_placed else None
 
 
 def describe_selector(selector: Selector) -> str:
     name = selector.label if selector.label is not None else selector.text
     parts = [
         selector.nth and ("the last" if selector.nth == -1 else f"number {selector.nth} of"),
-        selector.role,
+        selector.figure and f"figure {selector.figure} in",
+        selector.role or (selector.control and "control"),
+        selector.title and "the title",
         selector.cell and f"text {selector.cell} of a row",
         name is not None and quoted(name),
         selector.id and f"#{selector.id}",
@@ -62,7 +87,10 @@ def describe_selector(selector: Selector) -> str:
         selector.beside and f"the value of {quoted(selector.beside)}",
         selector.in_list is not None and ("in a list" if selector.in_list else "outside lists"),
         selector.column and f"under {quoted(selector.column)}",
+        selector.inside and f"inside {' '.join(selector.inside)}",
         selector.row and f"in the row of {quoted(selector.row)}",
+        selector.row_has and f"in the row with {' and '.join(map(describe_selector, selector.row_has))}",
+        selector.under and f"under the heading {describe_selector(selector.under)}",
     ]
     return " ".join(part for part in parts if part)
 
@@ -83,10 +111,15 @@ class Match:
         return self.piece is other.piece and (self.piece is not None or self.element is other.element)
 
 
-def select(selector: Selector, elements: Sequence[Element]) -> list[Match]:
-    if selector.row is not None:
-        mates = {mate for anchor in row_anchors(selector.row, elements) for mate in row_of(anchor, elements)}
+def select(selector: Selector, elements: Sequence[Element], title: Element | None = None) -> list[Match]:
+    whole = elements
+    anchors = [[match.element for match in select(name, whole)] for name in selector.row_has]
+    anchors += [row_anchors(selector.row, whole)] if selector.row is not None else []
+    for named in anchors:
+        mates = {mate for anchor in named for mate in row_of(anchor, whole)}
         elements = [element for element in elements if element in mates]
+    if selector.title:
+        elements = [title] if title else []
     if selector.cell is not None:
         found = [match for match in _cells(selector.cell, elements) if _fits(match, selector)]
     elif selector.beside is None:
@@ -98,11 +131,32 @@ def select(selector: Selector, elements: Sequence[Element]) -> list[Match]:
     found = [match for match in found if not (selector.in_view and match.element.node.exposure not in _IN_VIEW)]
     if selector.column is not None:
         found = [match for match in found if folded(match.node.column) == folded(selector.column)]
+    if selector.control:
+        found = [match for match in found if match.element.actionable]
+    if selector.inside:
+        found = [match for match in found if names_around(match.element, match.node).issuperset(selector.inside)]
+    if selector.under and found:
+        found = _under_heading(found, selector, whole)
     if selector.nth is None:
         return found
     found = distinct(found)
     index = selector.nth - 1 if selector.nth > 0 else selector.nth
     return [found[index]] if -len(found) <= index < len(found) else []
+
+
+def figure_of(match: Match, selector: Selector) -> Match:
+    """The match as the value that the selector means, which may be one number of its text."""
+    figures = figures_in(match.text)[selector.figure - 1 :] if selector.figure else []
+    return Match(match.element, figures[0], match.piece) if figures else match
+
+
+def _under_heading(found: list[Match], selector: Selector, elements: Sequence[Element]) -> list[Match]:
+    assert selector.under
+    named = {match.element for match in select(selector.under, elements)}
+    headings = list(dict.fromkeys(m.element for m in select(place_of(selector.under) or selector.under, elements)))
+    anywhere = replace(place_of(selector) or selector, under=None, nth=None)
+    alike = [match.element for match in select(anywhere, elements)]
+    return [match for match in found if heading_of(match.element, headings, alike, elements) in named]
 
 
 def distinct(matches: Sequence[Match]) -> list[Match]:
@@ -176,12 +230,14 @@ def rows_lacking(holders: Sequence[Element], elements: Sequence[Element]) -> lis
         return {node.id for node in element.row.walk() if node.text and node.id} if element.row else set()
 
     alike, whole = rows_like(holders, elements), {(list_of(holder), frozenset(ids(holder))) for holder in holders}
-    held = {holder.row for holder in holders}
+    held, tables = {holder.row for holder in holders}, {holder.container for holder in holders if holder.node.column}
     others = {element.row: element for element in elements if element.row and element.row not in held}
     return [
         other
         for row, other in others.items()
-        if row in alike or any(list_of(other) == name and set() < ids(other) < known for name, known in whole)
+        if row in alike
+        or (other.node.column and other.container in tables)
+        or any(list_of(other) == name and set() < ids(other) < known for name, known in whole)
     ]
 
 
@@ -212,9 +268,10 @@ def _is_toggle(element: Element) -> bool:
 
 def _within(element: Element, selector: Selector) -> list[Match]:
     if selector.label is selector.text is selector.like is None and selector.id in (None, element.id):
-        return [whole_of(element)]
+        is_split = len(element.texts) > 1 and (selector.inside or selector.column)
+        return pieces_of(element) if is_split else [whole_of(element)] * (element.role != "list" or not selector.inside)
     if found := [match for match in pieces_of(element) if _fits(match, selector)]:
-        return found if selector.id or selector.like else found[:1]
+        return found if selector.id or selector.like or selector.inside else found[:1]
     # A phrase may run over several pieces, and a field goes by its hint or caption.
     names = [element.label, *(piece.text for piece in element.texts if element.value is not None)]
     return [whole_of(element)] if any(_fits(Match(element, name), selector) for name in names if name) else []

@@ -1,0 +1,167 @@
+"""Learning a selector for one place in every item of a list, from examples. The list needs no markup that says so."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from flowtap.screen.locators.selector import (
+    Match,
+    Selector,
+    cells_by_row,
+    distinct,
+    list_of,
+    pieces_of,
+    rows_like,
+    select,
+    whole_of,
+)
+from flowtap.screen.rows import holds_items
+from flowtap.screen.structure import bare, common_ancestor, lineage, names_around, steps_of, steps_to
+from flowtap.screen.tree import Element, Node
+from flowtap.text.values import format_of, tidy
+
+_MOST_NAMES = 6
+_OWN_STEPS = 3  # how far out a class still says what a text is, and not where
+
+
+def is_on_page(element: Element) -> bool:
+    return bool(element.node.exposure or element.node.ref)
+
+
+def is_in_list(element: Element) -> bool:
+    return bool(element.row and element.container and holds_items(element.container))
+
+
+def column_selectors(
+    examples: Sequence[Match], elements: Sequence[Element], *, is_list: bool, anywhere: bool = False
+) -> Iterator[Selector]:
+    """Selectors that pick the examples and their counterparts, and nothing else. The likeliest to last come first.
+
+    With `anywhere`, counterparts in other lists are wanted too, since a heading will tell the lists apart.
+    """
+    first = examples[0]
+    span = None if anywhere else _span(examples)
+    by_row = [
+        (option, found) for option in _options(first, elements) if (found := _one_a_row(option, examples, elements))
+    ]
+    is_page = is_on_page(first.element)
+    tries: list[tuple[Selector | None, list[Match]]] = [*by_row]
+    tries.insert(sum(bool(option.column) for option, _ in by_row) if is_page else len(tries), (None, []))
+    for option, found in tries:
+        if option is None:
+            found = _counterparts(examples, span, elements)
+        elif anywhere and not (option.cell or option.like):
+            found = distinct(select(option, elements))
+        if selector := _narrowed(option, found, span, elements, is_list=is_list):
+            yield selector
+
+
+def _span(examples: Sequence[Match]) -> Node | None:
+    """The list that the examples lie in, if that is known."""
+    elements = list(dict.fromkeys(match.element for match in examples))
+    if all(is_in_list(each) and each.container is elements[0].container for each in elements):
+        return elements[0].container
+    return common_ancestor(elements) if elements[1:] else None
+
+
+def _options(match: Match, elements: Sequence[Element]) -> list[Selector]:
+    element, column = match.element, match.node.column
+    if element.row is None or (is_on_page(element) and not is_in_list(element)):
+        return []
+    options = [Selector(column=column), Selector(element.role, column=column)] if column else []
+    options += [Selector(id=match.node.id)] if match.node.id and not is_on_page(element) else []
+    cells = cells_by_row(elements)[element.row]
+    cell = [Selector(cell=number) for number, each in enumerate(cells, 1) if each.is_at(match)]
+    cell = cell if is_on_page(element) else [replace(each, role=element.role) for each in cell]
+    if not match.piece:
+        return [*options, Selector(role=element.role), *cell]
+    # A format with no number in it is only today's text.
+    like = [Selector(like=format_of(match.text))] * (format_of(match.text) != tidy(match.text))
+    return [*options, *like, *cell]
+
+
+def _one_a_row(option: Selector, examples: Sequence[Match], elements: Sequence[Element]) -> list[Match]:
+    """What the option picks in the examples' list, if that is one text in each row that is built as theirs are."""
+    first = examples[0].element
+
+    def is_in_same_list(element: Element) -> bool:
+        if is_on_page(first):
+            return element.container is first.container and element.row is not None
+        return element.row is not None and list_of(element) == list_of(first)
+
+    found = [match for match in distinct(select(option, elements)) if is_in_same_list(match.element)]
+    rows = {match.element.row for match in found}
+    alike = rows_like([match.element for match in examples], [e for e in elements if is_in_same_list(e)])
+    has_examples = all(any(map(example.is_at, found)) for example in examples)
+    return found if has_examples and len(rows) == len(found) and alike <= rows else []
+
+
+def _counterparts(examples: Sequence[Match], span: Node | None, elements: Sequence[Element]) -> list[Match]:
+    near = [
+        m for m in _everything(elements) if span is None or span is m.element.container or span in lineage(m.element)
+    ]
+    builds = {_build(example) for example in examples}
+    found = [match for match in near if _build(match) in builds or any(map(match.is_at, examples))]
+    # A row's state may be a class, as in "done".
+    kinds, rows = {build[0] for build in builds}, {match.element.row for match in found}
+    for match in near if span and holds_items(span) else ():
+        if match.element.row not in rows and _build(match)[0] in kinds:
+            found.append(match)
+            rows.add(match.element.row)
+    return found
+
+
+def _build(match: Match) -> tuple[tuple[str, ...], str]:
+    """The kinds of the parts around a text, and the name that says what it is."""
+    steps = steps_to(match.element, match.node)
+    return tuple(step[0] for step in steps), next((step[1] for step in steps[:_OWN_STEPS] if step[1:]), "")
+
+
+def _everything(elements: Sequence[Element]) -> list[Match]:
+    return distinct([m for e in elements if e.role != "list" for m in pieces_of(e) or [whole_of(e)]])
+
+
+def _narrowed(
+    option: Selector | None, members: Sequence[Match], span: Node | None, elements: Sequence[Element], *, is_list: bool
+) -> Selector | None:
+    """The option with the fewest names of surrounding parts that leave only the members."""
+    first = members[0]
+    shared = set.intersection(*(names_around(match.element, match.node) for match in members))
+    steps = steps_to(first.element, first.node)
+    if not steps:
+        return None
+    chosen = [steps[0][0]] if option is None and steps[0][0] in shared else []
+    if option is None or not (option.column or option.id):
+        if option and first.element.container:
+            option = replace(option, in_list=True)
+        # With one item and no list around it, any class may be that item's state, which the next one will lack.
+        around = [step for node in lineage(first.element, span) for step in steps_of(node)] if span else steps
+        named = (bare(step[1]) for step in around if step[1:] and bare(step[1]) in shared)
+        chosen += [name for name in [next(named, "")] if name and (span or not is_list)]
+    universe = distinct(select(option, elements)) if option else _everything(elements)
+    strangers = [names_around(m.element, m.node) for m in universe if not any(map(m.is_at, members))]
+    strangers = [names for names in strangers if names.issuperset(chosen)]
+    # Kinds and ids first, then each part's first class, which is seldom a state.
+    for tier in (
+        [name for step in steps for name in step if not name.startswith(".")],
+        [name for step in steps for name in [each for each in step if each.startswith(".")][:1]],
+        [name for step in steps for name in step],
+    ):
+        names = [name for name in map(bare, tier) if name in shared]
+        if (more := _excluding(strangers, names)) is not None and len(chosen) + len(more) <= _MOST_NAMES:
+            inside = tuple(dict.fromkeys([*more, *chosen]))
+            return replace(option, inside=inside) if option else Selector(inside=inside) if inside else None
+    return None
+
+
+def _excluding(strangers: Sequence[set[str]], names: Sequence[str]) -> list[str] | None:
+    """Some of the names, such that no stranger has them all."""
+    chosen: list[str] = []
+    while strangers:
+        counts = {name: sum(name in each for each in strangers) for name in names}
+        best = min(counts, key=counts.__getitem__, default="")
+        if counts.get(best, len(strangers)) == len(strangers):
+            return None
+        chosen.append(best)
+        strangers = [each for each in strangers if best in each]
+    return chosen
