@@ -1,21 +1,25 @@
-"""Building the assertion that identifies a screen, from its title and its most distinctive controls."""
+"""Building the assertion that identifies a screen, from several weak signs of which most must show."""
 
 from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
+from flowtap.assertions.columns import is_in_list
 from flowtap.assertions.evidence import Observation
 from flowtap.assertions.matchers import evaluate
+from flowtap.assertions.screens import layout_of
 from flowtap.assertions.types import ScreenIs
-from flowtap.screen.geometry import same_line
 from flowtap.screen.locators.selector import Selector, select
+from flowtap.screen.places import in_header, route_of
 from flowtap.screen.tree import Element
 from flowtap.text.values import format_of, words
 
 if TYPE_CHECKING:
     from flowtap.screen import Screen
 
-_ANCHORS = 3
+_MOST_LABELS = 8
 _LONGEST_LABEL = 60
 _BAR = 0.13  # of the display's height, at its top and bottom
 # Labels that any screen of any app may have.
@@ -35,43 +39,50 @@ _COMMONPLACE = (
 
 
 def screen_assertion(
-    screen: "Screen", others: Sequence["Screen"] = (), chosen: Sequence[Element] = (), required: Sequence[Element] = ()
+    screen: "Screen", others: Sequence["Screen"] = (), chosen: Sequence[Element] = (), named: Sequence[Element] = ()
 ) -> ScreenIs | None:
-    """Identify a screen by the chosen elements and those that are rarest on other screens. None if it has none."""
+    """Identify a screen by the chosen elements and by what is rare on other screens. None if it has no signs.
+
+    Only what the claim has `named` must show. The rest may change with a release, as long as most of it stays.
+    """
     others = other_screens(screen, others)
-    named = {element: selector for element in screen.elements if (selector := _anchor(element))}
-    repeats = Counter(named.values())
-    elsewhere = {e: sum(bool(select(selector, other.elements)) for other in others) for e, selector in named.items()}
-    picked = {named[element]: element for element in chosen if element in named}
+    labels = {element: label for element in screen.elements if (label := _label_of(element))}
+    title = labels.pop(screen.title, None) if screen.title else None
+    repeats = Counter(labels.values())
+    elsewhere = Counter(label for other in others for label in set(map(_label_of, other.elements)))
 
-    def may_be_data(element: Element) -> bool:
-        selector = named[element]
-        return _is_in_list(element) or repeats[selector] > 1 or not element.actionable or selector.like is not None
+    def weakness(element: Element) -> int:
+        """Screens share their bars, and a list's rows may be data."""
+        label = labels[element]
+        is_shared = elsewhere[label] > 0 or label.casefold() in _COMMONPLACE
+        doubts = 2 * is_shared + _is_in_bar(element, screen) + 2 * (is_in_list(element) or repeats[label] > 1)
+        return -1 if element in chosen else doubts + (not element.actionable)
 
-    def rank(element: Element) -> tuple[int, ...]:
-        selector = named[element]
-        commonplace = (selector.label or "").casefold() in _COMMONPLACE
-        # Screens share whole bars, so a second control from the same bar, or an assertion of bars alone, adds little.
-        same_bar = any(same_line(element.bounds, other.bounds) for other in picked.values())
-        in_body = not _is_in_bar(element, screen) and not _is_in_list(element)
-        only_bars = not in_body and all(_is_in_bar(each, screen) for each in picked.values())
-        weakness = 2 * ((elsewhere[element] > 0) + commonplace + may_be_data(element))
-        weakness += same_bar + only_bars + bool(selector.id)
-        return element is not screen.title, weakness, may_be_data(element), elsewhere[element]
-
+    ranked = sorted(labels, key=weakness)
+    # Where enough else tells the screen, nothing that may be data or shared has a vote.
+    telling = [element for element in ranked if weakness(element) < 2]
+    picked = list(dict.fromkeys(labels[element] for element in (telling if telling[2:] else ranked)))[:_MOST_LABELS]
+    is_titled = screen.title in named and title is not None and "#" not in title
     # A title that was passed over on purpose is data, such as a product's name.
-    spare = [element for element in named if not (chosen and element is screen.title)]
-    if len(picked) > 1:
-        spare = [element for element in spare if not may_be_data(element)]
-    while len(picked) < _ANCHORS and (spare := [element for element in spare if named[element] not in picked]):
-        best = min(spare, key=rank)
-        picked[named[best]] = best
-    for other in others if picked else ():
-        telling = [e for e in spare if not _is_in_list(e) and not select(named[e], other.elements)]
-        if telling and evaluate(_assertion_of(screen, picked), Observation(other)).truth:
-            best = min(telling, key=rank)
-            picked[named[best]] = best
-    return _assertion_of(screen, picked) if picked else None
+    heading = None if is_titled or (chosen and screen.title not in chosen) else title
+    required = tuple(Selector(label=labels[each]) for each in named if "#" not in labels.get(each, "#"))
+    tabs = (labels.get(e) for e in screen.elements if "selected" in e.states and (e.role == "tab" or e in chosen))
+    layout = "" if screen.url else layout_of(screen)
+    if not (title or picked):
+        return None
+    assertion = ScreenIs(
+        title=title if is_titled else None,
+        controls=required,
+        tab=next(tabs, None),
+        heading=heading or (None if picked or is_titled else title),
+        labels=tuple(picked),
+        layout=layout,
+        route=route_of(screen.url) or None,
+    )
+    for other in others:
+        if evaluate(assertion, Observation(other)).truth:
+            assertion = _told_from(other, assertion, screen, [labels[element] for element in ranked])
+    return assertion
 
 
 def other_screens(screen: "Screen", seen: Sequence["Screen"]) -> list["Screen"]:
@@ -80,27 +91,25 @@ def other_screens(screen: "Screen", seen: Sequence["Screen"]) -> list["Screen"]:
     return [other for other in seen if not other.is_at(place) and not screen.is_at(other.place())]
 
 
-def _is_in_list(element: Element) -> bool:
-    return element.row is not None and element.container is not None
+def _told_from(other: "Screen", assertion: ScreenIs, screen: "Screen", labels: Sequence[str]) -> ScreenIs:
+    """The assertion with one thing required that a look-alike of the screen lacks."""
+    if assertion.heading and not evaluate(ScreenIs(assertion.heading), Observation(other)).truth:
+        titled = replace(assertion, title=assertion.heading, heading=None)
+        if evaluate(titled, Observation(screen)).truth:
+            return titled
+    selectors = (Selector(like=label) if "#" in label else Selector(label=label) for label in labels)
+    own = (each for each in selectors if select(each, screen.elements) and not select(each, other.elements))
+    return replace(assertion, controls=(*assertion.controls, *[each for each in [next(own, None)] if each]))
 
 
 def _is_in_bar(element: Element, screen: "Screen") -> bool:
-    return element.role == "tab" or not _BAR < element.point[1] / screen.size[1] < 1 - _BAR
+    if element.node.exposure:
+        return in_header(element, (0, 0, *screen.size))
+    return element.role == "tab" or not (screen.has_dialog or _BAR < element.point[1] / screen.size[1] < 1 - _BAR)
 
 
-def _anchor(element: Element) -> Selector | None:
-    fitting = [piece.text for piece in element.texts if len(piece.text) <= _LONGEST_LABEL and element.role != "list"]
-    label = next((text for text in fitting if words(format_of(text))), None)
-    if label is None or "${" in label:
-        return Selector(role=element.role, id=element.id) if element.actionable and element.id else None
-    if any(character.isdigit() for character in label):
-        return Selector(role=element.role, like=format_of(label))
-    return Selector(role=element.role, label=label)
-
-
-def _assertion_of(screen: "Screen", picked: dict[Selector, Element]) -> ScreenIs:
-    title = next((selector for selector, element in picked.items() if element is screen.title and selector.label), None)
-    tabs = [e for e in screen.elements if "selected" in e.states and (e.role == "tab" or e in picked.values())]
-    tab = _anchor(tabs[0]) if tabs else None
-    controls = tuple(selector for selector in picked if selector != title)
-    return ScreenIs(title.label if title else None, controls, tab.label if tab else None)
+def _label_of(element: Element) -> str | None:
+    """The element's first wording, with # for each number."""
+    fitting = (format_of(piece.text) for piece in element.texts if len(piece.text) <= _LONGEST_LABEL)
+    label = next(filter(words, fitting), None)
+    return None if element.role == "list" or "${" in (label or "") else label

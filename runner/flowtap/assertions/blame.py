@@ -8,8 +8,8 @@ from flowtap.assertions import claims
 from flowtap.assertions import types as t
 from flowtap.assertions.evidence import Evaluation, Observation
 from flowtap.assertions.matchers import evaluate
-from flowtap.assertions.reader import EvidenceReader, nearest_to
-from flowtap.assertions.screens import share_of_signs
+from flowtap.assertions.reader import nearest_to
+from flowtap.assertions.screens import resembles
 from flowtap.screen.element_text import name_of
 from flowtap.screen.locators.selector import Selector, place_of, select
 from flowtap.text.values import contains
@@ -42,9 +42,9 @@ def finding(assertion: t.Assertion, observed: Observation, claim: str) -> Findin
 
 def _of_clause(clause: t.Assertion, evaluation: Evaluation, observed: Observation, claim: str) -> Finding:
     if isinstance(clause, t.ScreenIs):
-        has_title = clause.title is None or evaluate(t.ScreenIs(clause.title), observed).truth
-        is_like = share_of_signs(clause, EvidenceReader(observed)) > 0.25 if clause.signs else bool(clause.controls)
-        return Finding(not (is_like and (has_title or not contains(claim, clause.title or ""))))
+        is_retitled = clause.title is not None and not evaluate(t.ScreenIs(clause.title), observed).truth
+        is_like = resembles(clause, observed) or any(select(each, observed.elements) for each in clause.controls)
+        return Finding(not is_like or (is_retitled and contains(claim, clause.title or "")))
     if isinstance(clause, t.Count) and not evaluation.evidence and not evaluation.missing:
         return Finding(not clause.of.inside)  # an empty list, or one that is built in a new way
     if evaluation.missing is None:

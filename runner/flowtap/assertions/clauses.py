@@ -38,7 +38,7 @@ _ORDERS = {"oldest_first": "oldest", "newest_first": "newest"} | {
 _TEXT_OPS = {"contains": "contains", "mentions": "contains", "starts": "starts", "ends": "ends", "letters": "letters"}
 _WORDING: Fields = {
     Selector: ("label", "text", "beside", "row"),
-    t.ScreenIs: ("title", "tab"),
+    t.ScreenIs: ("title", "tab", "heading", "labels", "route"),
     t.NothingNew: ("texts",),
 }
 # Keeps the picture of an element, or of the whole screen, and gives its name.

@@ -41,17 +41,16 @@ def column_selectors(
     """
     first = examples[0]
     span = None if anywhere else _span(examples)
-    by_row = [
-        (option, found) for option in _options(first, elements) if (found := _one_a_row(option, examples, elements))
-    ]
-    is_page = is_on_page(first.element)
-    tries: list[tuple[Selector | None, list[Match]]] = [*by_row]
-    tries.insert(sum(bool(option.column) for option, _ in by_row) if is_page else len(tries), (None, []))
-    for option, found in tries:
-        if option is None:
-            found = _counterparts(examples, span, elements)
-        elif anywhere and not (option.cell or option.like):
+    by_row = [(each, found) for each in _options(first, elements) if (found := _one_a_row(each, examples, elements))]
+    counterparts = _counterparts(examples, span, elements)
+    # A link within a text has all the names that the text has, so only its role tells them apart.
+    by_build = [(None, counterparts), (Selector(role=first.element.role), counterparts)]
+    best = sum(bool(option.column) for option, _ in by_row) if is_on_page(first.element) else len(by_row)
+    for option, found in (*by_row[:best], *by_build, *by_row[best:]):
+        if anywhere and option and (option.column or option.id):
             found = distinct(select(option, elements))
+        if option and (option.like or option.cell) and first.element.container:
+            option = replace(option, in_list=True)
         if selector := _narrowed(option, found, span, elements, is_list=is_list):
             yield selector
 
@@ -130,16 +129,21 @@ def _narrowed(
     steps = steps_to(first.element, first.node)
     if not steps:
         return None
-    chosen = [steps[0][0]] if option is None and steps[0][0] in shared else []
-    if option is None or not (option.column or option.id):
-        if option and first.element.container:
-            option = replace(option, in_list=True)
-        # With one item and no list around it, any class may be that item's state, which the next one will lack.
-        around = [step for node in lineage(first.element, span) for step in steps_of(node)] if span else steps
-        named = (bare(step[1]) for step in around if step[1:] and bare(step[1]) in shared)
-        chosen += [name for name in [next(named, "")] if name and (span or not is_list)]
+    chosen = (
+        [steps[0][0]]
+        if (option is None or option == Selector(role=first.element.role)) and steps[0][0] in shared
+        else []
+    )
     universe = distinct(select(option, elements)) if option else _everything(elements)
     strangers = [names_around(m.element, m.node) for m in universe if not any(map(m.is_at, members))]
+    if is_list and not span and not (option and (option.column or option.id)):
+        # With one item and no list around it, a class near it may be its state, which the next item will lack.
+        outer = (bare(step[1]) for step in reversed(steps) if step[1:] and bare(step[1]) in shared)
+        chosen += [name for name in outer if 2 * sum(name in each for each in strangers) < len(strangers)][:1]
+    elif not (option and (option.column or option.id)):
+        around = [step for node in lineage(first.element, span) for step in steps_of(node)] if span else steps
+        named = [bare(step[1]) for step in around if step[1:] and bare(step[1]) in shared][:_OWN_STEPS]
+        chosen += sorted(named, key=lambda name: sum(name in each for each in strangers))[:1]
     strangers = [names for names in strangers if names.issuperset(chosen)]
     # Kinds and ids first, then each part's first class, which is seldom a state.
     for tier in (

@@ -33,9 +33,10 @@ def mutations(
 ) -> Iterator[Mutation]:
     match assertion:
         case t.ScreenIs() if not negated:
-            named = [Selector(label=label) for label in (assertion.title, assertion.tab) if label]
+            named = [Selector(label=assertion.title)] if assertion.title else []
             for selector in (*named, *assertion.controls):
                 yield from _taken_away(select(selector, observed.elements), observed)
+            yield Mutation("with no wording", [observed.swapped(dict.fromkeys(observed.elements, ()))])
         case t.Present() | t.Absent() if isinstance(assertion, t.Absent) != negated:
             yield Mutation("when the thing is put on the screen", [_with_inserted(assertion.what, observed)])
         case t.DialogShowing():

@@ -63,7 +63,12 @@ def is_absence(assertion: t.Assertion) -> bool:
 
 def wording_behind(assertion: t.Assertion, evidence: Sequence[Element]) -> list[str]:
     """The wording that an assertion looks for, and the wording that it found."""
-    wording = [*(text for part in t.parts(assertion) for text in _constants_of(part)), *(e.label for e in evidence)]
+    signs = (text for p in t.parts(assertion) if isinstance(p, t.ScreenIs) for text in (p.heading, *p.labels) if text)
+    wording = [
+        *signs,
+        *(text for part in t.parts(assertion) for text in _constants_of(part)),
+        *(e.label for e in evidence),
+    ]
     return wording + [words for part in t.parts(assertion) if isinstance(part, t.AnyOf) for words in part.unseen]
 
 

@@ -109,6 +109,7 @@ class Readback:
             noun = "the texts at a fixed place of the layout"
         else:
             noun = "the text"
+        noun += f" ({' '.join(selector.inside)})" if selector.inside else ""
         noun += f" with the words {quoted(selector.text)}" if selector.text else ""
         noun += f" written like {quoted(selector.like)}" if selector.like else ""
         which = "" if selector.nth is None else "the last of " if selector.nth < 0 else f"item {selector.nth} of "

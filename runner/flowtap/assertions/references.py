@@ -12,7 +12,17 @@ from flowtap.assertions.columns import column_selectors, is_in_list, is_on_page
 from flowtap.assertions.evidence import Observation
 from flowtap.assertions.reply import InvalidClause, Name, Reference
 from flowtap.screen.element_text import name_of, quoted
-from flowtap.screen.locators.selector import Match, Selector, distinct, is_item, pieces_of, row_of, select, whole_of
+from flowtap.screen.locators.selector import (
+    Match,
+    Selector,
+    distinct,
+    is_item,
+    piece_number,
+    pieces_of,
+    row_of,
+    select,
+    whole_of,
+)
 from flowtap.screen.structure import steps_to
 from flowtap.screen.tree import Element
 from flowtap.screen.view import View
@@ -181,6 +191,7 @@ class SelectorBuilder:
         if "beside" in bindings or "text" in bindings:
             yield Selector(**bindings)
         yield from (replace(place, **bindings) for place in places)
+        yield from (replace(place, **bindings, piece=piece_number(match)) for place in places)
         if element.value is not None:  # fields that have nothing else are known by their order
             fields = [each.element for each in self._select(Selector(role=element.role))]
             yield from [Selector(role=element.role, nth=fields.index(element) + 1)] if not element.texts else []
@@ -322,4 +333,7 @@ def _saying(name: Pointed) -> Selector:
 def _at(selector: Selector, place: Selector) -> Selector:
     """The selector, confined to a place. A cell or a format stands for its whole list."""
     in_list = place.in_list if place.cell or place.like else None
-    return replace(selector, id=place.id or selector.id, column=place.column, inside=place.inside, in_list=in_list)
+    role = selector.role or (None if place.cell else place.role)
+    return replace(
+        selector, role=role, id=place.id or selector.id, column=place.column, inside=place.inside, in_list=in_list
+    )

@@ -74,16 +74,19 @@ class _Assertion(_Data, tag_field="test", frozen=True):
 
 
 class ScreenIs(_Assertion, tag="screen", frozen=True):
-    """The title, the controls and the tab must all show. Of the signs, most must."""
+    """The title and the controls must show, and no other tab be selected. The rest are weak signs, which vote."""
 
     title: Words | None = None
     controls: Annotated[tuple[Selector, ...], msgspec.Meta(max_length=16)] = ()
     tab: Words | None = None  # the label of a tab that is selected
-    signs: Annotated[tuple[Selector, ...], msgspec.Meta(max_length=16)] = ()
-    route: Words | None = None  # a web page's path, which counts among the signs
+    heading: Words | None = None  # a title that the claim does not name
+    labels: Annotated[tuple[Words, ...], msgspec.Meta(max_length=16)] = ()  # with # for each number
+    layout: Annotated[str, msgspec.Meta(max_length=8192)] = ""  # a digest of its ids
+    route: Words | None = None  # a web page's path
+    dialog: bool = False  # it must be one
 
     def __post_init__(self) -> None:
-        if self.title is None and not (self.controls or self.signs):
+        if self.title is None and not (self.controls or self.heading or self.labels or self.layout or self.dialog):
             raise ValueError("a screen test needs a title, controls or signs")
 
 
@@ -258,7 +261,8 @@ Assertion = Simple | Not | Became | AllOf | AnyOf
 
 
 def all_of(*assertions: Assertion) -> Assertion:
-    return assertions[0] if len(assertions) == 1 else AllOf(assertions)
+    flat = tuple(dict.fromkeys(clause for assertion in assertions for clause in clauses(assertion)))
+    return flat[0] if len(flat) == 1 else AllOf(flat)
 
 
 def clauses(assertion: Assertion) -> tuple[Assertion, ...]:

@@ -25,8 +25,10 @@ def _described(assertion: Assertion) -> str:
         case t.ScreenIs():
             marks = [f"the title {quoted(assertion.title)}"] if assertion.title else []
             marks += [f"{quoted(assertion.tab)} selected"] if assertion.tab else []
+            marks += ["a dialog"] * assertion.dialog
             marks += map(describe_selector, assertion.controls)
-            marks += [f"most of {', '.join(map(describe_selector, assertion.signs))}"] if assertion.signs else []
+            signs = ", ".join(map(quoted, filter(None, (assertion.heading, *assertion.labels))))
+            marks += [f"most of {signs}"] if signs else ["the recorded layout"] * bool(assertion.layout)
             return "the screen with " + ", ".join(marks)
         case t.Present():
             return describe_selector(assertion.what)

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Any, Literal
 
 from flowtap.assertions.evidence import Observation
@@ -9,10 +10,12 @@ from flowtap.assertions.matchers import evaluate
 from flowtap.queries.extractor import (
     ITEM,
     SWITCH,
+    TEXT,
     ByPosition,
     Extractor,
     QueryMiss,
     Record,
+    Shape,
     Single,
     Source,
     Table,
@@ -28,6 +31,7 @@ from flowtap.screen.tree import TOGGLES, Node
 from flowtap.text.values import OPERATORS, folded, number_of
 from flowtap.variables import map_texts
 
+_MOST_CELLS = 12
 _Item = dict[str, Any]
 
 
@@ -126,7 +130,37 @@ def _places_in(table: Table, row: Row) -> dict[str, tuple[int, ...]] | None:
         read = (index for place in shape.places.values() for index in place)
         if sorted(shape.cells) == sorted(row.shape) and all(is_known_by_id(shape.cells, index) for index in read):
             return {name: tuple(row.shape.index(shape.cells[i]) for i in at) for name, at in shape.places.items()}
-    return None
+    lacking = [] if row.shape in table.skipped else [each for each in table.shapes if is_part_of(row.shape, each.cells)]
+    return next(filter(None, (_places_without_some(table, shape, row) for shape in lacking)), None)
+
+
+def _places_without_some(table: Table, shape: Shape, row: Row) -> dict[str, tuple[int, ...]] | None:
+    """The fields' cells in a row that lacks only parts that are never read, if it can be taken in no other way."""
+    if len(row.cells) < 2 or len(shape.cells) > _MOST_CELLS or row.edge is not None:
+        return None  # it may be a header, or be cut off
+
+    def fits(name: str, text: str) -> bool:
+        try:
+            return value_in([text], table.fields[name].formats) is not None
+        except QueryMiss:
+            return False
+
+    read = {index: name for name, at in shape.places.items() for index in at}
+    readings = set()
+    for kept in combinations(range(len(shape.cells)), len(row.cells)):
+        texts = {index: cell.text for index, cell in zip(kept, row.cells, strict=True)}
+        if tuple(shape.cells[index] for index in kept) != row.shape:
+            continue
+        if not all(fits(name, texts[index]) for index, name in read.items() if index in texts):
+            continue
+        # A price is not missing where an unread part would be written just like one.
+        lost = [name for index, name in read.items() if index not in texts and TEXT not in table.fields[name].formats]
+        if not any(fits(name, text) for name in lost for index, text in texts.items() if index not in read):
+            readings.add(tuple(kept.index(index) if index in kept else -1 for index in read))
+    if len(readings) != 1 or -1 in (found := readings.pop()):
+        return None
+    moved = dict(zip(read, found, strict=True))
+    return {name: tuple(moved[index] for index in at) for name, at in shape.places.items()}
 
 
 def _is_cut_non_item(table: Table, row: Row) -> bool:

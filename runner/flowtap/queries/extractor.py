@@ -111,7 +111,7 @@ class Extractor(_Data, frozen=True):
 
 # The fields that hold wording from a screen or a demand. Ids and shapes never come from a variable.
 WORDING: dict[type, tuple[str, ...]] = {
-    ScreenIs: ("title", "tab"),
+    ScreenIs: ("title", "tab", "heading", "labels", "route"),
     Selector: ("label", "beside", "row"),
     Where: ("value",),
     Extractor: ("empty",),

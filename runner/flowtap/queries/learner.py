@@ -10,6 +10,7 @@ import msgspec
 from flowtap.assertions.anchors import screen_assertion
 from flowtap.assertions.evidence import Observation
 from flowtap.assertions.matchers import evaluate
+from flowtap.assertions.screens import layout_of
 from flowtap.assertions.types import ScreenIs
 from flowtap.queries.evaluate import container_of, read
 from flowtap.queries.extractor import (
@@ -27,7 +28,7 @@ from flowtap.queries.extractor import (
 from flowtap.queries.page import Page
 from flowtap.queries.table_learner import RowFilter, learn_table, merged
 from flowtap.screen import Screen
-from flowtap.screen.locators.selector import Match, Selector, pieces_of, select
+from flowtap.screen.locators.selector import Match, Selector, piece_number, pieces_of, select
 from flowtap.screen.rows import holds_items
 from flowtap.screen.tree import TOGGLES, Element, Node
 from flowtap.text.values import contains, format_of, words
@@ -104,10 +105,10 @@ def _merged(old: Extractor | None, new: Extractor) -> Extractor:
 def _assertion_without(data: set[Node], screen: Screen, others: Sequence[Screen]) -> ScreenIs | None:
     """A screen assertion that holds both with and without the data, since another text may seem the title."""
     assertion = screen_assertion(screen.edited(lambda node: None if node in data else node), others)
+    assertion = assertion and msgspec.structs.replace(assertion, layout=assertion.layout and layout_of(screen))
     if assertion is None or evaluate(assertion, Observation(screen)).truth:
         return assertion
-    controls = tuple(control for control in assertion.controls if select(control, screen.elements))
-    return ScreenIs(controls=controls, tab=assertion.tab) if controls else None
+    return msgspec.structs.replace(assertion, heading=None) if assertion.labels or assertion.layout else None
 
 
 def _is_named_for(name: str, place: Selector | str) -> bool:
@@ -144,6 +145,8 @@ class _Learner:
         assertion = _assertion_without(data | other_lists, page.screen, others) or _assertion_without(
             data, page.screen, others
         )
+        if assertion is None and page.screen.has_dialog:  # a choice of options, and nothing else
+            return ScreenIs(layout=layout_of(page.screen), dialog=True)
         if assertion is None:
             raise QueryMiss("nothing but the answer tells this screen from others")
         return assertion
@@ -223,7 +226,7 @@ class _Learner:
             yield from [Selector(row=row, id=id)] if id else []
             yield from [Selector(row=row, like=like)] if like else []
         yield from (Selector(beside=text) for text in captions if set(words(text)) & set(words(self._demand)))
-        yield from [Selector(id=id)] if id else []
+        yield from [Selector(id=id), Selector(id=id, piece=piece_number(match))] if id else []
         # "Order A-17" carries its own caption.
         own = match.text.partition(":")[0] if ":" in match.text else match.text.rpartition(" ")[0]
         yield from [Selector(beside=own)] if is_name(own) and not self._is_data(own) else []

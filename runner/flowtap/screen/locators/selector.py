@@ -16,7 +16,7 @@ from flowtap.screen.tree import TOGGLES, Bounds, Element, Node, Role, Text
 from flowtap.text.values import contains, figures_in, folded, has_format, tidy
 
 Words = Annotated[str, msgspec.Meta(max_length=1000)]
-_NARROWING = ("in_list", "nth", "in_view", "row_has", "under", "written", "figure")
+_NARROWING = ("in_list", "nth", "in_view", "row_has", "under", "written", "figure", "piece")
 _IN_VIEW = ("", "clear")
 # "Total: $5" and "Order A-17" hold a caption and its value; "Total savings" does not.
 _AFTER_CAPTION = re.compile(r" ?: ?(.+)| ([^ ]*\d.*)|((?:[^\w ]|(?<![ -~]))\d.*)")
@@ -47,6 +47,7 @@ class Selector(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     inside: Annotated[tuple[Words, ...], msgspec.Meta(max_length=8)] = ()  # kinds, ids or classes of parts around it
     row_has: Annotated[tuple["Selector", ...], msgspec.Meta(max_length=8)] = ()  # its row has each of these
     under: "Selector | None" = None  # the heading of its card or section
+    piece: Annotated[int, msgspec.Meta(ge=1)] | None = None  # which wording of a node, such as its text or description
     written: Words | None = None  # its format when it was recorded. In another, its number may mean something else.
     figure: Annotated[int, msgspec.Meta(ge=1)] | None = None  # which number of a longer text is the value
 
@@ -178,6 +179,12 @@ def pieces_of(element: Element) -> list[Match]:
     return [Match(element, piece.text, piece) for piece in element.texts]
 
 
+def piece_number(match: Match) -> int:
+    """Which of its node's texts the match is, counted from 1."""
+    own = [piece for piece in match.element.texts if piece.node is match.node]
+    return next((number for number, piece in enumerate(own, 1) if piece is match.piece), 1)
+
+
 def row_anchors(label: str, elements: Sequence[Element]) -> list[Element]:
     wanted = folded(label)
     return [element for element in elements if any(folded(piece.text) == wanted for piece in element.texts)]
@@ -267,6 +274,8 @@ def _is_toggle(element: Element) -> bool:
 
 
 def _within(element: Element, selector: Selector) -> list[Match]:
+    if selector.piece:
+        return [m for m in pieces_of(element) if piece_number(m) == selector.piece and _fits(m, selector)]
     if selector.label is selector.text is selector.like is None and selector.id in (None, element.id):
         is_split = len(element.texts) > 1 and (selector.inside or selector.column)
         return pieces_of(element) if is_split else [whole_of(element)] * (element.role != "list" or not selector.inside)
