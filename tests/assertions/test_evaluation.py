@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from flowtap.assertions.evidence import Listing, Observation
+from flowtap.assertions.evidence import Listing, Observation, Setting
 from flowtap.assertions.matchers import evaluate
 from flowtap.assertions.types import (
     Absent,
@@ -32,7 +32,7 @@ from flowtap.screen import Screen
 from flowtap.screen.locators.selector import Selector
 from flowtap.text.values import contains, number_of
 from flowtap.variables import Variables
-from support.screens import button, dialog, field, group, row, screen, scrolling, surface, switch, text
+from support.screens import button, dialog, field, group, node, row, screen, scrolling, surface, switch, text
 
 PRICES = Selector(id="price")
 TOTAL = Selector(beside="Total")
@@ -91,7 +91,11 @@ def test_a_missing_value_does_not_borrow_the_next_line():
 @pytest.mark.parametrize(
     ("shown", "wanted", "same"),
     [("$20.00", "20", True), ("20,00 €", "20", True), ("€20", "$20", False), ("-$20", "20", False),
-     ("1.10", "1.1", False), ("004217", "4217", False), ("$200", "20", False)],
+     ("1.10", "1.1", False), ("004217", "4217", False), ("$200", "20", False),
+     ("- $50.00", "$50.00", False), ("($50.00)", "$50.00", False), ("CA$20.00", "$20", False), ("$20 off", "$20", False),
+     ("NaN (was $20.00)", "$20", False), ("2 × $20.00", "$20", False), ("$2 million", "$2", False),
+     ("1.250 €", "1,25 €", False), ("1.250 €", "1250", True), ("$1,250", "1250", True), ("CHF 1’250.00", "1250", True),
+     ("($50.00)", "-50", True)],
 )  # fmt: skip
 def test_only_money_is_read_as_an_amount(shown, wanted, same):
     assert truth(Value(TOTAL, wanted), cart(total=shown)) is same
@@ -100,7 +104,10 @@ def test_only_money_is_read_as_an_amount(shown, wanted, same):
 @pytest.mark.parametrize(
     ("shown", "phrase", "found"),
     [("112", "12", False), ("12.50", "12", False), ("-12", "12", False), ("-$12", "$12", False),
-     ("Order A-12.", "12", True), ("Unpaid", "paid", False), ("PAY NOW", "Pay", True), ("共3件商品", "3件", True)],
+     ("Order A-12.", "12", True), ("Unpaid", "paid", False), ("PAY NOW", "Pay", True), ("共3件商品", "3件", True),
+     ("1\u202f250,00\xa0€", "250,00 €", False), ("CHF 1’250.00", "250.00", False), ("- $50.00", "$50.00", False),
+     ("jo.ann@shop.example", "ann@shop.example", False), ("Mail ann@shop.example.", "ann@shop.example", True),
+     ("CA$20", "$20", False), ("Lamp - $5", "$5", True), ("Pay ($5)", "$5", True), ("Wi\u2011Fi", "Wi-Fi", True)],
 )  # fmt: skip
 def test_text_is_matched_by_whole_words(shown, phrase, found):
     assert contains(shown, phrase) is found
@@ -112,6 +119,18 @@ def test_amounts_are_read_in_both_conventions(amount):
     english = f"{amount:,}"
     assert number_of(f"Total: ${english}") == amount
     assert number_of(english.translate(str.maketrans(",.", ".,")) + " €") == amount
+
+
+def test_the_screen_or_else_the_locale_says_what_a_point_means():
+    litres = Compare(Numbers((TOTAL,)), "<", "2")
+    assert truth(litres, cart("$1.10", total="1.250"), setting=Setting("de-DE")) is True
+    assert truth(litres, screen(row(text("Total"), text("1.250"))), setting=Setting("de-DE")) is False
+    assert truth(litres, screen(row(text("Total"), text("1.250"))), setting=Setting("en-US")) is True
+
+
+def test_a_pages_own_dialog_in_a_web_view_is_a_dialog():
+    modal = node("android.app.Dialog", text("Accept cookies?"), button("Yes"))
+    assert truth(DialogShowing(), screen(text("Shop"), node("android.webkit.WebView", text("Lamp"), modal))) is True
 
 
 def test_dates_and_rounded_figures_are_not_numbers():

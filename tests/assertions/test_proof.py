@@ -2,6 +2,7 @@ import pytest
 
 from flowtap.assertions.anchors import screen_assertion
 from flowtap.assertions.evidence import Observation
+from flowtap.assertions.matchers import evaluate
 from flowtap.assertions.proof import ProofInput, doubts, refusal
 from flowtap.assertions.types import (
     Absent,
@@ -119,18 +120,36 @@ def test_a_number_that_the_claim_may_give_in_words_is_put_to_the_model():
     assert "today's data" in refusal(Value(TOTAL, "$29.99"), ProofInput("it is right", Observation(cart("$29.99"))))
 
 
-def test_anchors_are_the_title_and_controls_that_other_screens_lack():
-    shown = screen(
-        text("Cart"), button("Help"), scrolling(row(text("Lamp"), text("$9"))), button("Pay"), button("Empty")
+def holds(assertion, shown):
+    return evaluate(assertion, Observation(shown)).truth
+
+
+def shop(title, *labels, ids="abcdef"):
+    return screen(
+        text(title), text(""), text(""), *(button(label, id=id) for label, id in zip(labels, ids, strict=False))
     )
-    others = [screen(text("Shop"), button("Help"))]
-    assert screen_assertion(shown, others) == ScreenIs("Cart", (PAY, Selector("button", "Empty")))
 
 
-def test_an_anchor_holds_no_number():
-    assert screen_assertion(screen(button("Pay $12.50"))) == ScreenIs(None, (Selector("button", like="Pay $#"),))
+def test_most_of_a_screens_signs_decide():
+    cart = screen_assertion(shop("Cart", "Pay $12.50", "Empty", "Coupon", "Gift"))
+    assert holds(cart, shop("Cart", "Pay $7", "Clear", "Coupon", "Gift")) is True
+    assert holds(cart, shop("Your bag", "Pay $7", "Empty", "Coupon", "Gift", ids="wxyz")) is True
+    assert holds(cart, shop("Saved", "Pay $7", "Empty", "Coupon", "Gift")) is False
+    assert holds(cart, shop("Cart", "Retry")) is False
 
 
-def test_chosen_anchors_are_not_topped_up_with_data():
-    shown = screen(text("Details"), text("Oak Lamp"), button("Pay"))
-    assert screen_assertion(shown, chosen=[shown.title, shown.elements[-1]]) == ScreenIs("Details", (PAY,))
+def test_a_title_that_the_claim_names_must_show():
+    shown = shop("Cart", "Pay", "Empty", "Coupon", "Gift")
+    cart = screen_assertion(shown, chosen=[shown.title], named=[shown.title])
+    assert holds(cart, shop("Your bag", "Pay", "Empty", "Coupon", "Gift", ids="wxyz")) is False
+
+
+def test_a_title_that_the_model_passes_over_is_data():
+    lamp = shop("Oak Lamp", "Buy", "Share")
+    assert holds(screen_assertion(lamp, chosen=lamp.elements[1:]), shop("Pine Desk", "Buy", "Share")) is True
+
+
+def test_an_absence_is_proven_where_the_list_comes_first():
+    shown = screen(scrolling(row(text("Lamp"), text("$9")), scrollable=False), button("Pay"))
+    absent = AllOf((screen_assertion(shown), Absent(Selector(text="Sofa"), "list")))
+    assert refusal(absent, ProofInput('no "Sofa"', Observation(shown))) is None

@@ -84,8 +84,9 @@ def mutations(
         case _:
             yield from _taken_away(evidence, observed)
     is_row = isinstance(assertion, t.Present) and any(_is_one_of_several(m, observed) for m in evidence)
-    is_ranked = any(selector.nth for selector in t.selectors(assertion))
-    if not (negated or is_ranked) and (is_row or isinstance(assertion, t.Value | t.Items)):
+    # The next row takes the place of a ranked one, and a text that has its own name may stand anywhere.
+    may_move = any(each.nth or (each.text and not is_row) for each in t.selectors(assertion))
+    if not (negated or may_move) and (is_row or isinstance(assertion, t.Value | t.Items)):
         yield _moved(evidence, observed)
 
 

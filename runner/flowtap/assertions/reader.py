@@ -23,7 +23,7 @@ from flowtap.screen.locators.selector import (
 )
 from flowtap.screen.rows import edge_of
 from flowtap.screen.tree import Element
-from flowtap.text.values import affirms, currencies, folded, has_format, number_of, numbers_in, unit_of
+from flowtap.text.values import affirms, contains, currencies, folded, has_format, number_of, numbers_in, unit_of
 
 if TYPE_CHECKING:
     pass
@@ -70,10 +70,10 @@ class EvidenceReader:
     def affirmed(self, selector: Selector) -> list[Match]:
         """The matches that affirm the selector's text: "Not connected" does not affirm "connected"."""
         found = self.showing(selector) or self.some(selector)
+        if not (selector.role or selector.id or selector.beside or selector.inside or selector.control):
+            found = self._without_echoes(found, selector)
         if selector.text is None:
             return found
-        if not (selector.role or selector.id or selector.beside or selector.inside):
-            found = self._without_echoes(found, selector)
         wordings = {match: (match.text, match.element.label) for match in found}
         if said := [match for match in found if any(affirms(text, selector.text) for text in wordings[match])]:
             return said
@@ -82,7 +82,9 @@ class EvidenceReader:
     def _without_echoes(self, found: list[Match], selector: Selector) -> list[Match]:
         """What the flow typed shows nothing of the app, as long as it is only in a field."""
         typed = [folded(text) for text in self.observed.setting.typed]
-        own = [match for match in found if not (match.element.value and folded(match.element.value) in typed)]
+        own = [
+            match for match in found if not (folded(match.element.value or "") in typed and _is_echo(match, selector))
+        ]
         if own := own or select(selector, self.observed.messages):
             return own
         raise Unclear(f"only {listed(found)} in a field, where the flow typed it")
@@ -205,6 +207,11 @@ class EvidenceReader:
         if any(name is not None and not name.strip() for name in names):
             raise Unclear("nothing to look for: the text is empty")
         return select(selector, self.elements, self.observed.title)
+
+
+def _is_echo(match: Match, selector: Selector) -> bool:
+    """Whether it is found by what the field holds, and not by the field's own label."""
+    return bool(match.element.value) and contains(match.element.value or "", selector.wording or "")
 
 
 def nearest_to(text: str, elements: Sequence[Element]) -> Element | None:

@@ -182,16 +182,17 @@ class SelectorBuilder:
         is_worded = match.piece and format_of(match.text) != tidy(match.text) and words(format_of(match.text))
         like = [Selector(like=format_of(match.text))] if is_worded else []
         learnt = list(self._columns(pointed, anywhere=bool(bindings)))
-        if not is_on_page(element) and not (element.row and bindings):
+        if not is_on_page(element) and not bindings:
             # With no id and no name, "the only text of its kind" is chance.
             learnt = [each for each in learnt if each.like or each.id]
         if element.value is not None:
             places += [Selector(role=element.role, label=piece.text) for piece in element.texts]
         places += [*learnt, *like, *fixed] if is_on_page(element) and not element.value else [*fixed, *like, *learnt]
-        if "beside" in bindings or "text" in bindings:
+        if "beside" in bindings:
             yield Selector(**bindings)
         yield from (replace(place, **bindings) for place in places)
         yield from (replace(place, **bindings, piece=piece_number(match)) for place in places)
+        yield from [Selector(**bindings)] if "text" in bindings else []
         if element.value is not None:  # fields that have nothing else are known by their order
             fields = [each.element for each in self._select(Selector(role=element.role))]
             yield from [Selector(role=element.role, nth=fields.index(element) + 1)] if not element.texts else []

@@ -75,6 +75,16 @@ class StepScreenshots:
         except OSError as trouble:
             result.notes.append(f"the screen's tree was not kept: {trouble}")
 
+    def of_recording(self, picture: bytes, result: StepResult) -> None:
+        """Show the picture that a visual check looked for, ahead of the screen that it found."""
+        from flowtap.screen.pixels import decoded
+
+        if self._assets and self._keep != "none":
+            try:
+                result.before = Picture(file=self._assets.picture(picture), size=decoded(picture).size)
+            except (FlowtapError, OSError) as error:
+                result.notes.append(f"the recorded picture is not shown: {error}")
+
     def close(self) -> None:
         """Wait for the last pictures."""
         self._pool.shutdown()

@@ -206,6 +206,8 @@ class StepRunner:
             return
         self.app = add_diagnosis(error, self._context, self.device, self.watchdog.app) or self.app
         self._screenshots.of_failure(self._context)
+        if error.picture:
+            self._screenshots.of_recording(error.picture, self._context.result)
 
 
 def _ms(seconds: float) -> int:

@@ -29,8 +29,9 @@ class Number:
     def value(self, mark: str = "") -> Decimal | None:
         """None for a date or a version. `mark` is the screen's decimal mark, without which "1.250" is a guess."""
         readings = _readings(self.digits)
-        usual = "," if self.currency and not self.prefix and "." in self.digits else "."
-        found = readings.get(mark or usual, next(iter(readings.values()), None))
+        if self.currency and not self.prefix and "." in self.digits:
+            mark = ","  # as everywhere that writes "1.250 €"
+        found = readings.get(mark or ".", next(iter(readings.values()), None))
         return -found if found and self.negative else found
 
 

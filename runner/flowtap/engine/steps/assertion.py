@@ -255,7 +255,9 @@ class _AssertionStep:
                 self._keep(seen, observed)
 
     def _look_for(self, assertion: Assertion, observed: Observation) -> str:
-        return loaded_look(observed) if absences(self._context.variables.fill(assertion), observed) else ""
+        """The look of the screen on which the assertion held to the end, if it has an absence that needs one."""
+        latest = Observation(self._context.observer.last or observed.screen, observed.before)
+        return loaded_look(latest) if absences(self._context.variables.fill(assertion), latest) else ""
 
     def _keep(self, assertion: Assertion, observed: Observation) -> None:
         try:
@@ -265,7 +267,7 @@ class _AssertionStep:
         except OSError as error:
             self._context.result.notes.append(f"The check was not recorded, since its picture was not saved: {error}")
             return
-        look = self._look_for(assertion, self._observe(self._context.observer.last or observed.screen))
+        look = self._look_for(assertion, observed)
         self._context.recording.keep(AssertionRecording(assertion=assertion, loaded=look), replacing=self._recorded)
 
     def _end_with_evaluation(self, evaluation: Evaluation) -> None:

@@ -16,7 +16,9 @@ from flowtap.engine.list_reader import read_list
 from flowtap.flow.model import Assert
 from flowtap.llm import ImagesRefused
 from flowtap.results import Round
+from flowtap.screen.geometry import overlaps
 from flowtap.screen.tree import Bounds, Element
+from flowtap.text.values import contains
 
 if TYPE_CHECKING:
     from flowtap.screen.pixels import BlockHashes
@@ -96,6 +98,10 @@ class ModelVerdicts:
             assert image
             if (picture := cut_out(image, observed.screen, element.bounds if element else None)) is None:
                 raise InvalidClause("that element is not in view, so mark the clause unstated")
+            shown = (e for e in observed.elements if element is None or overlaps(e.bounds, element.bounds))
+            texts = [f"{each.label} {each.value or ''}" for each in shown]
+            if any(contains(text, value) for text in texts for value in self._context.variables.secrets.in_the_open):
+                raise InvalidClause("it shows a variable's value, which no picture may keep: mark the clause unstated")
             return self._pictures.add(picture)
 
         try:

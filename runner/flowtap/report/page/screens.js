@@ -29,9 +29,10 @@ function screens(step, chosen, choose) {
   const before = actions.length ? actions[chosen - 1].before : step.before;
   const after = isLast ? step.after : actions[chosen].before && { ...actions[chosen].before, outlines: undefined };
   const marked = step.kind === "action" ? ", with the target" : ", with the evidence";
+  const isCheck = step.kind === "assert" || step.kind === "wait";
   const shots = [
-    before && [before, before.outlines ? "Before, with the target" : "Before"],
-    after && [after, (before ? "After" : "The screen") + (after.outlines ? marked : "")],
+    before && [before, isCheck ? "As it was recorded" : before.outlines ? "Before, with the target" : "Before"],
+    after && [after, (before && !isCheck ? "After" : "The screen") + (after.outlines ? marked : "")],
   ].filter(Boolean);
   const figure = ([shot, label]) =>
     h(
