@@ -59,7 +59,10 @@ def test_tests_and_flows_share_fixtures_markers_and_one_report(cli):
         "TestKinds::test_unsure": "unsure",
     }
     assert "s3cret" not in "".join(path.read_text() for path in [*ran.out.glob("*.*"), cli.folder / "test_shop.lock"])
-    assert {entry.test for entry in read_lock(cli.folder / "test_shop.lock").steps} == {"test_rows"}
+    assert {entry.test for entry in read_lock(cli.folder / "test_shop.lock").steps} == {
+        "test_rows",
+        "TestKinds::test_python_fails",
+    }
 
 
 def test_a_lost_device_costs_one_test(cli):

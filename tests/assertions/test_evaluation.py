@@ -92,9 +92,11 @@ def test_a_missing_value_does_not_borrow_the_next_line():
     ("shown", "wanted", "same"),
     [("$20.00", "20", True), ("20,00 €", "20", True), ("€20", "$20", False), ("-$20", "20", False),
      ("1.10", "1.1", False), ("004217", "4217", False), ("$200", "20", False),
-     ("- $50.00", "$50.00", False), ("($50.00)", "$50.00", False), ("CA$20.00", "$20", False), ("$20 off", "$20", False),
+     ("- $50.00", "$50.00", False), ("($50.00)", "$50.00", False), ("CA$20.00", "$20", False),
+     ("$20 off", "$20", False),
      ("NaN (was $20.00)", "$20", False), ("2 × $20.00", "$20", False), ("$2 million", "$2", False),
-     ("1.250 €", "1,25 €", False), ("1.250 €", "1250", True), ("$1,250", "1250", True), ("CHF 1’250.00", "1250", True),
+     ("1.250 €", "1,25 €", False), ("1.250 €", "1250", True), ("$1,250", "1250", True),
+     ("CHF 1’250.00", "1250", True),
      ("($50.00)", "-50", True)],
 )  # fmt: skip
 def test_only_money_is_read_as_an_amount(shown, wanted, same):

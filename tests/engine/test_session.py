@@ -7,6 +7,7 @@ from flowtap.project import Flags, load_project, parse_steps
 from flowtap.recording.lockfile import read_lock
 from flowtap.session import RunContext, Session
 from support.flows import plan, script
+from support.judges import clause, judgement
 
 LOCK = Path("steps.lock")
 ONWARD = "go on to the next page"
@@ -71,7 +72,7 @@ def test_each_flow_decides_whether_its_screenshots_are_sent(cli):
     cli.attach()
     for name, allowed in (("a.yaml", "true"), ("b.yaml", "false")):
         cli.write(name, "- aiAssert: the colours are pleasant", head=f"agent: {{sendScreenshots: {allowed}}}")
-    server = cli.model(lambda _: {"why": "so", "evidence": [], "verdict": "true"})
+    server = cli.model(lambda request: judgement(request, "true", clause("pleasant", "unstated")))
     cli("run a.yaml b.yaml")
     assert [len(request.images) for request in server.requests] == [1, 0]
 

@@ -36,8 +36,8 @@ def test_three_seeded_bugs_are_three_groups(seeded):
     families = [{name.removeprefix("flows/").partition("-")[0] for name in cause.flows} for cause in seeded.causes]
     assert families == [{"filter"}, {"cart"}, {"account"}]
     assert [(cause.actor, len(cause.flows)) for cause in seeded.causes] == [
-        ("The app", 3),
-        ("The app", 2),
+        ("The app changed: a bug or a redesign", 3),
+        ("The app changed: a bug or a redesign", 2),
         ("The app", 2),
     ]
 

@@ -5,6 +5,7 @@ import re
 from benchmarks.real_apps.django_admin import APP
 
 from support.flows import plan, script
+from support.judges import clause, judgement
 
 CLAIM = "the groups now include Reviewers"
 STEPS = f"""
@@ -20,8 +21,8 @@ LOSES_GROUPS = "CREATE TRIGGER lose AFTER INSERT ON auth_group BEGIN DELETE FROM
 
 
 def listed(request):
-    clause = {"says": CLAIM, "test": "present", "of": [re.findall(r'(\d+) button "Reviewers"', request)[-1]]}
-    return {"why": "listed", "evidence": [], "verdict": "true", "clauses": [{**clause, "arg": "", "flags": ""}]}
+    line = re.findall(r'(\d+) button "Reviewers"', request)[-1]
+    return judgement(request, "true", clause(CLAIM, "present", f"#{line}"))
 
 
 def test_a_replay_is_green_only_when_the_group_is_stored(cli, admin):

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from flowtap.assertions import claims
 from flowtap.assertions import types as t
+from flowtap.assertions.columns import is_in_list
 from flowtap.assertions.evidence import Evaluation, Observation
 from flowtap.assertions.matchers import evaluate
 from flowtap.assertions.reader import nearest_to
@@ -56,7 +57,8 @@ def _of_clause(clause: t.Assertion, evaluation: Evaluation, observed: Observatio
     sought = [own] if own else [clause.text] if isinstance(clause, t.Value) else list(getattr(clause, "are", ()))
     is_claimed = bool(sought) and all(contains(claim, text) for text in sought)
     place = place_of(replace(missing, like=None)) if missing.wording else None
-    if is_claimed and place and select(place, observed.with_list, observed.title):
+    has_list = select(place, observed.with_list, observed.title) if place else missing.in_list and _has_rows(observed)
+    if is_claimed and has_list:
         return Finding(True, True)  # the list is there, and lacks the item
     if moved := tuple(name for text in sought for name in _saying(text, observed)):
         return Finding(False, candidates=moved[:_MOST_CANDIDATES])
@@ -65,6 +67,10 @@ def _of_clause(clause: t.Assertion, evaluation: Evaluation, observed: Observatio
         is_claimed and all(claims.names_exactly(claim, each) for each in sought)
     )
     return Finding(is_named or bool(sought and not nearest), candidates=nearest)
+
+
+def _has_rows(observed: Observation) -> bool:
+    return any(map(is_in_list, observed.with_list))
 
 
 def _saying(text: str, observed: Observation) -> tuple[str, ...]:

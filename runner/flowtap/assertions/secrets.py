@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, cast
 
+import msgspec
+
 from flowtap.assertions.evidence import Evaluation, Observation
 from flowtap.assertions.matchers import evaluate
-from flowtap.assertions.types import Assertion
+from flowtap.assertions.types import AllOf, AnyOf, Assertion, Became, Present, Value
 from flowtap.screen import Screen
 from flowtap.screen.tree import Element, Node
 from flowtap.text.words import cleaned
@@ -27,7 +29,9 @@ def evaluate_template(assertion: Assertion, observed: Observation, variables: Va
     plain.before = observed.before and revealed_screen(observed.before, reveal)
     plain.setting = replace(observed.setting, typed=[reveal(text) for text in observed.setting.typed])
     plain.url, plain.page_title = reveal(observed.url), reveal(observed.page_title)
-    real = evaluate(map_texts(filled, reveal), plain)
+    real = evaluate(map_texts(_without_contexts(filled), reveal), plain)
+    if real.truth and shown.unseen_branch and filled != _without_contexts(filled):
+        return shown
     originals = {twin: element for element, twin in twins.items()}
     return replace(
         real,
@@ -36,6 +40,15 @@ def evaluate_template(assertion: Assertion, observed: Observation, variables: Va
         evidence=tuple(originals.get(element, element) for element in real.evidence),
         unread_list=real.unread_list and originals.get(real.unread_list, real.unread_list),
     )
+
+
+def _without_contexts(assertion: Assertion) -> Assertion:
+    """Statements are compared with their secrets hidden, as they were recorded."""
+    if isinstance(assertion, AllOf | AnyOf):
+        return msgspec.structs.replace(assertion, of=tuple(map(_without_contexts, assertion.of)))
+    if isinstance(assertion, Became):
+        return Became(_without_contexts(assertion.of))
+    return msgspec.structs.replace(assertion, contexts=()) if isinstance(assertion, Present | Value) else assertion
 
 
 def revealed_elements(elements: Iterable[Element], reveal: Reveal) -> dict[Element, Element]:

@@ -58,7 +58,7 @@ class Executor:
         return outcome
 
     def hide_keyboard(self) -> None:
-        with self._sender.sending() as device:
+        with self.sender.sending() as device:
             device.hide_keyboard()
 
     def shell(self, command: str, timeout_s: float) -> str:

@@ -27,7 +27,7 @@ from flowtap.engine.steps.query import run_query
 from flowtap.engine.steps.sleep import run_sleep
 from flowtap.engine.toasts import refuse_if_about_toast
 from flowtap.engine.watchdog import Watchdog
-from flowtap.errors import DeviceLost, FlowtapError, Interrupted
+from flowtap.errors import DeviceLost, FlowtapError, Interrupted, StepFailed
 from flowtap.flow import model
 from flowtap.flow.model import Act, Assert, Call, Custom, Do, Flow, Locate, Note, Query, Script, Shell, Sleep, Step
 from flowtap.llm import ModelClient
@@ -200,7 +200,11 @@ class StepRunner:
     def _fail(self, error: FlowtapError) -> None:
         self.error = error = cause_of(error, self.watchdog)
         report_failure(error, self._context)
-        if self._context.result.kind in ("assert", "wait") and error.blame == "app" and (why := self._why_no_toasts()):
+        if (
+            self._context.result.kind in ("assert", "wait")
+            and isinstance(error, StepFailed)
+            and (why := self._why_no_toasts())
+        ):
             self._context.result.notes.append(f"if the app shows this as a toast, {why}")
         if isinstance(error, Interrupted | DeviceLost) or self.observer.last is None:
             return

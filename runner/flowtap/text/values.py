@@ -30,6 +30,7 @@ _ADDRESS = re.compile(r"[^ ]*(@|[a-z]\.[a-z])[^ ]*")
 _BREAK = re.compile(r"[,.;!?] | ?[·•|] ?|[。，；！？]")  # between the statements in one text
 _NAMES = re.compile(r"(?<= )(?:\*|\S+@\S+|[A-ZÀ-ÖØ-ÞА-Я]\S*)(?: (?:\*|[A-ZÀ-ÖØ-ÞА-Я]\S*))*")
 _QUOTATION = re.compile(r'["«][^"»_]*["»]')
+_HIDDEN = re.compile(r"\$\{[^{}]*\}")  # a secret
 _SLOT = "_"
 # Units that change what a number means, as "items" or "results" do not.
 _MEASURE = re.compile(
@@ -94,9 +95,9 @@ def contexts_of(text: str, phrase: str, data: Sequence[str] = ()) -> list[str]:
     found = []
     for start, end in _occurrences(lower, "".join(character.lower()[0] for character in tidy(phrase))):
         before, after = _BREAK.split(text[:start])[-1], _BREAK.split(text[end:])[0]
-        statement = before.replace(_SLOT, " ") + _SLOT + after
+        statement = _HIDDEN.sub("*", before).replace(_SLOT, " ") + _SLOT + _HIDDEN.sub("*", after)
         for each in sorted(filter(is_name, map(tidy, data)), key=len, reverse=True):
-            statement = re.sub(rf"(?<!{_LETTER}){re.escape(each)}(?!{_LETTER})", "*", statement)
+            statement = re.sub(rf"(?<!{_LETTER}){re.escape(each)}(?!{_LETTER})", "*", statement, flags=re.IGNORECASE)
         found.append(as_context(statement))
     return found
 
