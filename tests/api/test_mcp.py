@@ -96,7 +96,9 @@ def test_secrets_stay_hidden_and_the_machines_variables_out_of_reach(cli, call, 
     for field, value in (("Email", "${SHOP_PASSWORD}"), ("Password", PASSWORD)):
         assert "PASSED" in call("step", step={"aiInput": field, "value": value})
     assert "Variables: ${SHOP_PASSWORD}" in call("look", screenshot=True) and len(call.images) == 1
-    assert "Saved" in call("save", path="in.yaml")
+    assert "PASSED" in call("step", step={"assertThat": "CLOUD_LOGIN is not defined"})
+    assert "not this project's variable" in call("save", path="in.yaml")
+    assert "Saved" in call("save", path="in.yaml", leave_out=[4])
     page = device.phone.shop.pages[-1]
     assert (page.email.text, page.password.text) == (PASSWORD, PASSWORD)
     assert PASSWORD not in "".join([*call.said, *(file.read_text() for file in cli.folder.glob("in.*"))])
@@ -126,6 +128,12 @@ def test_what_reaches_beyond_the_app_is_refused_wherever_it_stands(cli, call):
         ):
             cli.write("it.yaml", flow, head=head)
             assert "refused" in call("run", paths=["it.yaml"]), (step, flow)
+    case = "cases:\n  - {name: it, steps: [{aiTap: Cart}]}\n"
+    for hook in ("beforeAll", "beforeEach", "afterEach", "afterAll"):
+        cli.write("it.yaml", f"{case}{hook}: [{{runAdbShell: reboot}}]")
+        assert "refused" in call("run", paths=["it.yaml"]), hook
+    cli.write("it.yaml", case.replace("aiTap: Cart", "mark.it: {}"))
+    assert "refused" in call("run", paths=["it.yaml"])
     assert list(device.commands) == []
     for step in BEYOND_THE_APP:
         assert call("step", step=step).startswith("ERROR"), step
@@ -134,7 +142,7 @@ def test_what_reaches_beyond_the_app_is_refused_wherever_it_stands(cli, call):
     for option in ("url: 'file:///'", "url: /, serve: ..", "url: 'http://127.0.0.1:9/', browserPath: sh"):
         cli.write("it.yaml", "- aiTap: Cart", head=f"web: {{{option}}}")
         assert "refused" in call("run", paths=["it.yaml"]), option
-    cli.write("it.yaml", "- aiTap: Cart")
+    cli.write("it.yaml", case)
     cli.project("beforeEach: [{mark.it: }]")
     assert all("--trust-hooks" in said for said in (call("run", paths=["it.yaml"]), call("start")))
     assert not (cli.folder / "marked").exists() and device.phone.taps == []

@@ -125,6 +125,8 @@ class Script:
     def _run_file(self, path: str, inputs: dict[str, Any], place: _Place) -> dict[str, Any]:
         session, at = self._session, Position(Path(place[0]), place[1], 1)
         flow = self._flows[path] = self._flows.get(path) or load_flow(path, self._project)
+        if flow.has_cases:
+            raise FlowError(f'{flow.path.name} has "cases", which are tests of their own; run it with pytest --flowtap')
         if flow.platform != self.platform:
             raise FlowError(f"{path} is a flow for {quoted(flow.platform)}, and this agent is on {self.platform}")
         if missing := [name for name, default in (flow.inputs or {}).items() if default is None and name not in inputs]:

@@ -13,7 +13,9 @@ from flowtap.recording.lockfile import lock_path
 from flowtap.suite.validation import find_flows
 
 # At the top level, in YAML's usual form or as JSON.
-_TASKS = re.compile(rb"""^(\xef\xbb\xbf)?tasks *:|\A\s*\{(?s:.*)\btasks["']? *:|^["']tasks["'] *:""", re.MULTILINE)
+_TASKS = re.compile(
+    rb"""^(\xef\xbb\xbf)?["']?(tasks|cases)["']? *:|\A\s*\{(?s:.*)\b(tasks|cases)["']? *:""", re.MULTILINE
+)
 
 
 def flow_file(root: Path, name: str) -> Path:

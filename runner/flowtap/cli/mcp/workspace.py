@@ -22,6 +22,7 @@ from flowtap.device.registry import PLATFORMS, platform_of
 from flowtap.errors import FlowError, FlowtapError
 from flowtap.flow.model import Flow, Step
 from flowtap.flow.problems import quoted
+from flowtap.flow.reader import variable_names
 from flowtap.flow.schema import step_kinds
 from flowtap.formatting import counted, relative
 from flowtap.llm import Models
@@ -89,12 +90,8 @@ class Workspace:
         key = _FIRST_KEY.match(text)
         if key and key[1] not in step_kinds() and key[1] in draft.project.files.custom_steps.functions:
             raise FlowError(f"{key[1]} is refused, since {ONLY_THE_APP}")
-        text, variables = draft.concealed(text.strip()), draft.session.variables
-        known = {*variables.given, *variables.results}
-        for path, is_needed in (read for each in placeholders(text) for read in each.reads().items()):
-            name = path.partition(".")[0]
-            if is_needed and name not in known and name in self._choices.project().environment:
-                raise FlowError(f"{name} is not this project's variable; the user can name it in .env or flowtap.yaml")
+        text = draft.concealed(text.strip())
+        self._refuse_foreign(draft, {path.partition(".")[0] for each in placeholders(text) for path in each.reads()})
         return self._add(draft, typed_steps(text, draft))
 
     def save(self, name: str, title: str, leave_out: Collection[int], *, overwrite: bool) -> Told:
@@ -106,7 +103,9 @@ class Workspace:
         draft.steps[:] = [each for number, each in enumerate(every, 1) if number not in leave_out]
         try:
             text = flow_text(draft.concealed(title) or path.stem, draft.steps, draft.project)
-            self._refuse(draft.project, load_flow(path, confined(draft.project), content=text.encode(errors="replace")))
+            flow = load_flow(path, confined(draft.project), content=text.encode(errors="replace"))
+            self._refuse(draft.project, flow)
+            self._refuse_foreign(draft, variable_names(flow))  # a run would give them their values
             notes = save(draft, text, path, overwrite=overwrite)
         except AlreadyThere as error:
             raise FlowError(f"{error}. Choose another path, or set overwrite") from None
@@ -157,6 +156,11 @@ class Workspace:
 
     def _refuse(self, project: Project, *parts: Flow | Step | None) -> None:
         refuse_beyond_the_app(*parts, project=project, trust_hooks=self._trust_hooks)
+
+    def _refuse_foreign(self, draft: Draft, names: Collection[str]) -> None:
+        variables = draft.session.variables
+        for name in (self._choices.project().environment.keys() & names) - {*variables.given, *variables.results}:
+            raise FlowError(f"{name} is not this project's variable; the user can name it in .env or flowtap.yaml")
 
     def _found(self, project: Project, names: Sequence[str]) -> list[FoundFile]:
         paths = [flow_file(project.folder, name) for name in names or flows_in(project.folder)]
@@ -232,6 +236,9 @@ class Workspace:
         with tempfile.TemporaryDirectory(prefix="flowtap-") as out:
             host = Host(suite, self._choices, Path(out), stop=self._caller.stop)
             host.run.models = Models(host.run.settings, stand_in=self._caller)
+            # An answer to a question must not reach a variable that no flow names.
+            named = {name: value for name, value in suite.project.environment.items() if name in suite.referenced}
+            host.run.project = replace(suite.project, environment=own_variables(suite.project) | named)
             try:
                 yield host
             finally:
