@@ -1,9 +1,10 @@
 """Crashes and hangs. One of the app under test fails the step, and another app's dialog is dismissed."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from flowtap.driver import Driver, Press
-from flowtap.errors import DeviceError, FlowtapError, NeedsModel, RecordingMiss, StepFailed
+from flowtap.errors import DeviceError, FlowtapError, InputInDoubt, NeedsModel, RecordingMiss, StepFailed
 from flowtap.screen import Screen
 from flowtap.screen.tree import Purpose
 from flowtap.stop import Stop
@@ -74,7 +75,8 @@ class Watchdog:
         self._dismissals += 1
         if self._dismissals > _MOST_DISMISSALS:
             raise DeviceError("another app's error dialog keeps coming back; restart the device")
-        self._device.touch(Press(button))
+        with suppress(InputInDoubt):  # the next reading tells
+            self._device.touch(Press(button))
         self._note("dismissed another app's error dialog")
         for _ in range(_CLOSING_READS):  # a second tap would land on what lies beneath
             if _dialog_button(self._device.read()) is None:

@@ -22,7 +22,7 @@ from flowtap.device.android.processes import Processes
 from flowtap.device.android.readers import Readers, Screenshots
 from flowtap.device.android.shell_errors import shell_error
 from flowtap.device.android.state import Saved, States, restore_noted
-from flowtap.device.android.system import ScreenTimeout, await_boot, describe, wake
+from flowtap.device.android.system import await_boot, describe, hidden_error_dialogs, is_emulator, screen_timeout, wake
 from flowtap.device.android.text_input import Clipboard, TextEntry, TextInput
 from flowtap.device.deadlines import budget
 from flowtap.driver import Driver, Gesture, Incident
@@ -43,8 +43,8 @@ class AndroidDriver(Driver):
         adb = self._adb = Adb(server, serial)
         self._allow_shell = settings.allow_shell
         readers = self._readers = Readers(adb, settings)
-        self._timeout, self._request_log, self._clipboard = ScreenTimeout(adb), RequestLog(adb), Clipboard(readers)
-        self._processes = Processes(adb)
+        self._timeout, self._request_log, self._clipboard = screen_timeout(adb), RequestLog(adb), Clipboard(readers)
+        self._processes, self._error_dialogs = Processes(adb), hidden_error_dialogs(adb)
         self._toast_missed: tuple[int, float] | None = None  # the jar's port, and the time
         self._states = States(adb, readers, self.is_system_app)
         atexit.register(self.close)
@@ -63,7 +63,7 @@ class AndroidDriver(Driver):
         await_boot(self._adb)
         with ThreadPoolExecutor() as pool:  # all while the reader starts, which takes longest
             info = pool.submit(describe, self._adb, settings.display_id)
-            logs = pool.submit(Logs, self._adb)
+            logs = pool.submit(self._open_logs)
             awake = pool.submit(wake, self._adb, self._timeout)
             silenced = pool.submit(self._request_log.silence)
             pool.submit(restore_noted, self._adb)
@@ -73,6 +73,14 @@ class AndroidDriver(Driver):
             awake.result()
             silenced.result()
             return info.result(), logs.result()
+
+    def _open_logs(self) -> Logs:
+        logs = Logs(self._adb)
+        if logs.tells_crashes and is_emulator(
+            self._adb
+        ):  # a phone's other apps are its owner's, and are not to be ended
+            self._error_dialogs.change()
+        return logs
 
     def info(self) -> DeviceInfo:
         return msgspec.structs.replace(self._info, reader=self._readers.current.name)
@@ -207,6 +215,12 @@ class AndroidDriver(Driver):
         atexit.unregister(self.close)
         self._adb.ignore_stop()
         self._states.restore_all()
-        for step in (self._clipboard.restore, self._readers.close, self._timeout.restore, self._request_log.restore):
+        for step in (
+            self._clipboard.restore,
+            self._readers.close,
+            self._timeout.restore,
+            self._error_dialogs.restore,
+            self._request_log.restore,
+        ):
             with suppress(FlowtapError), budget(_COURTESY_S):
                 step()

@@ -3,9 +3,11 @@
 import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 from flowtap.device.android.adb import CALL_S, Adb, Command, ConnectionBroke, NoAnswer
-from flowtap.device.android.jar import CHOOSE_JAR, Jar, JarRefused, JarUnavailable, selector
+from flowtap.device.android.jar import CHOOSE_JAR, Jar, JarRefused, JarUnavailable, NotCarriedOut, selector
 from flowtap.device.android.readers import Readers
 from flowtap.device.deadlines import attempts
 from flowtap.driver import Gesture, Press, Spread, Stroke
@@ -166,7 +168,13 @@ class Inputs:
 def _inject(jar: Jar, method: str, *params: object, lasts_ms: int = 0) -> None:
     try:
         # Each step waits for a frame, so a stroke can take several times as long as was asked.
-        accepted = jar.call(method, *params, timeout_s=CALL_S + 4 * lasts_ms / 1000)
+        call = partial(jar.call, method, *params, timeout_s=CALL_S + 4 * lasts_ms / 1000)
+        try:
+            accepted = call()
+        except NotCarriedOut:
+            if lasts_ms:  # a stroke may have been cut short
+                raise
+            accepted = call()
     except JarRefused as error:
         if "INJECT_EVENTS" in str(error):
             raise DeviceError(_BLOCKED) from None
@@ -227,7 +235,8 @@ class Keyboard:
         # Where the keyboard lets Escape through, it closes a dialog.
         in_dialog = self._readers.read_since(self._inputs.last_sent).has_dialog
         for key in ["back"] if in_dialog else self._keys:
-            self._inputs.key(KEY_CODES[key])
+            with suppress(InputInDoubt):  # the keyboard tells
+                self._inputs.key(KEY_CODES[key])
             if any(not self.is_shown() for _ in attempts(_CLOSING_S, self._adb.stop)):
                 self._keys.sort(key=lambda other: other != key)  # many keyboards ignore one of them
                 return

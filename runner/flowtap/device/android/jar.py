@@ -28,7 +28,8 @@ _PATH = f"{TEMPORARY_FOLDER}/u2.jar"
 _LOCK_RELEASE_S = 1.5
 _PORT_TAKEN = "its port was in use"
 _SELECTOR_BITS = {"className": 0x10, "description": 0x40, "focused": 0x20000, "resourceId": 0x200000}
-_SIGNS_OF_DEATH = ("UiAutomation not connected", "DeadObjectException", "DeadSystem")
+_NOT_CONNECTED = "UiAutomation not connected"
+_SIGNS_OF_DEATH = ("DeadObjectException", "DeadSystem")
 
 # A call that fails leaves a running server in doubt. One that then answers a ping is slow, until a call succeeds.
 _State = Literal["stopped", "running", "in doubt", "slow", "broken", "closed"]
@@ -48,6 +49,10 @@ class _NotListening(ConnectionBroke):
 
 class _Disconnected(ConnectionBroke):
     """The server has lost its link to Android, and still answers a ping."""
+
+
+class NotCarriedOut(_Disconnected):
+    """The server found its link gone before it passed the call on, so a tap or a key press has not happened."""
 
 
 class Jar:
@@ -239,6 +244,8 @@ def _result_of(answer: bytes) -> Any:
     except (ValueError, LookupError, TypeError, AttributeError):
         raise ConnectionBroke("the on-device reader gave no valid answer. Run the flow again") from None
     summary = complaint.strip().partition("\n")[0][:400]
+    if _NOT_CONNECTED in complaint:
+        raise NotCarriedOut(f"the on-device reader lost its link to Android ({summary}). Run the flow again")
     if any(sign in complaint for sign in _SIGNS_OF_DEATH):
         raise _Disconnected(f"the on-device reader lost its link to Android ({summary}). Run the flow again")
     raise JarRefused(f"the on-device reader refused: {summary}")

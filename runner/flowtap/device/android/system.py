@@ -1,6 +1,7 @@
 """Getting a device ready: booted, awake and unlocked, and leaving its settings as they were."""
 
 import re
+from collections.abc import Callable
 
 from flowtap.device.android.adb import Adb
 from flowtap.device.deadlines import attempts
@@ -11,33 +12,45 @@ _BOOT_S = 180
 _UNLOCK_S = 3
 _USUAL_DENSITY = 420
 _SCREEN_ON_MS = 30 * 60 * 1000  # a model can think for longer than a screen stays on
-_TIMEOUT = ("system", "screen_off_timeout")
-_NOTED_TIMEOUT = ("global", "flowtap_screen_off_timeout")
+_UNSET, _NO_VALUE = "null", "none"  # as Android prints a setting that is not set, and as that is noted
 _POLICY = ("dumpsys", "window", "policy")  # the whole dump opens with a copy of the state at the last ANR
 _SERVICES = ("activity", "package", "window")
 _ASLEEP = re.compile(r"mWakefulness=(Asleep|Dozing|Dreaming)")
 _LOCKED = re.compile(r"m(Showing|Dreaming)Lockscreen=true|KeyguardStateMonitor\s+mIsShowing=true")
 
 
-class ScreenTimeout:
-    """Keeps the screen on. The old value is noted on the device, so that the next run restores it after a kill."""
+class BorrowedSetting:
+    """A setting that is changed for the run. Its old value is noted on the device, to be restored even after a kill."""
 
-    def __init__(self, adb: Adb) -> None:
-        self._adb = adb
+    def __init__(self, adb: Adb, table: str, name: str, value: int) -> None:
+        self._adb, self._value = adb, str(value)
+        self._setting, self._note = (table, name), ("global", f"flowtap_{name}")
         self._original = ""
 
-    def extend(self) -> None:
+    def change(self, needs_change: Callable[[str], bool] = lambda value: True) -> None:
         """A device that refuses is still used."""
-        now, noted = self._adb.query_each(["settings", "get", *_TIMEOUT], ["settings", "get", *_NOTED_TIMEOUT])
-        value = noted.text if now.text == str(_SCREEN_ON_MS) else now.text
-        if value.isdecimal() and int(value) < _SCREEN_ON_MS:
-            self._original = value
-            self._adb.query(["settings", "put", *_NOTED_TIMEOUT, value], ["settings", "put", *_TIMEOUT, _SCREEN_ON_MS])
+        now, noted = self._adb.query_each(["settings", "get", *self._setting], ["settings", "get", *self._note])
+        value = now.text if now.text != self._value else "" if noted.text == _UNSET else noted.text
+        if value and needs_change(value):
+            self._original = value = _NO_VALUE if value == _UNSET else value
+            self._adb.query(["settings", "put", *self._note, value], ["settings", "put", *self._setting, self._value])
 
     def restore(self) -> None:
         if self._original:
-            self._adb.query(["settings", "put", *_TIMEOUT, self._original], ["settings", "delete", *_NOTED_TIMEOUT])
+            put_back = (
+                ["delete", *self._setting] if self._original == _NO_VALUE else ["put", *self._setting, self._original]
+            )
+            self._adb.query(["settings", *put_back], ["settings", "delete", *self._note])
             self._original = ""
+
+
+def screen_timeout(adb: Adb) -> BorrowedSetting:
+    return BorrowedSetting(adb, "system", "screen_off_timeout", _SCREEN_ON_MS)
+
+
+def hidden_error_dialogs(adb: Adb) -> BorrowedSetting:
+    """With it, an app that hangs is ended at once, and no dialog of its can take a tap that was meant for another."""
+    return BorrowedSetting(adb, "global", "hide_error_dialogs", 1)
 
 
 class Display:
@@ -80,8 +93,8 @@ def _has_services(adb: Adb) -> bool:
     return all(f"{service}:" in listed for service in _SERVICES)
 
 
-def wake(adb: Adb, timeout: ScreenTimeout) -> None:
-    timeout.extend()
+def wake(adb: Adb, timeout: BorrowedSetting) -> None:
+    timeout.change(lambda value: value.isdecimal() and int(value) < _SCREEN_ON_MS)
     power, windows = adb.query_each(["dumpsys", "power"], _POLICY)
     if not (_ASLEEP.search(power.stdout) or _LOCKED.search(windows.stdout)):
         return

@@ -279,6 +279,9 @@ class Phone:
         with self._changing() as system:
             system.hang(package)
 
+    def hide_error_dialogs(self, hidden: bool) -> None:
+        self._system.hides_error_dialogs = hidden
+
     def toast(self, text: str) -> None:
         with self._changing() as system:
             system.foreground.toast(text)

@@ -58,6 +58,7 @@ class System:
         self.revision = 0  # goes up whenever the screen may have changed
         self.awake = True
         self.locked = False
+        self.hides_error_dialogs = False
         self.clipboard = ""
         self.conditions = Conditions()
         self.focus: Field | None = None
@@ -171,12 +172,15 @@ class System:
         self._report("crash", package, "java.lang.IllegalStateException: Unexpected state")
         if package in self.apps:
             self.stop(self.apps[package])
-        if dialog:
+        if dialog and not self.hides_error_dialogs:
             self.ask(prompts.crashed(self, package))
 
     def hang(self, package: str) -> None:
         self._report("hang", package, "Input dispatching timed out")
-        self.ask(prompts.not_responding(self, package))
+        if not self.hides_error_dialogs:
+            self.ask(prompts.not_responding(self, package))
+        elif package in self.apps:
+            self.stop(self.apps[package])
 
     def ask(self, prompt: Prompt) -> None:
         self.blur()
