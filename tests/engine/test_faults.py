@@ -21,6 +21,7 @@ def test_tap_steps_open_no_process(tmp_path):
 
 def interrupt_first_tap(bench, *, taken):
     """Another app's dialog comes up just before the tap lands, and takes it, or else just after."""
+    bench.phone.hide_error_dialogs(False)  # as on a physical phone
     touch, pending = bench.device.touch, [Fault.OTHER_APP_ANR]
 
     def interrupted(gesture):
@@ -39,6 +40,19 @@ def test_a_tap_that_another_apps_dialog_took_is_neither_a_pass_nor_the_apps_fail
     assert (attempt.status, failure(attempt).blame, bench.phone.shop.screen) == ("unsure", "device", "products")
 
 
+def test_an_emulator_shows_no_error_dialog_until_the_run_is_over(bench):
+    bench.virtual.faults.hold(Fault.OTHER_APP_ANR)
+    assert (bench.run("- aiTap: Cart").status, len(bench.phone.taps)) == ("passed", 1)
+    bench.device.close()
+    assert not any("error_dialogs" in name for name in bench.virtual.android.settings["global"])
+
+
+def test_a_tap_that_the_reader_refused_is_made_once(bench):
+    touch = bench.device.touch
+    bench.device.touch = lambda gesture: (bench.virtual.faults.inject(Fault.JAR_DISCONNECTED), touch(gesture))
+    assert (bench.run("- aiTap: Cart").status, len(bench.phone.taps)) == ("passed", 1)
+
+
 def test_a_dialog_after_a_tap_does_not_excuse_a_crash(bench):
     bench.phone.open_url("lab://failures")
     interrupt_first_tap(bench, taken=False)
@@ -55,6 +69,7 @@ def test_a_dialog_that_took_the_focus_from_a_field_is_not_the_apps_failure(bench
         if result.kind == "sleep":
             bench.virtual.faults.inject(Fault.OTHER_APP_ANR)
 
+    bench.phone.hide_error_dialogs(False)
     steps = "- aiTap: Search products\n- sleep: 10\n- aiAssert: the Search products field is focused"
     attempt = bench.run(steps, on_step=interrupt)
     assert (attempt.status, failure(attempt).blame) == ("unsure", "device")

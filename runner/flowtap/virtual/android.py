@@ -106,7 +106,7 @@ class Android:
             self.phone.awake, self.phone.locked = False, True
         hangs = Fault.OTHER_APP_ANR in faults and self.faults.strikes(Fault.OTHER_APP_ANR)
         if hangs and self.phone.active_window().title != f"Application Not Responding: {LAUNCHER}":
-            self.phone.hang(LAUNCHER)
+            self.phone.hang(LAUNCHER, dialog=False)
 
     def _lose_link(self) -> None:
         for cut in self.on_link_lost:

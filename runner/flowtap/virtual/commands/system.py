@@ -58,12 +58,15 @@ def settings(android: Android, process: Process) -> int:
         case ("put", table, name, value):
             tables[table][name] = value
             follow_rotation_settings(android)
+            android.phone.hide_error_dialogs(tables["global"].get("hide_error_dialogs") == "1")
             if (table, name) == ("system", "font_scale") and re.fullmatch(r"\d+\.?\d*", value):
                 with android.phone.changing_conditions() as conditions:
                     conditions.font_scale = float(value)
             return 0
         case ("delete", table, name):
-            return process.print(f"Deleted {int(tables[table].pop(name, None) is not None)} rows")
+            was_set = tables[table].pop(name, None) is not None
+            android.phone.hide_error_dialogs(tables["global"].get("hide_error_dialogs") == "1")
+            return process.print(f"Deleted {int(was_set)} rows")
         case ("list", table):
             return process.print(*(f"{name}={value}" for name, value in sorted(tables[table].items())))
     return process.fail("Bad arguments", status=255)

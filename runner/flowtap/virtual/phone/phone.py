@@ -275,9 +275,10 @@ class Phone:
         with self._changing() as system:
             system.crash(package, dialog)
 
-    def hang(self, package: str) -> None:
+    def hang(self, package: str, dialog: bool = True) -> None:
+        """Without `dialog`, the setting hide_error_dialogs decides between a dialog and the app's end."""
         with self._changing() as system:
-            system.hang(package)
+            system.hang(package, dialog)
 
     def hide_error_dialogs(self, hidden: bool) -> None:
         self._system.hides_error_dialogs = hidden

@@ -172,12 +172,12 @@ class System:
         self._report("crash", package, "java.lang.IllegalStateException: Unexpected state")
         if package in self.apps:
             self.stop(self.apps[package])
-        if dialog and not self.hides_error_dialogs:
+        if dialog:
             self.ask(prompts.crashed(self, package))
 
-    def hang(self, package: str) -> None:
+    def hang(self, package: str, dialog: bool = False) -> None:
         self._report("hang", package, "Input dispatching timed out")
-        if not self.hides_error_dialogs:
+        if dialog or not self.hides_error_dialogs:
             self.ask(prompts.not_responding(self, package))
         elif package in self.apps:
             self.stop(self.apps[package])
