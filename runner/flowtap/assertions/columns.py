@@ -16,7 +16,7 @@ from flowtap.screen.locators.selector import (
     whole_of,
 )
 from flowtap.screen.rows import holds_items
-from flowtap.screen.structure import bare, common_ancestor, lineage, names_around, steps_of, steps_to
+from flowtap.screen.structure import bare, common_ancestor, header_above, lineage, names_around, steps_of, steps_to
 from flowtap.screen.tree import Element, Node
 from flowtap.text.values import format_of, tidy
 
@@ -41,7 +41,11 @@ def column_selectors(
     """
     first = examples[0]
     span = None if anywhere else _span(examples)
-    by_row = [(each, found) for each in _options(first, elements) if (found := _one_a_row(each, examples, elements))]
+    by_row = [
+        (each, found)
+        for each in _options(first, elements, _header_of(examples))
+        if (found := _one_a_row(each, examples, elements))
+    ]
     counterparts = _counterparts(examples, span, elements)
     # A link within a text has all the names that the text has, so only its role tells them apart.
     by_build = [(None, counterparts), (Selector(role=first.element.role), counterparts)]
@@ -63,8 +67,16 @@ def _span(examples: Sequence[Match]) -> Node | None:
     return common_ancestor(elements) if elements[1:] else None
 
 
-def _options(match: Match, elements: Sequence[Element]) -> list[Selector]:
-    element, column = match.element, match.node.column
+def _header_of(examples: Sequence[Match]) -> str:
+    """The examples' column. A table's first row is taken for its header only if they begin right after it."""
+    first = examples[0]
+    rows, given = first.element.container.children if first.element.container else (), {m.element.row for m in examples}
+    is_headed = len(rows) > 1 and rows[0] not in given and rows[1] in given and len(given) > 1
+    return header_above(first.element, first.node) if is_headed else first.node.column
+
+
+def _options(match: Match, elements: Sequence[Element], column: str) -> list[Selector]:
+    element = match.element
     if element.row is None or (is_on_page(element) and not is_in_list(element)):
         return []
     options = [Selector(column=column), Selector(element.role, column=column)] if column else []
@@ -91,6 +103,7 @@ def _one_a_row(option: Selector, examples: Sequence[Match], elements: Sequence[E
     found = [match for match in distinct(select(option, elements)) if is_in_same_list(match.element)]
     rows = {match.element.row for match in found}
     alike = rows_like([match.element for match in examples], [e for e in elements if is_in_same_list(e)])
+    alike -= set(first.container.children[:1]) if option.column and first.container and not is_on_page(first) else set()
     has_examples = all(any(map(example.is_at, found)) for example in examples)
     return found if has_examples and len(rows) == len(found) and alike <= rows else []
 

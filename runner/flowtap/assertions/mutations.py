@@ -59,7 +59,10 @@ def mutations(
             yield Mutation("on other pixels", [Observation(observed.screen)])
         case t.Items():
             yield Mutation("without an item", [_rewritten(evidence[:1], None, observed)])
-            yield Mutation("with one more", [observed.swapped({(e := evidence[0].element): [e, _twin(e)]})])
+            first = evidence[0].element
+            row = copy.copy(first.row)
+            mates = [e for e in observed.with_list if e is first or (first.row and e.row is first.row)]
+            yield Mutation("with one more", [observed.swapped({e: [e, replace(_twin(e), row=row)] for e in mates})])
         case t.Count():
             yield from _recounted(assertion, evidence, observed)
         case t.HasState():

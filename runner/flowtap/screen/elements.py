@@ -268,10 +268,15 @@ def with_captions(elements: Sequence[Element]) -> list[Element]:
 def _captioned(field: Element, before: Sequence[Element]) -> Element:
     for other in reversed(before):
         wrapped = [node for node in other.node.walk() if node.editable] if other.role == "text" else []
-        if wrapped == [field.node] and field.value == other.label:  # a dump with no hints shows one as the text
+        is_snug = 3 * area(field.bounds) >= area(other.bounds)  # and not a whole page with one field on it
+        if (
+            is_snug and wrapped == [field.node] and field.value == other.label
+        ):  # a dump with no hints shows one as the text
             field = replace(field, value="")
         # A text around a field is that field's caption alone. Around several, it is what they hold.
-        caption = other.texts[0] if wrapped == [field.node] else None if wrapped else _field_caption(field, other)
+        caption = (
+            other.texts[0] if is_snug and wrapped == [field.node] else None if wrapped else _field_caption(field, other)
+        )
         if caption:
             is_new = caption.text not in (piece.text for piece in field.texts)
             return replace(field, texts=(*field.texts, caption)) if is_new else field

@@ -42,6 +42,8 @@ def title_of(elements: Sequence[Element], frame: Bounds, is_dialog: bool, page_t
         return min(stated, key=lambda e: (in_header(e, frame), not page_title.startswith(e.label), e.node.heading))
     if not is_dialog and any(element.node.exposure for element in elements[:1]):
         return None  # a page's first text may be a passing message, and its address names it anyway
+    if embedded := _embedded_title(elements):
+        return embedded
     headings = [
         element
         for element in elements
@@ -63,6 +65,15 @@ def title_of(elements: Sequence[Element], frame: Bounds, is_dialog: bool, page_t
     is_banner = any(word in first.id.lower() for word in ("banner", "status", "message"))
     named = [e for e in near if "title" in e.id.lower() and "subtitle" not in e.id.lower()]
     return named[0] if named and (is_banner or named[0].bounds[1] < first.bounds[3]) else first
+
+
+def _embedded_title(elements: Sequence[Element]) -> Element | None:
+    """Where a web view is the whole screen, the text with which it begins the page's title."""
+    if not elements or elements[0].node.widget != "web_view":
+        return None
+    title = elements[0].label
+    leading = (e for e in elements[1:] if e.role == "text" and is_name(e.label) and title.startswith(e.label))
+    return next((e for e in leading if not title[len(e.label) :].strip()[:1].isalnum()), None)
 
 
 class Layout:

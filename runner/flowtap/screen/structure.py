@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from flowtap.screen.tree import Element, Node
+from flowtap.text.words import cleaned
 
 _STEP = re.compile(r"[#.]?[^#.]+")
 
@@ -40,6 +41,19 @@ def bare(name: str) -> str:
 def common_ancestor(elements: Sequence[Element]) -> Node | None:
     shared = set.intersection(*(set(lineage(element)) for element in elements))
     return next((node for node in lineage(elements[0]) if node in shared), None)
+
+
+def header_above(element: Element, node: Node) -> str:
+    """The header of a node's column. Where a table does not say, it is the first row's cell in the same place."""
+    line = lineage(element, node)
+    if node.column or node.exposure or not element.container or element.container.widget != "grid":
+        return node.column
+    if element.row not in line[1:] or (rows := element.container.children)[0] is element.row:
+        return ""
+    cell = line[line.index(element.row) - 1]
+    headers = rows[0].children if len(rows[0].children) == len(element.row.children) else ()
+    header = headers[element.row.children.index(cell)].walk() if headers else iter(())
+    return next((cleaned(each.text) for each in header if each.text.strip()), "")
 
 
 def heading_of(

@@ -31,7 +31,7 @@ from flowtap.assertions.types import (
 from flowtap.engine.context import StepContext
 from flowtap.engine.steps.verdicts import ListCache, ModelVerdicts
 from flowtap.errors import CouldNotTell, FlowtapError, RecordingMiss, StepFailed
-from flowtap.flow.model import Assert
+from flowtap.flow.model import Assert, ScreenCondition
 from flowtap.recording.format import AssertionRecording, Unrecordable
 from flowtap.results import PlannerName
 from flowtap.screen import Screen
@@ -52,6 +52,7 @@ def run_assertion(step: Assert, context: StepContext) -> None:
 class _AssertionStep:
     def __init__(self, step: Assert, context: StepContext) -> None:
         self._step, self._context = step, context
+        self._is_condition = isinstance(step, ScreenCondition)  # it is about what shows now, and only true or false
         self._recorded = next(iter(context.recording.of(AssertionRecording)), None)
         self._unrecordable = next(iter(context.recording.of(Unrecordable)), None)
         is_borrowed = self._recorded and context.recording.from_other_row(self._recorded)
@@ -72,7 +73,8 @@ class _AssertionStep:
             self._context.require_model(self._step)
         denied = self._denials()
         has_unread_toast = bool(denied) and observer.sees_unread_toast()  # asked first, as a slow reading outlasts it
-        if any(isinstance(part, Absent) for part in self._parts()) and observer.look().keyboard:
+        is_thorough = not self._is_condition and any(isinstance(part, Absent) for part in self._parts())
+        if is_thorough and observer.look().keyboard:
             self._context.executor.hide_keyboard()
         deadline = time.monotonic() + (self._step.wait_ms / 1000 if self._step.wait_ms else self._check_s)
         while True:
@@ -125,7 +127,7 @@ class _AssertionStep:
         )
         least_s = min(self._check_s, step.wait_ms / 2000) if step.wait_ms else self._check_s
         is_known = not is_doubtful or self._is_loaded(observed)
-        if is_known and not step.holds_ms:
+        if (is_known or self._is_condition) and not step.holds_ms:
             return None
         if assertion and not step.holds_ms:  # the rest, such as a toast, need not last
             templates = dict(zip(clauses(self._context.variables.fill(assertion)), clauses(assertion), strict=True))
@@ -174,7 +176,8 @@ class _AssertionStep:
         if self._recorded:
             return self._evaluate(self._recorded.assertion, observed)
         if self._rule and self._rule.decides(observed.screen, self._context.variables):
-            return self._evaluate(in_whole_lists(self._rule.assertion), observed)
+            stated = self._rule.assertion
+            return self._evaluate(stated if self._is_condition else in_whole_lists(stated), observed)
         return None
 
     def _evaluate(self, assertion: Assertion, observed: Observation) -> Evaluation:
@@ -193,7 +196,7 @@ class _AssertionStep:
         if observed.loading and not any(isinstance(part, ScreenIs | SpinnerShowing) for part in parts(assertion)):
             return replace(evaluation, truth=None, seen="a screen that is still loading")
         whole = self._recorded.assertion if self._recorded else assertion
-        if where := hiding_place(variables.fill(whole), observed):
+        if not self._is_condition and (where := hiding_place(variables.fill(whole), observed)):
             return replace(evaluation, truth=None, seen=where)
         return evaluation
 
@@ -244,7 +247,7 @@ class _AssertionStep:
             learns_look = not self._recorded.loaded and self._look_for(self._recorded.assertion, observed)
             if recording.from_other_row(self._recorded) or learns_look:
                 self._keep(self._recorded.assertion, observed)
-        elif rule:
+        elif rule and not self._is_condition:
             stated = in_whole_lists(rule.assertion)
             seen = with_contexts(stated, observed, fill, partial(template_of, values=recording.values))
             if rule.premises:
@@ -286,7 +289,7 @@ class _AssertionStep:
             failure.picture = next(map(self._pictures.data, names), None)
         else:
             found = finding(assertion, observed, fill(self._step.claim))
-            error = StepFailed if found.is_false or not self._recorded else RecordingMiss
+            error = StepFailed if found.is_false or self._is_condition or not self._recorded else RecordingMiss
             advice = _REPAIR.format(self._step.at.file.name) if self._recorded and not found.is_wrong_value else ""
             failure = self._failure(error, told.expected, told.seen, advice)
             failure.blame, failure.candidates = "app" if found.is_wrong_value else "changed", found.candidates

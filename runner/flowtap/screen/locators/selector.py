@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from flowtap.screen.element_text import quoted
 from flowtap.screen.geometry import centre, encloses
 from flowtap.screen.rows import holds_items
-from flowtap.screen.structure import heading_of, names_around
+from flowtap.screen.structure import header_above, heading_of, names_around
 from flowtap.screen.tree import TOGGLES, Bounds, Element, Node, Role, Text
 from flowtap.text.values import contains, figures_in, folded, has_format, tidy
 
@@ -131,7 +131,7 @@ def select(selector: Selector, elements: Sequence[Element], title: Element | Non
     found = [match for match in found if selector.in_list in (None, match.element.container is not None)]
     found = [match for match in found if not (selector.in_view and match.element.node.exposure not in _IN_VIEW)]
     if selector.column is not None:
-        found = [match for match in found if folded(match.node.column) == folded(selector.column)]
+        found = [match for match in found if folded(header_above(match.element, match.node)) == folded(selector.column)]
     if selector.control:
         found = [match for match in found if match.element.actionable]
     if selector.inside:
