@@ -75,6 +75,7 @@ class Driver(ABC):
 
     platform = "app"  # as in a prompt's "one step of an Android test"
     touch_slop_dp = 8  # how much of a stroke is ignored before a list follows the finger
+    marks_passwords = True  # False if a password field may show itself to be one only once it has text
 
     @abstractmethod
     def read(self) -> Screen:
@@ -122,6 +123,10 @@ class Driver(ABC):
     def evaluate(self, script: str) -> Any:
         """Run a flow's own JavaScript and return its value. A script that throws raises StepFailed."""
         raise FlowError("this driver cannot run scripts: it has no evaluate method")
+
+    def request(self, method: str, endpoint: str, data: Any) -> Any:
+        """Send a flow's own request to the device's automation server, once, and return the whole reply."""
+        raise FlowError("this driver cannot send requests: it has no request method")
 
     def offer_files(self, files: Sequence[Path], folder: Path | None) -> bool:
         """Give `files` to any file chooser from now on, or else list `folder` in it. Returns if the last were taken."""

@@ -80,7 +80,7 @@ class Secrets:
     def is_secret(self, name: str) -> bool:
         if not {name, name.partition(".")[0]}.isdisjoint(self._declared):
             return True
-        return not self._is_public(name) and any(_SECRET_WORD.fullmatch(word.lower()) for word in _WORD.findall(name))
+        return not self._is_public(name) and is_secret_name(name)
 
     def conceal(self, name: str, value: str) -> str:
         """The text to use for a variable's value: its placeholder if it is a secret, which is then hidden."""
@@ -197,6 +197,10 @@ class Secrets:
                 pieces.append(self.part(value, text[done:end]))
             done = max(done, end)
         return "".join([*pieces, text[done:]])
+
+
+def is_secret_name(name: str) -> bool:
+    return any(_SECRET_WORD.fullmatch(word.lower()) for word in _WORD.findall(name))
 
 
 def as_text(value: str | float) -> str:

@@ -57,7 +57,9 @@ def test_a_batch_file_stops_at_a_failure_unless_told_otherwise(cli):
     assert [each["resultType"] for each in results] == ["failed", "notExecuted", "notExecuted"]
     assert [each["attempt"] for each in results[0]["attempts"]] == [1, 2]
 
-    ran = cli("run --config batch/all.yaml --files b.yaml a.yaml --continue-on-error --retry 0 --headed --ios.x 1")
+    ran = cli(
+        "run --config batch/all.yaml --files b.yaml a.yaml --continue-on-error --retry 0 --headed --ios.wda-port 1"
+    )
     assert [(flow.status, len(flow.attempts)) for flow in ran.flows.values()] == [("failed", 1), ("passed", 1)]
     assert ran.flows["batch/a.yaml"].attempts[0].device.serial == "two"
 

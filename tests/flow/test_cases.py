@@ -69,7 +69,7 @@ def test_the_platform_comes_from_a_flag_the_project_or_the_nodes(folder):
     assert folder.load(case("aiAct: pay")).platform == "android"
     folder.write("flowtap.yaml", "platform: web\nandroid: {launch: Shop}\nweb: {url: 'https://shop.example'}")
     assert folder.load(case("aiAct: pay")).platform == "web"
-    assert folder.load(case("aiAct: pay"), Flags(options={"platform": "android"})).platform == "android"
+    assert folder.load(case("aiAct: pay"), Flags(platforms=("android",))).platform == "android"
     assert "flow.yaml:4:9: home is a step for Android" in folder.refusal(case("home: {}"))[0]
 
 
@@ -83,7 +83,6 @@ def test_the_platform_comes_from_a_flag_the_project_or_the_nodes(folder):
         ),
         (case("aiAsert: x"), 'did you mean "aiAssert"?'),
         (case("mobile.aiAct: x"), "several platforms at once"),
-        (case("runHdcShell: ls"), "a node for HarmonyOS"),
         (case("aiAct: {prompt: x, $: {timout: 1}}"), '4:32: unknown key "timout" in $; did you mean "timeout"?'),
         (case("aiTap: {prompt: x, options: {contxt: y}}"), '4:38: unknown key "contxt" in aiTap'),
         (case("aiAct: '${{A B}}'"), "is written ${{NAME}}"),
@@ -97,3 +96,15 @@ def test_the_platform_comes_from_a_flag_the_project_or_the_nodes(folder):
 )
 def test_a_wrong_file_is_refused_with_its_place(folder, text, problem):
     assert problem in "\n".join(folder.refusal(text))
+
+
+def test_nodes_for_ios_and_harmony_become_their_steps(folder):
+    flow = folder.load(case("runWdaRequest: {request: {method: GET, endpoint: /wda/screen}}"))
+    assert (flow.platform, flow.tasks[0].steps[0].endpoint) == ("ios", "/wda/screen")
+    assert folder.load(case("runHdcShell: {command: date}")).platform == "harmony"
+    for platform, node, key in [
+        ("ios", "appSwitcher", "recents"),
+        ("ios", "back", "back"),
+        ("harmony", "home", "home"),
+    ]:
+        assert folder.load(case(f"{node}: {{}}"), Flags(platforms=(platform,))).tasks[0].steps[0].action.key == key

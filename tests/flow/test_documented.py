@@ -50,9 +50,17 @@ def test_an_editor_marks_a_bad_step(step):
 
 
 def test_the_manual_names_every_step_and_option():
-    pages = ("flows.md", "settings.md", "midscene.md", "web.md")
+    pages = ("flows.md", "settings.md", "midscene.md", "web.md", "ios.md", "harmony.md", "phones.md")
     manual = "".join((ROOT / "docs" / name).read_text("utf-8") for name in pages)
-    sections = ("", "/properties/android", "/properties/web", "/properties/ui_state", "/properties/limits")
+    sections = (
+        "",
+        "/properties/android",
+        "/properties/web",
+        "/properties/ios",
+        "/properties/harmony",
+        "/properties/ui_state",
+        "/properties/limits",
+    )
     options = [name for section in sections for name in schema(f"project.schema.json#{section}")["properties"]]
     assert [name for name in (*step_kinds(), *options) if not re.search(rf"`(\w+\.)?{name}\b", manual)] == []
 

@@ -35,7 +35,7 @@ def test_a_file_reads_alike_however_it_was_saved(folder, encoding, newline):
         ("android:\ntask: []", '2:1: unknown key "task"; did you mean "tasks"?'),
         ("tasks:\n", '1:1: the flow needs "tasks"'),
         ("tasks:\n  - name: x", '2:5: a task needs "flow"'),
-        ("ios:\ntasks: []", '1:1: "ios" makes this a flow for iOS'),
+        ("computer:\ntasks: []", '1:1: "computer" makes this a flow for a desktop'),
         ("files: [a.yaml]", "1:1: this is a batch file"),
         ("tasks: []\n---\ntasks: []", "3:1: a second YAML document"),
         ("tasks: *none", "1:8: the alias *none has no complete anchor"),

@@ -58,7 +58,7 @@ class Script:
         self._session = session
         self._recording = partial(session.recordings.in_script, lock, test, shared=shared)
         self.platform = session.flow.platform
-        self._project = replace(session.project, platform=self.platform)
+        self._project = session.project.on(self.platform)
         self._steps: dict[tuple[object, ...], tuple[Step, ...]] = {}
         self._flows: dict[str, Flow] = {}
         self._unpassed: list[StepResult] = []  # since the last exception

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar, overload
 
 from flowtap.api.script import Script
 from flowtap.api.shapes import converted, shape_of
+from flowtap.device.registry import PLATFORMS, button_step
 from flowtap.screen import Screen
 from flowtap.variables import placeholders
 
@@ -159,13 +160,16 @@ class Steps:
         self._script.step("clearCookies", None, given)
 
     def back(self) -> None:
-        self._script.step("GoBack" if self._script.platform == "web" else "AndroidBackButton")
+        self._press_button("back")
 
     def home(self) -> None:
-        self._script.step("AndroidHomeButton")
+        self._press_button("home")
 
     def recent_apps(self) -> None:
-        self._script.step("AndroidRecentAppsButton")
+        self._press_button("recents")
+
+    def _press_button(self, key: str) -> None:
+        self._script.step(*button_step(PLATFORMS[self._script.platform], key))
 
     def run_adb_shell(self, command: str, /, **given: object) -> str:
         """Run a command on the device. A variable's value is quoted, so that it stays one word."""

@@ -1,7 +1,7 @@
 """What --device names: attached devices, and virtual ones that last as long as the command."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import date
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from flowtap.cli import echo
 from flowtap.device.connection import Address, Connection
-from flowtap.device.registry import PLATFORMS
+from flowtap.device.registry import PLATFORMS, platform_of, split_device
 from flowtap.errors import DeviceError, FlowError
 from flowtap.settings import DeviceSettings
 
@@ -26,19 +26,37 @@ _VIRTUAL = re.compile(
 
 
 @contextmanager
-def open_devices(named: Sequence[str], settings: DeviceSettings) -> Iterator[list[Address]]:
-    """The addresses of the named devices, in order and each once. Virtual ones are started."""
+def open_devices(
+    named: Sequence[str], settings: DeviceSettings, others: Mapping[str, DeviceSettings] | None = None
+) -> Iterator[list[Address]]:
+    """The addresses of the named devices, in order and each once. Virtual ones are started.
+
+    A name with no platform is of that of `settings`. `others` has the settings of each further platform in use.
+    """
     addresses: list[Address] = []
     virtual: list[VirtualDevice] = []
     with ExitStack() as running:
-        for name in named:
+        in_use = {**(others or {}), settings.platform: settings}
+        for written in named:
+            platform, name = split_device(written)
+            platform = platform or (platform_of().section if is_virtual(name) else settings.platform)
+            phones = [key for key, each in in_use.items() if not PLATFORMS[key].pool]
+            if is_virtual(name) and platform != platform_of().section:
+                raise FlowError(f"--device {written}: the virtual device runs {platform_of().name} only")
+            if phones and platform not in phones:
+                wanted = " and ".join(PLATFORMS[key].name for key in phones)
+                raise FlowError(
+                    f"--device {written} runs {PLATFORMS[platform].name} flows, and these are for {wanted}. "
+                    "Choose with --platform"
+                )
             if is_virtual(name):
                 virtual += (started := virtual_devices(name, len(virtual)))
                 for device in map(running.enter_context, started):
                     addresses.append(Address(device.serial, "127.0.0.1", device.adb_port, private=True))
             else:
-                serials = _all_attached(settings) if name == "all" else [name]
-                addresses += [replace(Address.of(settings), serial=serial) for serial in serials]
+                own = in_use.get(platform, settings)
+                serials = _all_attached(own) if name == "all" else [PLATFORMS[platform].serial_of(name)]
+                addresses += [replace(Address.of(own), serial=serial) for serial in serials]
         yield list(dict.fromkeys(addresses))
 
 
@@ -46,6 +64,8 @@ def open_devices(named: Sequence[str], settings: DeviceSettings) -> Iterator[lis
 def open_connection(named: Sequence[str], run: "RunContext") -> Iterator[Connection]:
     """The device of a command that works on one, reserved for it."""
     settings = run.settings.device
+    if run.project.flags.platforms[1:]:
+        raise FlowError("--platform: this command works on one platform")
     with open_devices(named, settings) as addresses:
         if len(addresses) > 1:
             raise FlowError("--device: this command works on one device")
@@ -64,7 +84,7 @@ def open_session(named: Sequence[str], run: "RunContext", flow: "Flow | None" = 
 
 
 def is_virtual(name: str) -> bool:
-    return re.match(r"virtual($|[:,])", name) is not None
+    return re.match(r"virtual($|[:,])", split_device(name)[1]) is not None
 
 
 def virtual_devices(name: str, earlier: int = 0) -> list["VirtualDevice"]:

@@ -14,7 +14,7 @@ from flowtap.cli.suites import blank_result, blank_run
 from flowtap.device.connection import Address, Connection
 from flowtap.engine.step_results import failure_of
 from flowtap.errors import CouldNotTell, DeviceError, FlowtapError
-from flowtap.project import Project
+from flowtap.project import Project, settings_for
 from flowtap.report.output import OutputFolder
 from flowtap.results import Attempt, FlowResult
 from flowtap.session import RunContext
@@ -37,7 +37,7 @@ class Host:
         self.out, self._output = out, OutputFolder(out, self._record)
         with ExitStack() as running:
             named = choices.devices * count if all(map(is_virtual, choices.devices)) else choices.devices
-            devices = running.enter_context(open_devices(named, suite.settings.device))
+            devices = running.enter_context(open_devices(named, suite.settings.device, suite.devices))
             first = number % len(devices) if devices else 0
             self._devices = [*devices[first:], *devices[:first]]  # its own, and then those that can stand in for it
             self.run = RunContext(
@@ -84,7 +84,7 @@ class Host:
 
     def worker_for(self, wanted: Address) -> Worker:
         """A worker that is ready. A device that was lost is tried again, and then the others that were named."""
-        if wanted.pool or not self._devices:
+        if wanted.pool or not self._devices or wanted.runs != self._devices[0].runs:
             return self._worker_at(wanted)
         for _ in self._devices[1:]:
             try:
@@ -104,12 +104,13 @@ class Host:
 
     def _worker_at(self, address: Address) -> Worker:
         """The last device is freed first, so that workers cannot deadlock."""
-        address = address.resolved(self._suite.settings.device, self.stop)
+        device = self._suite.devices.get(address.runs) or settings_for(self._suite.project.on(address.runs)).device
+        address = address.resolved(device, self.stop)
         if self._worker is None or self._worker.trouble or self._worker.connection.address != address:
             self._leave()
             connection = Connection(address, self.stop)
             connection.claim(partial(echo, err=True))
-            self._worker = Worker(connection, self.run, self._note_hook)
+            self._worker = Worker(connection, self.run, self._note_hook, device)
             self._ready = self._worker.set_up()
         if self._worker.trouble or not self._ready:
             raise self._worker.trouble or CouldNotTell(f"beforeAll did not pass on {address.serial}")

@@ -11,7 +11,7 @@ from typing import Any, get_args
 import click
 
 from flowtap.device.custom import load_factory
-from flowtap.device.registry import PLATFORMS, SECTIONS
+from flowtap.device.registry import PLATFORMS, SECTIONS, split_device
 from flowtap.errors import FlowtapError
 from flowtap.project import PROJECT_FILE, Batch, Flags, Project, load_project, with_dotenv
 from flowtap.report.files import set_aside
@@ -20,9 +20,14 @@ from flowtap.settings import Mode, ModelRole
 DEFAULT_OUT = Path("flowtap-out")
 
 _SECTIONS = (*SECTIONS, "agent", "limits", "ui_state")
-_OTHER_PLATFORMS = ("ios",)
-_DEVICE_FLAGS = [f"{key}.{each.options['serial']}".lower() for key, each in PLATFORMS.items() if not each.pool]
-platform_option = click.option("--platform", type=click.Choice(PLATFORMS), help="The platform of files that name none.")
+_DEVICE_FLAGS = [f"{key}.{name}".lower() for key, each in PLATFORMS.items() if (name := each.options.get("serial"))]
+platform_option = click.option(
+    "--platform",
+    "platforms",
+    multiple=True,
+    type=click.Choice(list(PLATFORMS)),
+    help="The platform of the flows that name none or several. May be repeated for `run` and `validate`.",
+)
 _OPTIONS = (
     platform_option,
     click.option(
@@ -30,7 +35,7 @@ _OPTIONS = (
         "devices",
         multiple=True,
         metavar="SERIAL",
-        help="An adb serial, all, virtual or virtual:N. May be repeated. Overrides deviceId.",
+        help="A serial, ios:PORT, harmony:KEY, all, virtual or virtual:N. May be repeated. Overrides deviceId.",
     ),
     click.option("--driver", metavar="MODULE:NAME", help="Your own driver, in place of a device."),
     click.option("--model", metavar="PROVIDER:NAME", help="The main model, such as openai:NAME or anthropic:NAME."),
@@ -80,6 +85,7 @@ class Choices:
         named = {"driver": str(flags.driver) if flags.driver else None, "model": flags.model}
         named |= {f"{role}-model": name for role, name in flags.role_models.items()}
         words = [word for device in self.devices for word in ("--device", device)]
+        words += ["--platform", flags.platforms[0]] if len(flags.platforms) == 1 else []  # else a case names its own
         for name, value in {**named, **flags.options}.items():
             words += [] if value is None else ["--judge"] if name == "judge" else [f"--{name}", value]
         return shlex.join([*words, *["--dotenv-override"] * flags.dotenv_override])
@@ -94,13 +100,12 @@ class OptionCommand(click.Command):
         while pending and pending[0] != "--":
             flag, equals, value = (word := pending.pop(0)).partition("=")
             section, dot, _ = flag.removeprefix("--").partition(".")
-            if not (flag.startswith("--") and dot and section in _SECTIONS + _OTHER_PLATFORMS):
+            if not (flag.startswith("--") and dot and section in _SECTIONS):
                 rest.append(word)
                 continue
             if not equals:
                 value = pending.pop(0) if pending and not pending[0].startswith("--") else "true"
-            if section in _SECTIONS:
-                options[flag.removeprefix("--")] = value
+            options[flag.removeprefix("--")] = value
         return super().parse_args(ctx, rest + pending)
 
 
@@ -133,22 +138,22 @@ def shared_options(function: Callable[..., None]) -> Callable[..., None]:
     @wraps(function)
     def collect(**given: Any) -> None:
         options = dict(click.get_current_context().meta["options"])
-        devices = given.pop("devices") + tuple(
-            options.pop(name) for name in list(options) if name.replace("-", "").lower() in _DEVICE_FLAGS
-        )
+        flagged = [name for name in options if name.replace("-", "").lower() in _DEVICE_FLAGS]
+        devices = given.pop("devices") + tuple(f"{name.partition('.')[0]}:{options.pop(name)}" for name in flagged)
         if (driver := given.pop("driver")) is not None and devices:
             raise click.UsageError("--driver takes the place of --device; give one of them")
-        if "" in devices:  # as from a variable that CI has not set; another device must not stand in for it
+        if not all(
+            split_device(name)[1] for name in devices
+        ):  # as from a variable that CI has not set; another device must not stand in for it
             raise click.BadParameter("the serial is empty", param_hint="--device")
         if (calls := given.pop("max_model_calls")) is not None:
             options["limits.modelCalls"] = str(calls)
-        if platform := given.pop("platform"):
-            options["platform"] = platform
         flags = Flags(
             model=given.pop("model"),
             base_url=given.pop("base_url"),
             role_models={role: name for role in get_args(ModelRole) if (name := given.pop(f"{role}_model"))},
             options=options,
+            platforms=tuple(dict.fromkeys(given.pop("platforms"))),
             dotenv_override=given.pop("dotenv_override"),
             driver=None if driver is None else load_factory(driver),
         )

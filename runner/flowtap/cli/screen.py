@@ -3,7 +3,6 @@
 import json
 import re
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -46,7 +45,7 @@ def command(*, written: str | None, tree: Path | None, whole: bool, mode: str | 
     project = choices.with_options({"mode": mode}).project([place[1]] if place else [])
     flow, step = _step_at(Path(place[1]), int(place[2]), project) if place else _step_from(written, project)
     referenced = [each.name for each in placeholders(written or "")]
-    run = RunContext(replace(project, platform=flow.platform), referenced=referenced, adjust=previewing)
+    run = RunContext(project.on(flow.platform), referenced=referenced, adjust=previewing)
     with ExitStack() as stack:
         if tree:
             info = DeviceInfo(serial=tree.name, locale=_recorded_language(flow, step))
@@ -110,7 +109,7 @@ def _recorded_language(flow: Flow, step: Step | None) -> str:
     from flowtap.recording.store import RecordingStore
 
     variants = RecordingStore(flow, "replay").variants(step) if step else ()
-    return variants[0].device.partition(" ")[0] if variants else ""
+    return variants[0].device.partition(" ")[0].rpartition(":")[2] if variants else ""
 
 
 def _read_tree(path: Path) -> Screen:

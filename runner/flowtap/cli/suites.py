@@ -15,8 +15,9 @@ import click
 from msgspec.structs import replace
 
 from flowtap.cli import echo
-from flowtap.cli.devices import open_devices
+from flowtap.cli.devices import is_virtual, open_devices
 from flowtap.device.connection import Address
+from flowtap.device.registry import platform_of, split_device
 from flowtap.errors import DeviceError, FlowError
 from flowtap.formatting import relative
 from flowtap.project import Batch, Project
@@ -80,7 +81,7 @@ class SuiteCommand:
             record.shard, record.origins = self.origin.shard, [self.origin]
         with Signals() as signals:
             try:
-                with open_devices(self.devices, self.suite.settings.device) as devices:
+                with open_devices(self.devices, self.suite.settings.device, self.suite.devices) as devices:
                     output = self._run_on(devices, record, signals)
             except DeviceError as error:
                 output, record.failure = OutputFolder(self.out, record), Failure(blame="device", message=str(error))
@@ -92,7 +93,9 @@ class SuiteCommand:
 
     def _run_on(self, devices: Sequence[Address], record: RunResult, signals: Signals) -> OutputFolder:
         suite, project = self.suite, self.suite.project
-        addresses = devices or dict.fromkeys(chain[0].address for chain in self.chains)
+        covered = {address.runs for address in devices}
+        own = (chain[0].address for chain in self.chains if chain[0].address.runs not in covered)
+        addresses = [*devices, *dict.fromkeys(each for each in own if not (devices and each.pool))]
         serials = [address.serial for address in addresses if address.serial and not address.pool]
         for serial in serials:
             project.device_values(serial, serials)  # raises for a device that has no value
@@ -131,11 +134,25 @@ def blank_result(suite: Suite, arguments: str, case: Case, out: Path) -> FlowRes
     """A case's result before it has run, with the command that runs it as here and leaves `out` alone."""
     words = [relative(path) for path in (*suite.group_before(case), case.path)]
     words += ["--row", str(case.row)] if case.row else ["--case", case.title] if case.number else []
+    if len(suite.project.flags.platforms) > 1:
+        words += ["--platform", case.platform]
+        arguments = _for_platform(arguments, case.platform, suite.settings.device.platform)
     for path in dict.fromkeys(each.path for each in takewhile(lambda each: each.path != case.path, suite.setup)):
         words += ["--setup", relative(path)]
     elsewhere = next(folder for folder in _RERUN_FOLDERS if folder.resolve() != out.resolve())
     rerun = " ".join(filter(None, ["flowtap run", shlex.join(words), arguments.strip(), f"--out {elsewhere}"]))
     return FlowResult(id=case.id, name=case.name, file=str(case.path), tags=list(case.tags), rerun=rerun)
+
+
+def _for_platform(arguments: str, platform: str, first: str) -> str:
+    """The arguments without the devices of other platforms. A device that names none is of the `first`."""
+    words = shlex.split(arguments)
+    for at in reversed([at for at, word in enumerate(words[:-1]) if word == "--device"]):
+        if (
+            split_device(words[at + 1])[0] or (platform_of().section if is_virtual(words[at + 1]) else first)
+        ) != platform:
+            del words[at : at + 2]
+    return shlex.join(words)
 
 
 def conclude(summary: Summary, *, show: bool = False) -> NoReturn:

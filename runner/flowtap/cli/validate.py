@@ -10,7 +10,7 @@ from flowtap.cli import echo
 from flowtap.cli.options import Choices, platform_option
 from flowtap.flow.model import Flow
 from flowtap.formatting import counted
-from flowtap.project import Project
+from flowtap.project import Flags, Project
 from flowtap.suite.validation import Validation
 
 
@@ -19,12 +19,12 @@ from flowtap.suite.validation import Validation
 @click.option("--locks", is_flag=True, help="Also list the steps that would not replay, and exit 3 if there are any.")
 @click.option("--judge", is_flag=True, help="With --locks, accept the steps that `run --judge` would answer.")
 @platform_option
-def command(paths: tuple[str, ...], locks: bool, judge: bool, platform: str | None) -> None:
+def command(paths: tuple[str, ...], locks: bool, judge: bool, platforms: tuple[str, ...]) -> None:
     """Check flow files, with no device, key or variable values."""
-    project = Choices().with_options({"platform": platform}).project(paths)
+    project = Choices(Flags(platforms=platforms)).project(paths)
     validation = Validation(project, needs_values=False)
-    files = dict.fromkeys(found.path for found in validation.files(paths, Path()))
-    flows = filter(None, map(validation.flow, files))
+    files = {found.path: found for found in validation.files(paths, Path())}
+    flows = (flow for found in files.values() for flow in validation.flows(found, to_run=False))
     doubts = _doubts(flows, project, validation, judge) if locks else {}
     for _ in flows:  # reading them is the check
         pass

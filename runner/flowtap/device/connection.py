@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flowtap.device.custom import open_custom
-from flowtap.device.registry import PLATFORMS
+from flowtap.device.registry import PLATFORMS, platform_of
 from flowtap.driver import Driver
-from flowtap.errors import DeviceError
+from flowtap.errors import DeviceError, FlowError
 from flowtap.settings import DeviceSettings
 from flowtap.stop import Stop
 
@@ -29,6 +29,7 @@ class Address:
     private: bool = False  # it lives in this process, where no other run can want it
     driver: Callable[[], Driver] | None = None  # the user's own
     pool: str = ""  # the platform that starts it on demand; any other of that pool would do as well
+    platform: str = platform_of().section  # of a device that is neither in a pool nor the user's own
 
     @classmethod
     def of(cls, settings: DeviceSettings) -> "Address":
@@ -36,7 +37,12 @@ class Address:
             return cls(str(settings.driver), private=True, driver=settings.driver)
         if name := PLATFORMS[settings.platform].pool:
             return cls(name, private=True, pool=settings.platform)
-        return cls(settings.serial, settings.host, settings.port)
+        return cls(settings.serial, settings.host, settings.port, platform=settings.platform)
+
+    @property
+    def runs(self) -> str:
+        """The platform whose flows it runs. The user's own driver runs any."""
+        return "" if self.driver else self.pool or self.platform
 
     def applied(self, settings: DeviceSettings) -> DeviceSettings:
         return replace(settings, serial=self.serial, host=self.host, port=self.port)
@@ -45,7 +51,7 @@ class Address:
         """The address with nothing left to defaults, so that two addresses of one device are equal."""
         if self.driver or self.pool:
             return self
-        found = PLATFORMS[settings.platform].resolve(self.applied(settings), stop)
+        found = PLATFORMS[self.platform].resolve(self.applied(settings), stop)
         host = _LOCAL_HOSTS[0] if found.host == "localhost" else found.host
         return replace(self, serial=found.serial, host=host, port=found.port)
 
@@ -73,6 +79,9 @@ class Connection:
         """The device's driver, ready for a flow. It connects again only after `drop`, or if the platform must."""
         if self._open and not afresh:
             return self._open[1]
+        if self.address.runs not in ("", settings.platform):
+            wanted, own = PLATFORMS[settings.platform].name, PLATFORMS[self.address.runs].name
+            raise FlowError(f"this flow is for {wanted}, and {self.serial} runs {own} flows")
         settings, custom = self.address.applied(settings), self.address.driver
         platform, opened = PLATFORMS[settings.platform], self._open
         if opened and (

@@ -66,6 +66,10 @@ class DeviceDoctor:
             driver.type_text("", "clear")
         return "ok", f'typed "{sample}" in the focused field{", read it back" * checked} and cleared it'
 
+    def try_apps(self, driver: Driver) -> Diagnosis | None:
+        """How well apps can be prepared and watched, on a platform where that varies."""
+        return None
+
     def _examine_device(self, address: Address) -> Iterator[Finding]:
         with closing(Connection(address.resolved(self.settings, self.stop), self.stop)) as connection:
             if not connection.claim(lambda _: None, still_wanted=lambda: False):
@@ -78,6 +82,8 @@ class DeviceDoctor:
             yield tried("reader", partial(self.try_reading, driver))
             yield tried("screenshots", partial(self.try_screenshot, driver))
             yield tried("typing", partial(self.try_typing, driver))
+            if diagnosis := self.try_apps(driver):
+                yield Finding("apps", *diagnosis)
 
 
 def tried(subject: str, trial: Callable[[], Diagnosis]) -> Finding:

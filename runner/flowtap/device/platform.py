@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
-from flowtap.actions import KEYS
+from flowtap.actions import KEYS, Action
 from flowtap.driver import Driver
 from flowtap.settings import DeviceSettings
 from flowtap.stop import Stop
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from flowtap.device.doctor import DeviceDoctor
 
 S = TypeVar("S", bound=DeviceSettings)
+BROWSER_OPTIONS = dict.fromkeys(("fileChooserAccept", "fileChooserAllowedDir", "viewport"), "needs a browser")
+_BROWSER_STEPS = ("Reload", "GoForward", "setCookies", "clearCookies")
 
 
 class Platform(ABC, Generic[S]):
@@ -29,8 +31,10 @@ class Platform(ABC, Generic[S]):
     opening: ClassVar[str] = "launch"  # the option that names what a flow opens
     must_open: ClassVar[bool] = False  # nothing shows until then, so it is required, and comes before any set-up
     pool: ClassVar[str] = ""  # what it starts for each flow that runs at once, if it has no devices
+    recording_prefix: ClassVar[str] = ""  # such as "ios:", which keeps its recordings apart in a shared lock file
     keys: ClassVar[Sequence[str]] = KEYS
     combines_keys: ClassVar[bool] = False
+    own_steps: ClassVar[Sequence[str]] = ()  # these and its button steps are refused on other platforms
     button_steps: ClassVar[Mapping[str, str]] = {}  # each step that presses a system button, and its key
     refused_steps: ClassVar[Mapping[str, str]] = {}  # each step that it cannot do, and the error at load
     refused_options: ClassVar[Mapping[str, str]] = {}  # likewise for the options of steps
@@ -38,6 +42,14 @@ class Platform(ABC, Generic[S]):
     def conflicts(self, options: Mapping[str, object]) -> dict[str, str]:
         """Each of a flow's options that cannot be honoured, and why."""
         return {}
+
+    def objection(self, action: Action) -> str:
+        """Why a step's action cannot be done, as the rest of a sentence that starts with the step's key."""
+        return ""
+
+    def serial_of(self, name: str) -> str:
+        """The serial of the device that --device names. Raises FlowError."""
+        return name
 
     def runs_alone(self, settings: S) -> bool:
         """Whether flows with these settings must take turns on one member of the pool."""
@@ -68,3 +80,19 @@ class Platform(ABC, Generic[S]):
     def permission(self, name: str) -> str:
         """A permission's full name."""
         return name
+
+
+def phone_refusals(
+    name: str, back: str = "aiKeyboardPress: Back", home: str = "aiKeyboardPress: Home"
+) -> dict[str, str]:
+    """The steps that no phone can do, each with its error. `back` and `home` are this one's steps for those keys."""
+    return {
+        "javascript": f"javascript steps need a web page, and cannot run on {name}",
+        **{step: f"{step} needs a mouse, and cannot run on {name}" for step in ("aiHover", "Hover")},
+        **{step: f'{step} needs a mouse; on {name} use "aiLongPress"' for step in ("aiRightClick", "RightClick")},
+        **{step: f"{step} needs a browser, and cannot run on {name}" for step in _BROWSER_STEPS},
+        "Navigate": f'Navigate needs a browser; on {name} use "launch"',
+        "GoBack": f'GoBack needs a browser; on {name} use "{back}"',
+        "back": f'unknown step "back"; did you mean "{back}"?',
+        "home": f'unknown step "home"; did you mean "{home}"?',
+    }

@@ -72,6 +72,13 @@ class Executor:
         self._watchdog.check()
         return output
 
+    def request(self, method: str, endpoint: str, data: Any) -> Any:
+        self._observer.begin_action(self._observer.look())
+        with self.sender.sending() as device:
+            reply = device.request(method, endpoint, data)
+        self._watchdog.check()
+        return reply
+
     def script(self, source: str) -> Any:
         self._observer.begin_action(self._observer.look())
         with self.sender.sending() as device:

@@ -96,7 +96,8 @@ class RedactingDriver(Driver):
         focused = before.focused_field.node if before and before.focused_field else None
         if focused and (focused.password or field_key(focused) in self._password_fields):
             self._variables.typed_as_password(text)
-        if not (self._secrets.echoes(text) or (focused is None and self._secrets.in_the_open)):
+        may_be_password = focused is None or not self._device.marks_passwords
+        if not (self._secrets.echoes(text) or (may_be_password and self._secrets.in_the_open)):
             with self._typing if self._variables.in_step else nullcontext():
                 return self._device.type_text(text, mode, delay_ms)
         with self._typing:
@@ -124,6 +125,10 @@ class RedactingDriver(Driver):
     def evaluate(self, script: str) -> Any:
         return map_texts(self._device.evaluate(script), self._secrets.redact)
 
+    def request(self, method: str, endpoint: str, data: Any) -> Any:
+        endpoint, data = map_texts([endpoint, data], self._secrets.reveal)
+        return map_texts(self._device.request(method, endpoint, data), self._secrets.redact)
+
     def take_toast(self) -> str | None:
         self._poll_toast()
         with self._polling:
@@ -145,7 +150,7 @@ class RedactingDriver(Driver):
             after, old = self._read(), {(field_key(node), node.text) for node in _fields(before)}
             keys = {key for key, _ in old}
             changed = [n for n in _fields(after) if field_key(n) in keys and (field_key(n), n.text) not in old]
-            if focused is None and any(node.password for node in changed):
+            if not (focused and focused.password) and any(node.password for node in changed):
                 self._variables.typed_as_password(text)
             for value in {echo.value for echo in self._secrets.echoes(text)}:
                 self._typed_on_surface |= focused is None and bool(after.opaque)

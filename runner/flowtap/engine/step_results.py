@@ -81,6 +81,8 @@ def _heading(step: Step) -> tuple[str, str]:
             return "sleep", f"{step.ms} ms" if isinstance(step.ms, str) else f"{step.ms:g} ms"
         case Shell():
             return "shell", step.command
+        case model.DeviceRequest():
+            return "request", f"{step.method} {step.endpoint}"
         case Script():
             return "script", " ".join(step.code.split())
         case Note():

@@ -150,6 +150,9 @@ class StepRunner:
                 run_sleep(step, following, ahead or StepRecording(), context)
             case Shell():
                 context.result.data = self._executor.shell(variables.fill_shell(step.command), step.timeout_ms / 1000)
+            case model.DeviceRequest():
+                endpoint, data = variables.fill(step.endpoint), variables.data(step.data)
+                context.result.data = self._executor.request(step.method, endpoint, data)
             case Script():
                 context.result.data = self._executor.script(variables.fill_script(step.code))
             case Note():

@@ -11,7 +11,7 @@ from flowtap.flow.document import YamlNode
 from flowtap.flow.problems import near_match, quoted
 
 _KEY_ALIASES = {
-    **{"esc": "escape", "ctrl": "control", "cmd": "meta", "command": "meta"},
+    **{"esc": "escape", "return": "enter", "ctrl": "control", "cmd": "meta", "command": "meta"},
     **{f"arrow{side}": side for side in ("up", "down", "left", "right")},
     **{f"key{letter}": letter for letter in string.ascii_lowercase},
     **{f"digit{digit}": digit for digit in string.digits},
@@ -31,6 +31,8 @@ def action_of(kind: str, given: Arguments) -> Action | None:
     action = _BUILDERS[kind](given) if kind in _BUILDERS else None
     if action and len(set(map(type, actions.locators_of(action).values()))) > 1:
         given.refuse("takes both its targets in words, or both by id or text")
+    if action and (objection := given.reader.platform.objection(action)):
+        given.refuse(objection)
     return action
 
 

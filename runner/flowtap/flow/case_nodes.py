@@ -4,8 +4,10 @@ import keyword
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+from flowtap.device.registry import button_step, refused_steps
 from flowtap.flow.arguments import Unusable
 from flowtap.flow.custom_steps import custom_functions
 from flowtap.flow.document import YamlNode
@@ -19,13 +21,13 @@ _Fields = dict[str, YamlNode]
 _WORDED = re.compile(r"ai[A-Z]\w+|runGherkinScenario")
 _RENAMED = {"message": "errorMessage", "ms": "timeMs"}
 _AS_VALUE = {"runGherkinScenario": "scenario", "javascript": "script", "recordToReport": "title"}
-_WITH_OPTIONS = ("runAdbShell", "sleep", *_AS_VALUE)
+_WITH_OPTIONS = ("runAdbShell", "runHdcShell", "sleep", *_AS_VALUE)
 # These tune Midscene's own capture, waiting or report.
 _IGNORED = (
     *("deepLocate", "deepThink", "effort", "xpath", "domIncluded", "convertHttpImage2Base64", "keepRawResponse"),
     *("inputStrategy", "screenshotBase64", "screenshots"),
 )
-_ELSEWHERE = {"runHdcShell": "HarmonyOS", "runWdaRequest": "iOS", "appSwitcher": "iOS"}
+_BUTTONS = {"back": "back", "home": "home", "recentApps": "recents", "appSwitcher": "recents"}
 _UNITS_MS = {"ms": 1, "s": 1000, "min": 60_000}
 _FROM_ENVIRONMENT = re.compile(r"\$\{\{\s*(\w+)\s*\}\}")
 _TYPE_NAMES = {dict: "dict", list: "list", bool: "bool", int: "int", float: "float"}
@@ -44,9 +46,8 @@ class CaseNodes:
             "action": self._action,
             "setAIContext": self._set_context,
             "setViewportSize": lambda node: [{"setDevice": _mapping(node, {"viewport": node})}],
-            "back": lambda node: [{"GoBack" if reader.platform.must_open else "AndroidBackButton": node}],
-            "home": lambda node: [{"AndroidHomeButton": node}],
-            "recentApps": lambda node: [{"AndroidRecentAppsButton": node}],
+            "runWdaRequest": lambda node: [{"runWdaRequest": node.entries.get("request", node)}],
+            **{name: partial(self._button, key) for name, key in _BUTTONS.items()},
         }
 
     def translated(self, written: YamlNode) -> tuple[list[YamlNode], dict[str, Any]]:
@@ -71,7 +72,9 @@ class CaseNodes:
             self._reader.error(written.keys[key], self._unknown(key, value, custom))
             raise Unusable
         for step in steps:
-            if (name := next(iter(step))) != key and (refusal := self._reader.platform.refused_steps.get(name)):
+            if (name := next(iter(step))) != key and (
+                refusal := refused_steps(self._reader.platform.section).get(name)
+            ):
                 self._reader.error(written.keys[key], refusal.replace(name, key))
                 raise Unusable
             step |= beside
@@ -103,6 +106,10 @@ class CaseNodes:
             given.setdefault("context", context)
         options = {_RENAMED.get(name, name): node for name, node in given.items() if name not in _IGNORED}
         return {key: main or (_scalar(value, None) if isinstance(value.value, dict) else value), **options}
+
+    def _button(self, key: str, node: YamlNode) -> list[_Fields]:
+        step, value = button_step(self._reader.platform, key)
+        return [{step: node if value is None else _scalar(node, value)}]
 
     def _wait(self, node: YamlNode) -> list[_Fields]:
         given = self._checked(node, "wait")
@@ -151,8 +158,6 @@ class CaseNodes:
         return node if text == node.text else _scalar(node, text)
 
     def _unknown(self, key: str, value: YamlNode, custom: Iterable[str]) -> str:
-        if key in _ELSEWHERE:
-            return f"{key} is a node for {_ELSEWHERE[key]}, which flowtap does not run"
         if _WORDED.fullmatch(node := key.rpartition(".")[2]) and node != key:
             return f"{quoted(key)} is a node for one of several platforms at once; flowtap runs a file on one"
         hint = near_match(key, [*step_kinds(), *self._special, *custom])

@@ -22,8 +22,6 @@ MAX_CALL_DEPTH = 20
 MAX_STEPS = 50_000  # with every sub-flow written out
 _MAESTRO_COMMANDS = ("launchApp", "tapOn", "assertVisible", "inputText")
 _MIDSCENE_PLATFORMS = {
-    "ios": "iOS",
-    "harmony": "HarmonyOS",
     "computer": "a desktop",
     "interface": "a custom interface",
 }
@@ -46,7 +44,11 @@ class FlowFiles:
 
     def flow(self, reader: FileReader, overridden: Collection[str] = ()) -> tuple[Flow, YamlNode]:
         """The flow as its own file has it, and the checked document. Problems are noted in `reader`."""
-        root = checked_outline(reader, without(reader.document.root, overridden))
+
+        def own(section: str) -> Collection[str]:
+            return overridden if platform_of([section, reader.platform.section]) is reader.platform else ()
+
+        root = checked_outline(reader, without(reader.document.root, own))
         parts = root.entries
         inputs = _inputs(reader, parts["inputs"]) if "inputs" in parts else None
         rows, rows_file = read_rows(reader, parts["rows"]) if "rows" in parts else ((), None)
@@ -59,6 +61,7 @@ class FlowFiles:
         flow = Flow(
             path=reader.document.path,
             platform=reader.platform.section,
+            platforms=platforms_in(root),
             tasks=tasks,
             setup=setup,
             teardown=teardown,
@@ -66,7 +69,7 @@ class FlowFiles:
             rows=rows,
             rows_file=rows_file,
             inputs=inputs,
-            options=options_in(root),
+            options=options_in(root, reader.platform.section),
             own_names=frozenset(reader.defined),
             has_cases=has_cases(root),
         )
@@ -178,6 +181,10 @@ def _tags(owner: YamlNode) -> tuple[str, ...]:
     return tuple(tag.text for tag in owner.entries["tags"].listed()) if "tags" in owner.entries else ()
 
 
+def platforms_in(root: YamlNode) -> tuple[str, ...]:
+    return tuple(SECTIONS[key].section for key in root.keys if key in SECTIONS)
+
+
 def _inputs(reader: FileReader, declared: YamlNode) -> dict[str, str | None]:
     reader.note_templates(declared)
     return {name: None if node.value is None else node.text for name, node in declared.entries.items()}
@@ -201,12 +208,13 @@ def _why_no_flow(root: YamlNode) -> Problem | None:
     if not isinstance(root.value, dict):
         return Problem(root.at, f'a flow is a mapping with "{platform_of().section}" and "tasks" at the top level')
     for key, at in root.keys.items():
-        if key in _MIDSCENE_PLATFORMS and key not in PLATFORMS:
-            runs = " and ".join(platform.name for platform in PLATFORMS.values())
+        if key in _MIDSCENE_PLATFORMS:
+            runs = ", ".join(platform.name for platform in PLATFORMS.values())
             return Problem(
-                at, f"{quoted(key)} makes this a flow for {_MIDSCENE_PLATFORMS[key]}; flowtap runs {runs} flows only"
+                at, f"{quoted(key)} makes this a flow for {_MIDSCENE_PLATFORMS[key]}; flowtap runs only these: {runs}"
             )
-    if len(named := [key for key in root.keys if key in SECTIONS]) > 1:
+    named = [key for key in root.keys if key in SECTIONS]
+    if len(named) > 1 and any(SECTIONS[key].pool for key in named):  # only phones run the same steps
         return Problem(root.keys[named[1]], f"a flow is for one platform, and this has {quoted(named[0])} as well")
     if "tasks" in root.keys or "cases" in root.keys:
         return None

@@ -116,6 +116,16 @@ class Shell(_Step):
 
 
 @dataclass(frozen=True, kw_only=True)
+class DeviceRequest(_Step):
+    """A request to the device's automation server."""
+
+    method: str
+    endpoint: str
+    data: Any = None
+    name: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Script(_Step):
     code: str
     name: str | None = None
@@ -204,10 +214,25 @@ class Repeat(_Step):
     most: int  # turns
 
 
-Answering = Query | Locate | Shell | Script | Custom | Http  # these have data to store
+Answering = Query | Locate | Shell | DeviceRequest | Script | Custom | Http  # these have data to store
 Block = When | Repeat
 DataStep = Http | SetVariables | AssertThat | ValueCondition  # these never look at the screen
-Step = Act | Do | Assert | Query | Locate | Sleep | Shell | Script | Note | Custom | Call | DataStep | Block
+Step = (
+    Act
+    | Do
+    | Assert
+    | Query
+    | Locate
+    | Sleep
+    | Shell
+    | DeviceRequest
+    | Script
+    | Note
+    | Custom
+    | Call
+    | DataStep
+    | Block
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -237,6 +262,7 @@ class Handler:
 @dataclass(frozen=True, kw_only=True)
 class Flow:
     path: Path
+    platforms: tuple[str, ...] = ()  # those that it has sections for
     platform: str  # its key in the registry; empty for a project's hook that suits every platform
     tasks: tuple[Task, ...]
     setup: tuple[Step, ...] = ()  # the `launch` option is the last of these

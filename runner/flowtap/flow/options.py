@@ -1,7 +1,7 @@
 """A platform's section and the `agent:`, `ui_state:` and `limits:` sections as one flat set of options."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -22,11 +22,11 @@ _SECTIONS = ("config", *SECTIONS, "agent", "ui_state", "limits")  # a later one 
 _OUTSIDE_FILES = Position(Path("command line"), 1, 1)
 
 
-def options_in(root: YamlNode) -> dict[str, YamlNode]:
-    """The options that have an effect, from a checked document."""
+def options_in(root: YamlNode, on: str) -> dict[str, YamlNode]:
+    """The options that have an effect on one platform, from a checked document."""
     options: dict[str, YamlNode] = {}
     for section in _SECTIONS:
-        if section in root.entries:
+        if section in root.entries and (section not in SECTIONS or SECTIONS[section].section == on):
             known = _known_in(section)
             given = {name: node for name, node in root.entries[section].entries.items() if known.get(name)}
             if platform := SECTIONS.get(section):
@@ -41,17 +41,20 @@ def options_in(root: YamlNode) -> dict[str, YamlNode]:
     return options
 
 
-def without(root: YamlNode, overridden: Collection[str]) -> YamlNode:
-    """The document less the options that something else overrides, whose variables are then not needed."""
+def without(root: YamlNode, overridden: Callable[[str], Collection[str]]) -> YamlNode:
+    """The document less the options that something else overrides, whose variables are then not needed.
+
+    `overridden` gives the names for one section.
+    """
     sections = {
-        name: replace(node, value={key: value for key, value in node.entries.items() if key not in overridden})
+        name: replace(node, value={key: value for key, value in node.entries.items() if key not in overridden(name)})
         for name, node in root.entries.items()
         if name in _SECTIONS and node.entries
     }
     return replace(root, value={**root.entries, **sections}) if sections else root
 
 
-def option_from_text(path: str, text: str, origin: str) -> dict[str, YamlNode]:
+def option_from_text(path: str, text: str, origin: str, on: str) -> dict[str, YamlNode]:
     """A flag's or an environment variable's option. `path` is such as `android.device-id`, in either case style."""
     section, *keys = path.split(".")
     if section in _SECTIONS and keys:
@@ -66,7 +69,7 @@ def option_from_text(path: str, text: str, origin: str) -> dict[str, YamlNode]:
     node, fits = reader.checked(node, schema("project.schema.json#"), "the options")
     if not fits:
         raise FlowError(f"{origin}: " + "; ".join(problem.message for problem in reader.problems))
-    return options_in(node) if keys else node.entries
+    return options_in(node, on) if keys else node.entries
 
 
 def merged(*layers: Options) -> dict[str, YamlNode]:

@@ -7,13 +7,14 @@ from functools import partial
 from typing import Literal
 
 from flowtap.actions import Exact
+from flowtap.device.registry import refused_steps
 from flowtap.flow.action_steps import action_of
 from flowtap.flow.arguments import Arguments, Unusable
 from flowtap.flow.blocks import conditional, repeat_step
 from flowtap.flow.custom_steps import custom_functions, custom_step
-from flowtap.flow.data_steps import assert_that, http_step, set_step
+from flowtap.flow.data_steps import assert_that, data_of, http_step, set_step
 from flowtap.flow.document import YamlNode, typed
-from flowtap.flow.model import Act, Assert, Call, Do, Locate, Note, Query, Script, Shell, Sleep, Step
+from flowtap.flow.model import Act, Assert, Call, DeviceRequest, Do, Locate, Note, Query, Script, Shell, Sleep, Step
 from flowtap.flow.problems import near_match, quoted
 from flowtap.flow.reader import FileReader
 from flowtap.flow.schema import step_kinds, step_schema
@@ -77,7 +78,7 @@ def _read_step(reader: FileReader, written: YamlNode, call: Callable[[Arguments]
 
 
 def _step_key(reader: FileReader, node: YamlNode) -> str:
-    refused = reader.platform.refused_steps
+    refused = refused_steps(reader.platform.section)
     keys = [key for key in node.entries if key in step_kinds() or key in refused]
     keys = [key for key in keys if key != "repeat"] or keys  # beside another step, it is that step's option
     if len(keys) > 1:
@@ -167,6 +168,12 @@ def _shell(given: Arguments) -> Step:
     )
 
 
+def _request(given: Arguments) -> Step:
+    data = data_of(given.options["data"]) if given.has("data") else None
+    method, endpoint = given.required("method"), given.required("endpoint").strip()
+    return DeviceRequest(**given.placed(), method=method, endpoint=endpoint, data=data, name=given.text("name"))
+
+
 def _note(given: Arguments) -> Step:
     title = given.main()
     return Note(**given.placed(), title=title.text if title else "untitled", content=given.text("content") or "")
@@ -183,6 +190,8 @@ _BUILDERS: dict[str, Callable[[Arguments], Step]] = {
     "aiLocate": _locate,
     "sleep": _sleep,
     "runAdbShell": _shell,
+    "runHdcShell": _shell,
+    "runWdaRequest": _request,
     "javascript": lambda given: Script(**given.placed(), code=given.words("a script"), name=given.text("name")),
     "recordToReport": _note,
     "http": http_step,

@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 
 from flowtap.actions import Launch
-from flowtap.device.registry import PLATFORMS, SECTIONS, platform_of
+from flowtap.device.registry import PLATFORMS, SECTIONS
 from flowtap.flow.document import Document, YamlNode, read_document
-from flowtap.flow.files import FlowFiles, has_cases
+from flowtap.flow.files import FlowFiles, has_cases, platforms_in
 from flowtap.flow.model import Call, Do, Flow, Handler, Position, Step
 from flowtap.flow.options import Options, merged
 from flowtap.flow.problems import InvalidFile, near_match, quoted
@@ -21,11 +21,14 @@ from flowtap.project.project import Project, handlers_in
 
 
 def load_flow(path: Path | str, project: Project | None = None, *, content: bytes | None = None) -> Flow:
-    """Load a flow, from `content` if that is given. Raises InvalidFile with every problem."""
+    """Load a flow, from `content` if that is given. Raises InvalidFile with every problem.
+
+    It is read for the project's platform, unless it has sections only for others.
+    """
     project, document = project or _bare_project(), read_document(Path(path), content)
-    sections = document.root.entries
+    sections, named = document.root.entries, platforms_in(document.root)
     try:
-        return _load(document, project, platform_of([*sections, project.platform]).section)
+        return _load(document, project, project.platform if project.platform in named or not named else named[0])
     except InvalidFile as invalid:
         # A sub-flow runs on its caller's platform, so by itself it is sound if any platform can do it.
         # Cases name no platform, so theirs is the one that has their nodes, unless the project has chosen.
@@ -40,7 +43,7 @@ def load_flow(path: Path | str, project: Project | None = None, *, content: byte
 
 
 def _load(document: Document, project: Project, platform: str) -> Flow:
-    reader = FileReader(document, project.environment, platform)
+    project, reader = project.on(platform), FileReader(document, project.environment, platform)
     reader.defined |= project.setup_results
     overridden = {name for name, node in project.overrides.items() if not node.entries}
     flow, root = project.files.flow(reader, overridden)
@@ -76,9 +79,9 @@ def _surrounded(flow: Flow, before: tuple[Step, ...], opening: tuple[Step, ...],
 
 def hook_flow(hook: Flow, project: Project, platform: str) -> Flow | None:
     """A beforeAll or afterAll as a flow for one platform. None if it is for another."""
-    if hook.platform not in ("", platform):
+    if platform not in hook.platforms:
         return None
-    flow = replace(hook, platform=platform, handlers=project.handlers)
+    flow, project = replace(hook, platform=platform, handlers=project.handlers), project.on(platform)
     opening = _opening(flow, merged(project.options, project.overrides))
     return replace(flow, setup=opening) if PLATFORMS[platform].must_open else flow
 
@@ -141,7 +144,7 @@ def _called(hook: Flow | None) -> tuple[Step, ...]:
 def _suited(hook: Flow | None, reader: FileReader, project: Project) -> Flow | None:
     """The hook, if the flow's platform can do it. Only a project for both platforms leaves it out unasked."""
     section = reader.platform.section
-    if hook is None or hook.platform in ("", section):
+    if hook is None or section in hook.platforms:
         return hook
     if not project.platforms >= {section, hook.platform}:
         task = hook.tasks[0]

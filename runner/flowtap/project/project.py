@@ -3,10 +3,10 @@
 import glob
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from flowtap.device.registry import PLATFORMS, SECTIONS, platform_of
+from flowtap.device.registry import PLATFORMS, SECTIONS, platform_of, split_device
 from flowtap.driver import Driver
 from flowtap.errors import FlowError
 from flowtap.flow.document import YamlNode, read_document
@@ -42,7 +42,7 @@ class Batch:
     retry: int
     summary: str | None
     dotenv_override: bool
-    options: Options
+    options: Mapping[str, Options]  # by platform
     sections: tuple[str, ...]
     warnings: tuple[Problem, ...]
 
@@ -61,6 +61,7 @@ def load_batch(path: Path, environment: Mapping[str, str]) -> Batch:
     summary = reader.filled_now(parts["summary"]) if "summary" in parts else None
     reader.refuse_missing()
     values = {key: node.plain() for key, node in parts.items()}
+    browser = {name: parts[name] for name in _BROWSER_OPTIONS if name in parts}
     return Batch(
         path=path,
         patterns=tuple(patterns),
@@ -70,7 +71,7 @@ def load_batch(path: Path, environment: Mapping[str, str]) -> Batch:
         retry=values.get("retry", 0),
         summary=summary,
         dotenv_override=values.get("dotenvOverride", False),
-        options=options_in(root) | {name: parts[name] for name in _BROWSER_OPTIONS if name in parts},
+        options={key: options_in(root, key) | browser for key in PLATFORMS},
         sections=tuple(parts),
         warnings=reader.finish(),
     )
@@ -86,6 +87,7 @@ class Flags:
     # By their path in the project file: "android.deviceId", "android.device-id", "limits.modelCalls", "mode".
     options: Mapping[str, str] = field(default_factory=dict)
     dotenv_override: bool = False
+    platforms: tuple[str, ...] = ()  # those that --platform names
     device: str | None = None  # the first that --device names
     driver: Callable[[], Driver] | None = None
 
@@ -100,6 +102,7 @@ class Project:
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)  # with `.env` and the file's values
     options: Options = field(default_factory=dict)  # those that a flow's own options beat
     overrides: Options = field(default_factory=dict)  # those that beat a flow's own
+    by_platform: Mapping[str, tuple[Options, Options]] = field(default_factory=dict, repr=False)  # both of those
     secrecy: Mapping[str, bool] = field(default_factory=dict)  # the variables declared secret (True) or public
     per_device: Mapping[str, YamlNode] = field(default_factory=dict, repr=False)
     handlers: tuple[Handler, ...] = ()
@@ -119,6 +122,13 @@ class Project:
     @property
     def variable_names(self) -> frozenset[str]:
         return frozenset((*self.environment, *self.per_device))
+
+    def on(self, platform: str) -> "Project":
+        """The project as one platform's flows have it: with no option of another's section."""
+        if platform in ("", self.platform):
+            return self
+        options, overrides = self.by_platform.get(platform, (self.options, self.overrides))
+        return replace(self, platform=platform, options=options, overrides=overrides)
 
     def device_values(self, serial: str, serials: Sequence[str]) -> dict[str, str]:
         """The variables that have one value for each device, as templates, for one of the run's devices."""
@@ -148,14 +158,7 @@ def load_project(
         env_folders,
         override=flags.dotenv_override or bool(batch and batch.dotenv_override),
     )
-    from_flags = [option_from_text(name, text, f"--{name}") for name, text in flags.options.items()]
-    if device := flags.device or flags.driver:
-        from_flags += [
-            option_from_text(f"{key}.{each.options['serial']}", str(device), "--device")
-            for key, each in PLATFORMS.items()
-            if not each.pool
-        ]
-    overrides = merged(batch.options if batch else {}, *from_flags)
+    overrides = {key: _overrides(flags, batch, key) for key in PLATFORMS}
 
     document = read_document(path or folder / PROJECT_FILE, None if path else b"")
     declared = document.root.entries.get("variables", YamlNode(document.root.at, {})).entries
@@ -163,12 +166,16 @@ def load_project(
     reader, files = FileReader(document, environment), FlowFiles(environment, CustomSteps(path))
     root = _checked(reader, overrides)
     parts = root.entries
-    own = options_in(root) | {name: parts[name] for name in _TOP_LEVEL_OPTIONS if name in parts}
+    general = {name: parts[name] for name in _TOP_LEVEL_OPTIONS if name in parts}
+    own = {key: merged(options_in(root, key), general, options_in_environment(environment, key)) for key in PLATFORMS}
     flagged = [name.partition(".")[0] for name in flags.options]
-    chosen = [str(each["platform"].value) for each in (overrides, parts) if "platform" in each]
-    layers = [flagged, batch.sections if batch else ()]
-    if "platform" in overrides or not (platform := _default_platform(layers, merged(own, overrides))):
-        platform = next(iter(chosen), "") or _default_platform([parts], merged(own, overrides))
+    options = {key: merged(own[key], overrides[key]) for key in PLATFORMS}
+    platform = (
+        next(iter(flags.platforms), "")
+        or _default_platform([flagged, batch.sections if batch else ()], options)
+        or next((key for key in PLATFORMS if "platform" in parts and parts["platform"].value == key), "")
+        or _default_platform([parts], options)
+    )
     names_platform, platform = bool(platform), platform or platform_of().section
     hooks = {name: _hook(reader, files, root, name, platform) for name in ("beforeAll", "afterAll", "beforeEach")}
     setup_results = frozenset(reader.defined)
@@ -182,8 +189,9 @@ def load_project(
         platforms=frozenset(SECTIONS[key].section for key in document.root.entries if key in SECTIONS),
         flags=flags,
         environment=environment,
-        options=merged(own, options_in_environment(environment)),
-        overrides=overrides,
+        options=own[platform],
+        overrides=overrides[platform],
+        by_platform={key: (own[key], overrides[key]) for key in PLATFORMS},
         secrecy=secrecy,
         per_device=_part(declared, "perDevice"),
         handlers=handlers_in(parts.get("handlers")),
@@ -205,8 +213,17 @@ def handlers_in(declared: YamlNode | None) -> tuple[Handler, ...]:
     return tuple(Handler(at=node.at, name=name, sentence=node.text.strip()) for name, node in sentences.items())
 
 
-def _checked(reader: FileReader, overrides: Options) -> YamlNode:
-    root = without(reader.document.root, overrides)
+def _overrides(flags: Flags, batch: Batch | None, platform: str) -> Options:
+    layers = [option_from_text(name, text, f"--{name}", platform) for name, text in flags.options.items()]
+    named, device = split_device(flags.device or "")
+    if (device := device or str(flags.driver or "")) and named in ("", platform):
+        option = PLATFORMS[platform].options.get("serial")
+        layers += [option_from_text(f"{platform}.{option}", device, "--device", platform)] if option else []
+    return merged(batch.options[platform] if batch else {}, *layers)
+
+
+def _checked(reader: FileReader, overrides: Mapping[str, Options]) -> YamlNode:
+    root = without(reader.document.root, lambda section: overrides[platform_of([section]).section])
     if root.value is None:
         return root
     for section in (root, *(node for name, node in root.entries.items() if name.lower().endswith("model"))):
@@ -228,12 +245,12 @@ def _declared_values(declared: Mapping[str, YamlNode]) -> dict[str, str]:
     return {name: node.text for name, node in (plain | _part(declared, "value")).items()}
 
 
-def _default_platform(layers: Iterable[Iterable[str]], options: Options) -> str:
+def _default_platform(layers: Iterable[Iterable[str]], options: Mapping[str, Options]) -> str:
     """The platform that the strongest layer of settings has a section for, and all that it needs. Else empty."""
     for sections in layers:
         named = {SECTIONS[key] for key in sections if key in SECTIONS}
         for platform in PLATFORMS.values():
-            if platform in named and (platform.opening in options or not platform.must_open):
+            if platform in named and (platform.opening in options[platform.section] or not platform.must_open):
                 return platform.section
     return ""
 
@@ -261,6 +278,7 @@ def _hook(
     return Flow(
         path=reader.document.path,
         platform="" if len(suited) == len(PLATFORMS) else chosen,
+        platforms=tuple(suited),
         tasks=(Task(at=root.keys[name], name=name, steps=steps[chosen]),),
         references=tuple(readings[chosen].references),
     )
@@ -280,9 +298,9 @@ def _groups(reader: FileReader, groups: YamlNode) -> dict[str, tuple[Path, ...]]
     return {name: tuple(path for path, owner in owners.items() if owner == name) for name in groups.entries}
 
 
-def options_in_environment(environment: Mapping[str, str]) -> dict[str, YamlNode]:
+def options_in_environment(environment: Mapping[str, str], platform: str) -> dict[str, YamlNode]:
     options: dict[str, YamlNode] = {}
     for variable, path in _OPTION_VARIABLES.items():
         if environment.get(variable):
-            options |= option_from_text(path, environment[variable], variable)
+            options |= option_from_text(path, environment[variable], variable, platform)
     return options

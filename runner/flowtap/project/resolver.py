@@ -91,6 +91,7 @@ def _prompts_folder(project: Project, written: str | None) -> Path | None:
 
 class _Resolved:
     def __init__(self, project: Project, flow: Flow | None, variables: Variables | None) -> None:
+        project = project.on(flow.platform) if flow else project
         self._options = merged(project.options, flow.options if flow else {}, project.overrides)
         self._variables = variables or Variables(project.environment)
 

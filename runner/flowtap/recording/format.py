@@ -180,7 +180,7 @@ class Branch(_Data, frozen=True):
 class _Variant(_Data, frozen=True, kw_only=True, tag_field="kind"):
     """One way in which a step was worked out."""
 
-    device: str = ""  # language and screen size
+    device: str = ""  # language and screen size, after "ios:" or the like on those platforms
     row: str | int = 0  # of the flow's table, by its first values; version 1 has its number
     caller: str = ""  # for a step that several flows or rows run, the one that recorded it
     given: dict[str, str] = {}  # values that it depends on in some way other than naming them
@@ -188,6 +188,10 @@ class _Variant(_Data, frozen=True, kw_only=True, tag_field="kind"):
     background: str = ""  # a digest of each of the flow's contexts under which it was worked out
     images: str = ""  # a digest of the step's reference images
     unconfirmed: bool = False  # the check after it could not be decided, so replay does not trust it
+
+    def is_for(self, prefix: str) -> bool:
+        """Whether it was recorded on the platform whose recordings start so."""
+        return self.device[: self.device.find(":") + 1] == prefix
 
 
 class ActionRecording(_Variant, frozen=True, tag="actions"):

@@ -12,6 +12,7 @@ from typing import TypeGuard
 
 import msgspec
 
+from flowtap.device.registry import platform_of
 from flowtap.errors import FlowError
 from flowtap.flow.model import Act, Call, Flow, Step, repeated_steps, steps_with_subflows
 from flowtap.project import PROJECT_FILE
@@ -60,6 +61,7 @@ class RecordingStore:
 
     def __init__(self, flow: Flow, mode: Mode, row: int = 0, lock: Path | None = None) -> None:
         self._flow, self._mode, self.row = flow, mode, row
+        self._prefix = platform_of([flow.platform]).recording_prefix
         self._slots: dict[int, _Slot] = {}  # by the step's identity, since texts repeat
         self._pending: list[tuple[_Slot, Edit]] = []
         self._loose = _LockFile(lock, by_occurrence, complete=False, entries=self._read(lock))
@@ -103,7 +105,7 @@ class RecordingStore:
     def of(self, step: Step, variables: Variables, device: str = "") -> StepRecording:
         if not self.covers(step):
             return StepRecording()
-        slot = self._slot(step)
+        slot, device = self._slot(step), self._prefix + device
         variants = self.variants(step)
         superseded: tuple[Variant, ...] = ()
         row = row_name(self._flow.rows, self.row, variables.secrets)
@@ -234,7 +236,8 @@ class RecordingStore:
         return tuple(msgspec.structs.replace(each, row=_NO_ROW) for each in usable)
 
     def _edited(self, variants: tuple[Variant, ...], slot: _Slot) -> tuple[Variant, ...]:
-        return _applied([*slot.confirmed, *(edit for each, edit in self._pending if each is slot)], variants)
+        edits = [*slot.confirmed, *(edit for each, edit in self._pending if each is slot)]
+        return tuple(each for each in _applied(edits, variants) if each.is_for(self._prefix))
 
 
 def _matched(file: _LockFile, entries: Sequence[Entry], keys: Sequence[str], tasks: Sequence[str]) -> dict[int, int]:

@@ -6,7 +6,7 @@ import threading
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 
 from flowtap.device.connection import Address
@@ -17,7 +17,7 @@ from flowtap.flow.reader import variable_names
 from flowtap.project import Project, load_flow, output_path, settings_for
 from flowtap.recording.store import RecordingStore, steps_by_file
 from flowtap.run_context import own_inputs
-from flowtap.settings import Settings
+from flowtap.settings import DeviceSettings, Settings
 from flowtap.suite.validation import FoundFile, Validation
 from flowtap.variables import Variables
 
@@ -40,6 +40,7 @@ class Case:
     number: int = 0  # in a file of cases, from 1
     title: str = ""  # the name that it has there
     naming: str = ""  # the same for all the cases of one naming of that file, which run together
+    platform: str = ""
 
 
 class Suite:
@@ -50,16 +51,17 @@ class Suite:
         self.files: set[Path] = set()  # that hold any of the steps
         self.referenced: set[str] = set()  # the variables that any flow uses
         self.runs_alone = False  # the flows that need no device share their state
+        self.devices: dict[str, DeviceSettings] = {}  # by platform, those of its first flow
         self._settings: Settings | None = None
         self._groups = {path: name for name, paths in project.groups.items() for path in paths}
         self._times_named: Counter[str] = Counter()
         self._loading = threading.Lock()
-        self._load = lru_cache(_FLOWS_KEPT)(partial(load_flow, project=project))
+        self._load = lru_cache(_FLOWS_KEPT)(lambda path, platform: load_flow(path, project.on(platform)))
 
     def add(self, validation: Validation, files: Iterable[FoundFile]) -> None:
         """Add the cases of these files. Problems go to `validation`, and leave their flow out."""
         for found in files:
-            if flow := validation.flow(found.path, skip_subflow=not found.named):
+            for flow in validation.flows(found, to_run=True):
                 with validation.noting():
                     self.cases += [replace(case, named=found.named) for case in self._cases_of(flow)]
         for hook in filter(None, (self.project.before_all, self.project.after_all)) if self.cases else ():
@@ -73,7 +75,7 @@ class Suite:
 
     def flow(self, case: Case) -> Flow:
         with self._loading:
-            flow = self._load(case.path)
+            flow = self._load(case.path, case.platform)
         return flow.case(case.number) if case.number else flow
 
     def group_before(self, case: Case) -> Sequence[Path]:
@@ -85,8 +87,9 @@ class Suite:
         if required := [name for name, default in (flow.inputs or {}).items() if default is None]:
             raise FlowError(f"{flow.path}:1:1: this sub-flow needs the input {required[0]}; run a flow that calls it")
         file = Path(os.path.relpath(flow.path, self.project.folder)).as_posix()
-        self._times_named[file] += 1
-        again = f" ({times})" if (times := self._times_named[file]) > 1 else ""
+        on = f" [{flow.platform}]" if flow.platforms[1:] or self.project.flags.platforms[1:] else ""
+        self._times_named[file + on] += 1
+        again = on + (f" ({times})" if (times := self._times_named[file + on]) > 1 else "")
         group = self._groups.get(flow.path.resolve())
         for row in range(1, len(flow.rows) + 1) or [0]:
             variables = self._variables(flow, row)
@@ -94,10 +97,12 @@ class Suite:
             platform = PLATFORMS[flow.platform]
             if self._settings is None or (PLATFORMS[self._settings.device.platform].pool and not platform.pool):
                 self._settings = settings
+            self.devices.setdefault(flow.platform, settings.device)
             self.runs_alone |= platform.runs_alone(settings.device)
             suffix = (f" [row {row}]" if row else "") + again
             address, output = Address.of(settings.device), output_path(self.project, flow, variables)
-            case = Case(file + suffix, flow.path.stem + suffix, flow.path, row, flow.tags, group, address, output)
+            name = flow.path.stem + suffix
+            case = Case(file + suffix, name, flow.path, row, flow.tags, group, address, output, platform=flow.platform)
             yield from _cases_in(flow, case) if flow.has_cases else [case]
         self._admit(flow)
 
@@ -167,6 +172,10 @@ def digest_of(suite: Suite, selection: Selection) -> str:
 
 def chains_of(suite: Suite, cases: Sequence[Case]) -> list[Chain]:
     """The cases as chains. A group takes the place of the first of its members to be named, unless it is listed."""
+    phones = dict.fromkeys(case.address.runs for case in cases if not case.address.pool)
+    if len(phones) > 1 and any(case.group for case in cases):  # a group runs whole on each
+        platforms = dict.fromkeys(case.address.runs for case in cases)
+        return [chain for key in platforms for chain in chains_of(suite, [c for c in cases if c.address.runs == key])]
     last_of = _listed_groups(suite, cases)
     chains: dict[str | Case, list[Case]] = {}
     opener, until = None, -1  # of the chain that runs from a listed group's first member to its last

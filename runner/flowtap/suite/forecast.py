@@ -39,6 +39,7 @@ class ReplayProblem:
 def forecast(flow: Flow, project: Project) -> list[ReplayProblem]:
     """The steps that may not replay, in sub-flows and set-up too. Raises FlowError for a damaged lock file."""
     recordings = RecordingStore(flow, "replay")
+    project = project.on(flow.platform)
     switch = merged(project.options, flow.options, project.overrides).get("rules")
     doubts = []
     for steps in steps_by_file(flow).values():

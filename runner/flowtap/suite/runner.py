@@ -27,14 +27,14 @@ _MOST_REQUEUES = 2  # a flow that itself brings devices down must not get them a
 @dataclass(eq=False, slots=True)
 class Job:
     chain: Chain
-    address: Address | None  # None suits any device
+    address: Address | None  # None suits any device of its platform
     losses: int = 0
     results: dict[str, FlowResult] = field(default_factory=dict)  # by id, kept over a lost device
 
     def suits(self, address: Address) -> bool:
         if self.address and self.address.pool:
             return self.address.pool == address.pool
-        return self.address in (None, address) and not address.pool
+        return self.address in (None, address) and address.runs == self.chain[0].address.runs
 
 
 class Jobs:
@@ -127,18 +127,22 @@ class SuiteRun:
         """Run the chains. With no `devices`, each runs on the one that it names, by default one at a time."""
         named = [chain[0].address for chain in chains]
         at_once, pooled = self._policy.at_once or len(devices) or 1, [address for address in named if address.pool]
-        devices = devices if len(pooled) < len(named) else ()
-        resolved = self._resolved([*devices, *pooled] if devices else named)
+        devices = [each for each in devices if not each.pool and each.runs in {address.runs for address in named}]
+        covered = {each.runs for each in devices}
+        resolved = self._resolved([*devices, *(address for address in named if address.runs not in covered)])
         addresses = sorted(set(resolved.values()), key=str)
         more = () if self._suite.runs_alone else enumerate(pooled[1:at_once], 2)
         addresses += [replace(address, serial=f"{address.serial} {number}") for number, address in more]
         jobs = [
-            Job(chain, None if devices and not address.pool else resolved[address])
+            Job(chain, None if address.runs in covered else resolved[address])
             for chain, address in zip(chains, named, strict=True)
-            if devices or address in resolved
+            if address.runs in covered or address in resolved
         ]
         self._jobs = Jobs(jobs, at_once, self._stop)
-        workers = [Worker(Connection(address, self._stop), self._run_context, self._end) for address in addresses]
+        workers = [
+            Worker(Connection(address, self._stop), self._run_context, self._end, self._suite.devices.get(address.runs))
+            for address in addresses
+        ]
         for worker in [] if devices else workers:
             # This run needs them all. Claimed in one order, they cannot leave two runs waiting for each other.
             with suppress(FlowtapError):
@@ -155,7 +159,8 @@ class SuiteRun:
         resolved = {}
         for address in dict.fromkeys(addresses):
             with self._noting_trouble():
-                resolved[address] = address.resolved(self._run_context.settings.device, self._stop)
+                settings = self._suite.devices.get(address.runs, self._run_context.settings.device)
+                resolved[address] = address.resolved(settings, self._stop)
         return resolved
 
     def _work(self, worker: Worker) -> None:

@@ -100,14 +100,32 @@ class Validation:
             with self.noting():
                 yield from filter(self._is_flow_file, find_flows(pattern, base))
 
-    def flow(self, path: Path, *, skip_subflow: bool = False) -> Flow | None:
-        """Load and check one flow. Returns None if it cannot run."""
-        with self.noting():
-            flow = load_flow(path, self._project)
-            if skip_subflow and flow.inputs is not None:
-                return None
-            return flow if self._check(flow) else None
-        return None
+    def flows(self, found: FoundFile, *, to_run: bool) -> Iterator[Flow]:
+        """Load and check one flow, and give it for each platform on which it can run.
+
+        Those are the ones that --platform names. With none it is run on one, and checked for all of its own.
+        """
+        chosen = self._project.flags.platforms
+        pending, done = list(chosen) or [self._project.platform], set()
+        for platform in pending:
+            with self.noting():
+                flow = load_flow(found.path, self._project.on(platform))
+                if to_run and not found.named and flow.inputs is not None:
+                    return
+                if chosen and flow.platforms and platform not in flow.platforms:
+                    if set(chosen).isdisjoint(flow.platforms):
+                        self._note_unsuited(found, chosen)
+                elif flow.platform not in done:
+                    done.add(flow.platform)
+                    pending += [] if chosen or to_run else [each for each in flow.platforms if each not in pending]
+                    yield from [flow] if self._check(flow) else []
+
+    def _note_unsuited(self, found: FoundFile, chosen: Iterable[str]) -> None:
+        lacks = "it has no section for " + " or ".join(chosen)
+        message = (
+            f'{lacks}; add one, such as "{next(iter(chosen))}:"' if found.named else f"warning: left out, since {lacks}"
+        )
+        self._is_error[f"{found.path}:1:1: {message}"] = found.named
 
     def _is_flow_file(self, found: FoundFile) -> bool:
         if found.path.name != PROJECT_FILE:

@@ -20,6 +20,7 @@ from flowtap.redaction import Secrets
 from flowtap.report.console import StepListener
 from flowtap.results import Attempt, Failure, FlowResult, TaskResult, Usage
 from flowtap.session import RunContext, Session
+from flowtap.settings import DeviceSettings
 from flowtap.suite.midscene import redact_output, write_output
 from flowtap.variables import Variables
 
@@ -35,9 +36,14 @@ class _OpenFile:
 
 class Worker:
     def __init__(
-        self, connection: Connection, run_context: RunContext, on_bad_hook: Callable[[FlowResult], None]
+        self,
+        connection: Connection,
+        run_context: RunContext,
+        on_bad_hook: Callable[[FlowResult], None],
+        device: DeviceSettings | None = None,
     ) -> None:
         """`on_bad_hook` gets the result of a beforeAll or afterAll that did not pass."""
+        self._device = device or run_context.settings.device
         self.connection, self.serial = connection, connection.serial
         self._run_context, self._on_bad_hook = run_context, on_bad_hook
         self.trouble: DeviceError | None = None  # why the device can no longer be used
@@ -99,14 +105,14 @@ class Worker:
         return attempt
 
     def _own(self, hook: Flow | None) -> Flow | None:
-        platform = self.connection.address.pool or self._run_context.settings.device.platform
+        platform = self.connection.address.pool or self._device.platform
         return hook and hook_flow(hook, self._run_context.project, platform)
 
     def _connect(self) -> None:
         if self.connection.address.pool:  # each flow's own options say how to start it
             return
         try:
-            self.connection.driver(self._run_context.settings.device)
+            self.connection.driver(self._device)
         except DeviceError as error:
             self.trouble = error
 

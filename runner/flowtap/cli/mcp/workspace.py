@@ -117,7 +117,7 @@ class Workspace:
         project = self._project()
         validation, found = Validation(project, needs_values=False), self._found(project, names)
         doubts = []
-        for flow in filter(None, (validation.flow(each.path) for each in found)):
+        for flow in (flow for each in found for flow in validation.flows(each, to_run=False)):
             with validation.noting():
                 doubts += [str(doubt) for doubt in forecast(flow, project) if doubt.need != "rules"]
         outcome = f"{counted(validation.errors, 'error')}; {counted(len(doubts), 'step')} would not replay"

@@ -4,15 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, ClassVar, Literal
 
-from flowtap.device.platform import Platform
+from flowtap.device.platform import BROWSER_OPTIONS, Platform, phone_refusals
 from flowtap.driver import Driver
 from flowtap.settings import DeviceSettings
 from flowtap.stop import Stop
 
 if TYPE_CHECKING:
     from flowtap.device.doctor import DeviceDoctor
-
-_BROWSER_STEPS = ("Reload", "GoForward", "setCookies", "clearCookies")
 
 
 @dataclass(frozen=True)
@@ -55,19 +53,9 @@ class Android(Platform[AndroidSettings]):
         "AndroidHomeButton": "home",
         "AndroidRecentAppsButton": "recents",
     }
-    refused_steps: ClassVar = {
-        "javascript": "javascript steps need a web page, and cannot run on Android",
-        **{step: f"{step} needs a mouse, and cannot run on Android" for step in ("aiHover", "Hover")},
-        **{step: f'{step} needs a mouse; on Android use "aiLongPress"' for step in ("aiRightClick", "RightClick")},
-        **{step: f"{step} needs a browser, and cannot run on Android" for step in _BROWSER_STEPS},
-        "Navigate": 'Navigate needs a browser; on Android use "launch"',
-        "GoBack": 'GoBack needs a browser; on Android use "AndroidBackButton"',
-        "back": 'unknown step "back"; did you mean "AndroidBackButton"?',
-        "home": 'unknown step "home"; did you mean "AndroidHomeButton"?',
-    }
-    refused_options: ClassVar = dict.fromkeys(
-        ("fileChooserAccept", "fileChooserAllowedDir", "viewport"), "needs a browser"
-    )
+    own_steps: ClassVar = ("runAdbShell", "RunAdbShell")
+    refused_steps: ClassVar = phone_refusals(name, "AndroidBackButton", "AndroidHomeButton")
+    refused_options: ClassVar = BROWSER_OPTIONS
 
     def attached(self, settings: AndroidSettings) -> list[str]:
         from flowtap.device.android.adb import AdbServer

@@ -1,1 +1,1 @@
-"""HarmonyOS. Its layout dumps can be parsed; there is no driver for it."""
+"""HarmonyOS, through the user's hdc and with no agent on the device."""

@@ -7,7 +7,6 @@ import json
 import threading
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
@@ -308,9 +307,15 @@ class WebDriver(Driver):
             for patience_s in _CAPTURE_S:
                 if tabs.prompt or tabs.page.url == "about:blank":
                     return None
-                with suppress(TimeoutError):  # a capture that a navigation overtakes is never answered
+                try:
                     async with asyncio.timeout(patience_s):
                         session = await tabs.session()
                         if reply := await tabs.unless_prompted(session.send("Page.captureScreenshot", options)):
                             return base64.b64decode(reply["data"])
+                except TimeoutError:  # a capture that a navigation overtakes is never answered
+                    continue
+                except Error as error:
+                    if "Unable to capture" not in error.message:
+                        raise
+                    await asyncio.sleep(patience_s / 10)  # a new page has yet to draw its first frame
         raise DeviceError("the browser gave no screenshot")

@@ -1,0 +1,1 @@
+"""iOS, through a WebDriverAgent that the user has started."""
