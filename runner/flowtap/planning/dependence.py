@@ -9,7 +9,6 @@ from flowtap.planning.recorder import is_copied
 from flowtap.recording.doubts import is_listed, picked, picked_date
 from flowtap.recording.format import ActionRecording, Unrecordable
 from flowtap.recording.variants import deciding
-from flowtap.text.phrases import looks_repeated
 from flowtap.text.phrases.dependence import date_in, suggests_data
 from flowtap.text.values import words
 from flowtap.variables import texts_in
@@ -36,10 +35,6 @@ def doubt_about_moves(
         typed = past.action.text if isinstance(past.action, TypeText) and past.plan.planner == "model" else ""
         if is_copied(typed, told, [each.screen for each in own[: index + 1]]):
             return f"it types a value read from the screen, in {past.screen.place()}; capture that with aiString"
-    if looks_repeated(goal) and len({action_text(past.action) for past in own if past.located}) < sum(
-        bool(past.located) for past in own
-    ):
-        return "it seems to repeat until something holds"
     actions = [*(past.action for past in own), *(move.action for move in plain.moves)]
     done = " ".join(texts_in([deciding(each) for each in actions]))
     if any(date_in(value) and name not in done for name, value in values.items()) and history.depends:

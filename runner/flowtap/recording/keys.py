@@ -115,7 +115,8 @@ def without_guesses(
     common, sure = set(stored) & set(current), dict(pairs)
 
     def around(keys: Sequence[str], at: int) -> list[str]:
-        return [next((key for key in side if key in common), "") for side in (reversed(keys[:at]), keys[at + 1 :])]
+        others = common - {keys[at]}
+        return [next((key for key in side if key in others), "") for side in (reversed(keys[:at]), keys[at + 1 :])]
 
     for key in common if (stored, were_in) != (current, are_in) else ():
         old, new = ([at for at, each in enumerate(keys) if each == key] for keys in (stored, current))

@@ -25,8 +25,8 @@ def find_flows(pattern: str, base: Path) -> list[FoundFile]:
     path = base / pattern
     if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
         files = list(_files_under(path))
-    elif path.suffix == ".lock" and (flow := _flow_beside(path)):  # as when a shell expands flows/02*
-        return [FoundFile(flow, named=False)]
+    elif path.suffix == ".lock" and glob.escape(pattern) == pattern:
+        raise FlowError(f"{path}: this is a lock file; name the flow that it belongs to")
     elif os.path.exists(path):  # noqa: PTH110
         return [FoundFile(Path(os.path.normpath(path)), named=True)]
     elif glob.escape(pattern) == pattern:
@@ -41,9 +41,9 @@ def find_flows(pattern: str, base: Path) -> list[FoundFile]:
     return [FoundFile(flow, named=False) for flow in flows]
 
 
-def _flow_beside(lock: Path) -> Path | None:
+def _has_flow(lock: Path) -> bool:
     names = (lock.with_suffix(suffix) for suffix in (".yaml", ".yml", ""))
-    return next((Path(os.path.normpath(name)) for name in names if is_yaml(name) and os.path.isfile(name)), None)  # noqa: PTH113
+    return any(is_yaml(name) and os.path.isfile(name) for name in names)  # noqa: PTH113
 
 
 def is_yaml(file: Path) -> bool:
@@ -96,7 +96,10 @@ class Validation:
             self._is_error[str(error)] = True
 
     def files(self, patterns: Iterable[str], base: Path) -> Iterator[FoundFile]:
-        for pattern in patterns:
+        patterns = list(patterns)
+        # A shell expands flows/02* to lock files too.
+        flows = [each for each in patterns if not (each.endswith(".lock") and _has_flow(base / each))]
+        for pattern in flows or patterns:
             with self.noting():
                 yield from filter(self._is_flow_file, find_flows(pattern, base))
 

@@ -10,7 +10,7 @@ from flowtap.recording.format import ActionRecording, ProgramRecording, Unrecord
 from flowtap.recording.keys import has_own_effect
 from flowtap.results import Round
 from flowtap.screen import Screen
-from flowtap.text.phrases import is_navigation
+from flowtap.text.phrases import is_navigation, looks_conditional
 
 
 def record_step(goal: str, background: str, history: History, context: StepContext, *, had_program: bool) -> None:
@@ -25,6 +25,8 @@ def record_step(goal: str, background: str, history: History, context: StepConte
             keep(plain, context, by_rules=by_rules and history.finished_by in ("rules", "flow"))
         return
     doubt = doubt_about_moves(goal, background, history, plain, recording.values)
+    if recording.key.startswith("act: ") and not recording.branch and looks_conditional(goal):
+        doubt = doubt or "its condition cannot be stated as an exact test"
     is_there = is_navigation(goal) and not history.performed
     if not (doubt or had_program or (history.depends - {"nothing"} and not is_there)):
         keep(plain, context)

@@ -105,6 +105,10 @@ def same_row(wanted: Row, known: Sequence[Row], showing: Sequence[Row], *, is_wh
     return found[0] if found else None
 
 
+def has_twin(row: Row, known: Sequence[Row]) -> bool:
+    return sum(named(other) == named(row) for other in known) > 1
+
+
 def may_be(row: Row, wanted: Row, known: Sequence[Row]) -> bool:
     """Whether the row has the wanted one's names, and is at least as much like it as like any other."""
     own, others = _wording(row), [_wording(other) for other in known if other is not wanted]

@@ -36,6 +36,7 @@ T = TypeVar("T")
 Steps = Generator[Plan | Miss, None, T]  # each plan or miss is handed to the loop, which comes back with a new screen
 
 MOST_TURNS = 100  # of one loop
+_CHOSEN = {"checked", "selected"}
 _DIRECTIONS: tuple[tuple[Direction, Direction], ...] = (("up", "down"), ("left", "right"))
 
 
@@ -124,6 +125,10 @@ class ProgramPlanner:
                 start = len(self._history.performed)  # it may have scrolled
                 targets = {field: map_texts(self._snapshot.locator_for(each), escaped) for field, each in found.items()}
                 made, then = self._values.written_into((move, ends))
+                if (chosen := found.get("target")) and chosen.role in ("radio", "tab") and chosen.states & _CHOSEN:
+                    made = changed(made, changes=None, parts=())  # today's answer is the one that is selected
+                if found and any(lists.has_twin(each.row, each.known) for each in self._chosen.values()):
+                    made = changed(made, parts=())  # a change in one twin cannot be told from one in the other
                 variant = ActionRecording((changed(made, action=with_locators(made.action, targets)),), then)
             replay = ReplayPlanner(self._name, [variant], self._variables, strictness=lambda _: self._strictness)
             answer = replay.plan(self._goal, self._snapshot, History(self._history.performed[start:]))
@@ -148,7 +153,8 @@ class ProgramPlanner:
         done: list[Row] = []
         while True:
             chosen, known = yield from self._select(choose)
-            chosen = [item for item in chosen if not any(lists.may_be(item[0], old, [old]) for old in done)]
+            if left := [row for row, _ in chosen if any(lists.may_be(row, old, [old]) for old in done)]:
+                raise NoFit(f"{lists.named(left[0])} is still in the list, which rows left when the step was recorded")
             if len(done) + len(chosen) > MOST_TURNS and choose.each:
                 raise NoFit(f"more than {MOST_TURNS} rows are chosen")
             for row, values in chosen:
@@ -296,7 +302,7 @@ class ProgramPlanner:
                 continue
             start = len(self._history.performed)
             if isinstance(found, Element):
-                is_chosen = bool(found.states & {"checked", "selected"})
+                is_chosen = bool(found.states & _CHOSEN)
                 tap = Move(Tap(InRow("", found.role)), pick.at, None if is_chosen else "content")
                 yield from self._perform(tap, element=found)
                 if len(self._history.performed) > start:
@@ -315,7 +321,7 @@ class ProgramPlanner:
             return f"`{require.test}` holds"
         target, value = self._variables.fill(self._values.written_into((require.target, require.value)))
         element = self._snapshot.screen.find(target)
-        is_on = element and bool(element.states & {"checked", "selected"})
+        is_on = element and bool(element.states & _CHOSEN)
         if element is None or is_on != require.on or (value is not None and element.value != value):
             state = " on" * require.on + ("" if value is None else f" with {quoted(value, 60)}")
             raise NoFit(f"the step relies on the {target}{state}, as it was when recorded, and that is not so")

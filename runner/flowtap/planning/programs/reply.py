@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from flowtap import expressions
-from flowtap.actions import InRow, Locator, ScrollUntil, SetValue, Tap, TypeText, locators_of, with_locators
+from flowtap.actions import Hover, InRow, Locator, ScrollUntil, SetValue, Tap, TypeText, locators_of, with_locators
 from flowtap.errors import FlowError
 from flowtap.llm import BadReply
 from flowtap.llm.replies import BOOLEAN, INTEGER, TEXT, Schema, choice, listing, record
@@ -137,6 +137,8 @@ class ProgramReader:
         following = stages[int(op["action"])].screens[0].place()
         stays = self._open[1:] and move.changes == "screen" and following.title == stage.screen.place().title
         move = replace(move, action=action, parts=parts, changes="content" if stays else move.changes)
+        if isinstance(action, Hover):  # the next row may have moved under the pointer
+            move = replace(move, parts=(), changes=None)
         return [_performed(each) for each in (*before, move) if each is move or isinstance(each.action, ScrollUntil)]
 
     def _read(self, op: Any) -> list[Instruction]:

@@ -13,7 +13,7 @@ _CHOICE = (
     r"|tod[oa]s|cada|(billig|günstig|teuer|neue|älte|er)ste[nrs]?|letzte[nrs]?|alle[ns]?|jede[nrs]?"
 )
 _RELATIVE_DATE = (
-    r"today|tonight|tomorrow|yesterday|now|(next|this|last|coming) (week(end)?|month|year)"
+    r"today|tonight|tomorrow|yesterday|(next|this|last|coming) (week(end)?|month|year)"
     r"|(mon|tues|wednes|thurs|fri|satur|sun)day|(day|week|month|year)s? (ago|from|after|before|later|earlier)"
     r"|in (\w+ )?\w+ (day|week|month|year)s?"
     r"|end of the month|aujourd'hui|demain|hier|prochaine?|hoy|mañana|ayer|próxim[oa]|heute|(über)?morgen|gestern"
