@@ -13,6 +13,7 @@ import pytest
 import flowtap
 from flowtap.api.shapes import converted, shape_of
 from flowtap.api.steps import Steps
+from flowtap.device.registry import PLATFORMS
 from flowtap.flow.schema import step_kinds
 from flowtap.recording.lockfile import read_lock
 from flowtap.report.results_file import read_results
@@ -176,7 +177,8 @@ def test_a_custom_step_may_use_the_agent_and_its_steps_replay(cli, monkeypatch):
 def test_every_step_of_a_flow_has_a_method():
     source = "".join(inspect.getsource(each) for each in Steps.__mro__[:-1])
     in_python = {"Finalize", "runFlow"}  # which is run_flow
-    assert {kind for kind in step_kinds().values() if f'"{kind}"' not in source} <= in_python
+    buttons = {step for each in PLATFORMS.values() for step in each.button_steps}  # `back`, `home` and `recent_apps`
+    assert {kind for kind in step_kinds().values() if f'"{kind}"' not in source} <= in_python | buttons
 
 
 def test_tests_that_share_a_lock_file_keep_each_others_recordings(cli):

@@ -82,6 +82,7 @@ def test_the_platform_comes_from_a_flag_the_project_or_the_nodes(folder):
             '"todo.seedList")` above `def todo_seed_list(items: list, count: int, label: str) -> None: ...`',
         ),
         (case("aiAsert: x"), 'did you mean "aiAssert"?'),
+        (case("runHdcShell: ls", "runAdbShell: ls"), "is a step for HarmonyOS"),
         (case("mobile.aiAct: x"), "several platforms at once"),
         (case("aiAct: {prompt: x, $: {timout: 1}}"), '4:32: unknown key "timout" in $; did you mean "timeout"?'),
         (case("aiTap: {prompt: x, options: {contxt: y}}"), '4:38: unknown key "contxt" in aiTap'),

@@ -175,6 +175,14 @@ class Steps:
         """Run a command on the device. A variable's value is quoted, so that it stays one word."""
         return str(self._script.step("runAdbShell", command, given))
 
+    def run_hdc_shell(self, command: str, /, **given: object) -> str:
+        """As `run_adb_shell`, on HarmonyOS."""
+        return str(self._script.step("runHdcShell", command, given))
+
+    def run_wda_request(self, method: str, endpoint: str, /, **given: object) -> Any:
+        """Send a request to WebDriverAgent, with `data` as its body, and return the whole reply."""
+        return self._script.step("runWdaRequest", None, given, {"method": method, "endpoint": endpoint})
+
     def navigate(self, url: str, /, **given: object) -> None:
         self._script.step("Navigate", url, given)
 
