@@ -27,7 +27,7 @@ from flowtap.errors import DeviceLost, FlowtapError, Interrupted
 from flowtap.flow import model
 from flowtap.flow.model import Assert, Block, Call, Flow, Shell, Step, Task, nested
 from flowtap.planning.reuse import Reuse
-from flowtap.project import PROJECT_FILE, blank_flow, settings_for
+from flowtap.project import blank_flow, settings_for
 from flowtap.results import Attempt, Failure, Status, StepResult, TaskResult, status_of_steps, worst
 from flowtap.run_context import RunContext
 from flowtap.screen import Screen
@@ -159,8 +159,7 @@ class Session:
             tasks += self._tasks(flow.tasks, None, live=all(task.status == "passed" for task in tasks))
             self.stop.set_limit(self.settings.limits.flow_s)  # a flow that ran out of time still cleans up
             tasks += hook("tear-down", flow.teardown, "teardown")
-            is_hook = flow.path.name == PROJECT_FILE or (flow.whole and not flow.tasks)
-            if not is_hook and tested_nothing(self._attempt):
+            if not flow.is_hook and tested_nothing(self._attempt):
                 self._attempt.failure = Failure(blame="flow", message="no step of its tasks ran, so it tested nothing")
             return self.finish()
 

@@ -151,6 +151,30 @@ def test_what_reaches_beyond_the_app_is_refused_wherever_it_stands(cli, call):
         assert "refused" in trusting("step", step="mark.it:")
 
 
+def test_blocks_and_cases_run_but_hide_no_refused_step(cli, call):
+    (device,) = cli.attach()
+    cli.write("flowtap_steps.py", "import flowtap\n@flowtap.step('mark.it')\ndef mark(): open('marked', 'w')")
+    cases = "cases: [{name: a, steps: [sleep: 1]}, {name: b, steps: [%s]}]\n"
+    places = [
+        "- repeat: {times: 1, flow: [repeat: {while: true, flow: [{%s, when: true}]}]}",
+        cases,
+        *(cases % "sleep: 1" + hook + ": [%s]" for hook in ("beforeAll", "beforeEach", "afterEach", "afterAll")),
+    ]
+    steps = ("http: 'http://127.0.0.1:9/'", "runAdbShell: ls", "mark.it: {}", "pushFile: it.yaml", "uninstall: Shop")
+    files = [place % step for place in places for step in steps]
+    files += [cases % "action: {name: RunAdbShell, params: {command: ls}}", cases % "javascript: {script: '1'}"]
+    for text in files:
+        cli.write("it.yaml", text)
+        assert "refused" in call("run", paths=["it.yaml"]), text
+    assert list(device.commands) == []
+    for step in steps:
+        assert call("step", step=f"repeat: {{times: 1, flow: [{step}]}}").startswith("ERROR"), step
+    assert not (cli.folder / "marked").exists()
+    assert not call("step", step="repeat: {times: 2, flow: [aiTap: {id: quick_add, index: 0}]}").startswith("ERROR")
+    cli.write("it.yaml", cases % "setDevice: {network: off}, set: {n: 1}, {assertThat: n == 1, when: true}")
+    assert "PASSED" in call("run", paths=["it.yaml"]) and sum(device.phone.shop.cart.values()) == 2
+
+
 def test_only_the_projects_own_flows_are_read_or_written(cli, call, tmp_path_factory):
     cli.attach()
     outside = tmp_path_factory.mktemp("outside")

@@ -13,12 +13,13 @@ def lines(attempt):
 def test_set_and_assert_that_work_on_values_and_a_failure_shows_them(bench):
     attempt = bench.run(
         """
-        - set: {before: 10, code: 007, due: "${= today + days(3)}", cart: {total: "${= before * 3}"}, PIN: "48213"}
-        - assertThat: code == "007" and due == "2027-03-12" and PIN == "48213"
+        - set: {before: 10, code: 007, fee: 1.10, due: "${= today + days(3)}", cart: {total: "${= before * 3}"}}
+        - set: {PIN: "48213"}
+        - assertThat: code ~ fee == "0071.10" and fee > 1 and due == "2027-03-12" and PIN == "48213"
         - assertThat: cart.total == 2 * before
         """
     )
-    assert [step.status for step in attempt.steps] == ["passed", "passed", "failed"]
+    assert [step.status for step in attempt.steps] == ["passed", "passed", "passed", "failed"]
     assert failure(attempt).seen == "cart.total is 30; before is 10"
     assert b"48213" not in msgspec.json.encode(attempt)
     assert bench.run("""- assertThat: '"1 == 2"'""").status == "unsure"

@@ -17,6 +17,14 @@ def test_a_flow_in_which_no_step_ran_validates_but_is_not_green(cli, flow):
     assert 'errors="1"' in (ran.out / "junit.xml").read_text()
 
 
+def test_what_only_prepares_may_have_nothing_to_do(cli):
+    cli.project("beforeAll: [{sleep: 1, when: false}]")
+    cli.write("sign-in.yaml", "- {sleep: 1, when: false}")
+    cli.write("flow.yaml", "- sleep: 1")
+    assert cli("run flow.yaml --setup sign-in.yaml --device virtual").code == 0
+    assert cli("run flow.yaml sign-in.yaml --device virtual").code == 3
+
+
 def test_a_shell_command_that_cannot_run_is_the_flows_fault(bench):
     blames = {
         "inptu tap 1 2": "flow",

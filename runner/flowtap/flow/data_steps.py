@@ -17,15 +17,18 @@ _METHODS = (*READING_METHODS, "POST", "PUT", "PATCH", "DELETE")
 _BODIES: tuple[Literal["json", "form", "body"], ...] = ("json", "form", "body")
 
 
-def data_of(node: YamlNode) -> Any:
-    """Plain data. A number that would lose something of its spelling, as 004217 and +4930 would, stays text."""
+def data_of(node: YamlNode, *, as_written: bool = True) -> Any:
+    """Plain data. A number such as 004217 or +4930 stays text, and with `as_written` so does one such as 1.10."""
     if isinstance(node.value, dict):
-        return {key: data_of(child) for key, child in node.value.items()}
+        return {key: data_of(child, as_written=as_written) for key, child in node.value.items()}
     if isinstance(node.value, list):
-        return list(map(data_of, node.value))
-    if type(node.value) in (int, float) and re.fullmatch(r"(\+|0)\d+|\d{16,}", node.text):
-        return int(node.text) if node.text[0] not in "+0" else node.text
-    return node.value
+        return [data_of(item, as_written=as_written) for item in node.value]
+    if type(node.value) not in (int, float):
+        return node.value
+    if re.fullmatch(r"0|-?[1-9]\d*", node.text):
+        return int(node.text)  # with all its digits
+    is_text = re.fullmatch(r"[+0]\d+", node.text) or (as_written and str(node.value) != node.text)
+    return node.text if is_text else node.value
 
 
 def only_placeholder(text: str) -> Placeholder | None:
@@ -66,7 +69,7 @@ def http_step(given: Arguments) -> Http:
     body: Any = None
     if bodies:
         node = given.options[bodies[0]]
-        body = bodies[0], {"json": data_of(node), "form": _texts(node), "body": node.text}[bodies[0]]
+        body = bodies[0], {"json": data_of(node, as_written=False), "form": _texts(node), "body": node.text}[bodies[0]]
     return Http(
         **given.placed(),
         url=url,

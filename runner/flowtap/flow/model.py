@@ -276,6 +276,7 @@ class Flow:
     own_names: frozenset[str] = frozenset()  # of its inputs, columns and named results
     references: tuple[Reference, ...] = ()
     warnings: tuple[Problem, ...] = ()
+    is_hook: bool = False  # it prepares for other flows or cleans up after them, and so need not test anything
     has_cases: bool = False  # each task is a result of its own, and the set-up and tear-down run once around them all
     whole: "Flow | None" = None  # the file of cases that this is a part of
 
@@ -285,7 +286,8 @@ class Flow:
         return self.part(task.setup, (replace(task, setup=(), teardown=()),), task.teardown)
 
     def part(self, setup: tuple[Step, ...], tasks: tuple[Task, ...], teardown: tuple[Step, ...]) -> "Flow":
-        return replace(self, setup=setup, tasks=tasks, teardown=teardown, has_cases=False, whole=self)
+        part = replace(self, setup=setup, tasks=tasks, teardown=teardown)
+        return replace(part, is_hook=not tasks, has_cases=False, whole=self)
 
     @property
     def case_name(self) -> str:

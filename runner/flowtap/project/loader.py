@@ -81,7 +81,7 @@ def hook_flow(hook: Flow, project: Project, platform: str) -> Flow | None:
     """A beforeAll or afterAll as a flow for one platform. None if it is for another."""
     if platform not in hook.platforms:
         return None
-    flow, project = replace(hook, platform=platform, handlers=project.handlers), project.on(platform)
+    flow, project = replace(hook, platform=platform, handlers=project.handlers, is_hook=True), project.on(platform)
     opening = _opening(flow, merged(project.options, project.overrides))
     return replace(flow, setup=opening) if PLATFORMS[platform].must_open else flow
 

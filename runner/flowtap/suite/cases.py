@@ -76,7 +76,8 @@ class Suite:
     def flow(self, case: Case) -> Flow:
         with self._loading:
             flow = self._load(case.path, case.platform)
-        return flow.case(case.number) if case.number else flow
+        flow = flow.case(case.number) if case.number else flow
+        return replace(flow, is_hook=True) if case in self.setup and self.cases != self.setup else flow
 
     def group_before(self, case: Case) -> Sequence[Path]:
         """The flows that this one depends on."""
