@@ -3,7 +3,7 @@
 import msgspec
 
 from flowtap.virtual import Phone
-from support.flows import failure, number_of, passed, pick, script
+from support.flows import failure, passed, pick, script
 
 
 def lines(attempt):
@@ -78,7 +78,8 @@ def test_each_turn_shows_and_one_recording_serves_them_all(bench):
         flow:
           - aiInput: where a letter goes
             value: ${word.text}
-          - aiAssert: the text "${word.text}" is visible
+          - set: {typed: "${typed}${word.text} "}
+    - assertThat: typed == "one two three "
     """
     recorded = passed(bench.run(steps, model=script(pick("Message"))))
     assert [step.title for step in recorded.steps if step.kind == "repeat"][1] == 'turn 2 of 3, word = {"text": "two"}'
@@ -90,7 +91,7 @@ def test_each_turn_shows_and_one_recording_serves_them_all(bench):
 def test_a_while_loop_ends_with_its_condition_and_fails_at_its_bound(bench):
     steps = """
     - launch: shop://cart
-    - repeat: {while: '"Remove" is visible', max: %d, flow: [aiTap: the way to drop the top item]}
+    - repeat: {while: '"Remove" is visible', max: %d, flow: [aiTap: {text: Remove, index: 0}]}
     - aiAssert: the text "Remove" is not visible
     """
 
@@ -99,11 +100,8 @@ def test_a_while_loop_ends_with_its_condition_and_fails_at_its_bound(bench):
         phone.shop.cart.update(dict.fromkeys(["Aurora Headphones", "Pebble Speaker", "Vista Watch"][:count], 1))
         return bench.restart(phone).phone.shop
 
-    def first(request):
-        return {"why": "there", "on": number_of(request, "Remove"), "point": "", "status": "found"}
-
     shop = filled(3)
-    passed(bench.run(steps % 5, model=first))
+    passed(bench.run(steps % 5))
     assert shop.cart == {}
     shop = filled(2)  # so that another turn is the last
     passed(bench.run(mode="replay"))

@@ -70,9 +70,10 @@ class Script:
     ) -> Any:
         """Run the step `key: value`. `fixed` has options by their names in YAML, and `given` keyword arguments."""
         written = {key: value, **{name: each for name, each in fixed.items() if each is not None}}
-        texts = texts_in(_plain([written, [each for each in given.values() if isinstance(each, str)]]))
-        named = {path.partition(".")[0] for text in texts for each in placeholders(text) for path in each.reads()}
         known = {_snake(name): name for name in step_schema(step_kinds()[key])["properties"] if name not in written}
+        worded = [each for name, each in given.items() if isinstance(each, str) or name in known]
+        texts = texts_in(_plain([written, worded]))
+        named = {path.partition(".")[0] for text in texts for each in placeholders(text) for path in each.reads()}
         variables = {}
         for name, each in given.items():
             if name in named:

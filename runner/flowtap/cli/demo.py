@@ -32,9 +32,9 @@ def command(out: Path, show: bool, bug: str | None) -> None:
     # From the file system's root, so that a project around the installed package is not taken for the examples' own.
     folder = examples if (examples / PROJECT_FILE).exists() else Path(examples.anchor)
     project = load_project(Flags(options={"mode": "replay", "agent.output": ""}), folder=folder, environment={})
-    suite = checked_suite(project, ["."], examples)
+    suite = checked_suite(project, ["*.yaml"], examples)
     ready = []
-    for case in (each for each in suite.cases if not each.address.pool):  # a browser may not be installed
+    for case in suite.cases:
         if doubt := next((each for each in forecast(suite.flow(case), project) if each.need != "rules"), None):
             echo(f"{case.path.name} needs a model, and is left out: {doubt.step} ({doubt.why})")
         else:

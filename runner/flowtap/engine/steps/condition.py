@@ -33,7 +33,7 @@ def screen_holds(step: ScreenCondition, context: StepContext) -> bool:
     if screen.blank and not screen.opaque:
         raise CouldNotTell(f"could not tell whether: {result.title}", seen="a screen that is empty or still loading")
     stated = _stated(step, screen, context)
-    if stated and (branch := taken(stated[1], screen, context.variables)) is not None and not screen.is_drawn:
+    if stated and (branch := taken(stated[1], screen, context.variables)) is not None:
         result.planner, truth = stated[0], bool(branch.then)
     else:
         truth = _judged(step, context)
@@ -49,9 +49,12 @@ def _stated(
     if stored := recording.of(BranchRecording):
         return "recording", stored[0].branches
     rule = assertion_for(step.claim) if context.settings.rules else None
-    if (rule and rule.decides(screen, variables)) or recording.usable:
-        return None
-    if not (recording.writable and context.models.available("planning")) or screen.is_drawn:
+    if rule and rule.decides(screen, variables):
+        by_rules = (Branch(rule.assertion, _GO_ON),)
+        if rule.premises:  # which a later screen may not meet
+            recording.keep(BranchRecording(by_rules))
+        return "rules", by_rules
+    if recording.usable or screen.is_drawn or not (recording.writable and context.models.available("planning")):
         return None
     goal = f"if {variables.fill(step.claim)}, {_GO_ON}"
     branches = model_branches(goal, context.settings.context, screen, context.models, recording.traceable, variables)
