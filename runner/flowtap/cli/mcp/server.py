@@ -59,7 +59,7 @@ def server_for(choices: Choices, *, trust_hooks: bool = False) -> MCPServer[None
 
     @server.tool()
     def start(target: str = "") -> CallToolResult:
-        """Begin a new flow, and drop the steps so far. `target` is a web address, or an Android app's name or package,
+        """Begin a new flow, and drop the steps so far. `target` is a web address, or a phone app's name or id,
         which is restarted. Without one, the flow begins where the project's settings say. Returns the screen."""
         return work(lambda: workspace.start(target))
 

@@ -68,7 +68,7 @@ class Workspace:
         is_served = PLATFORMS[project.platform].must_open and _PATH.fullmatch(target)
         if is_page := target.startswith(("http://", "https://")) or is_served:
             project = self._project(**{"web.url": target})
-        elif target:
+        elif target and PLATFORMS[project.platform].must_open:  # an app, in a project for the web
             project = replace(project, platform=platform_of().section)
         draft = self._open(project)
         if target and not is_page:
