@@ -36,7 +36,8 @@ def test_a_model_is_sent_the_same_prompts(cli):
     cli.write("flow.yaml", EVERY_PROMPT)
     server = cli.model(
         script(
-            plan(("tap", "Add to cart")),
+            plan(("tap", "Add to cart"), depends="data"),
+            {"why": "", "cannot": "it takes taste", "program": []},
             pick("Cart"),
             lambda request: judgement(request, "true", clause("the cart is what shows", "screen", "Cart")),
             {"all": False, "how": "other", "lines": [], "keep": [], "answer": True},
@@ -47,7 +48,7 @@ def test_a_model_is_sent_the_same_prompts(cli):
     ran = cli("run flow.yaml --device virtual")
     assert ran.code == 0, ran.output
     assert cli("do 'buy a lamp' --device virtual").code == 1
-    names = ("plan", "locate", "judge", "extract", "branches", "manage")
+    names = ("plan", "program", "locate", "judge", "extract", "branches", "manage")
     sent = [f"{request.text}\n{json.dumps(request.schema)}\n" for request in server.requests]
     files = [HERE / "prompts" / f"{name}.txt" for name in names]
     stored = [file.read_text(encoding="utf-8") if file.exists() else "" for file in files]

@@ -11,7 +11,7 @@ from flowtap.engine.step_runner import StepRunner
 from flowtap.errors import FlowtapError, NeedsModel, RecordingMiss, StepFailed
 from flowtap.flow.model import Act, Assert, Condition, Custom, DataStep, Do, Flow, Note, Query, Shell, Sleep, Step
 from flowtap.planning.rules import actions_for
-from flowtap.recording.format import ActionRecording, BranchRecording
+from flowtap.recording.format import ActionRecording, BranchRecording, Move, ProgramRecording
 from flowtap.recording.store import RecordingStore
 from flowtap.results import StepResult
 from flowtap.screen import Screen
@@ -119,6 +119,8 @@ class OpeningLaunch:
             variants = self._recordings.variants(step)
             if any(isinstance(variant, BranchRecording) for variant in variants):
                 continue  # it may have nothing to do
+            if places := [each.starts for each in variants if isinstance(each, ProgramRecording) and each.starts]:
+                return [ActionRecording((Move(Wait(0), place),)) for place in places]  # its rows may be anywhere
             if recorded := [each for each in variants if isinstance(each, ActionRecording)]:
                 return [each for each in recorded if not (each.moves and isinstance(each.moves[0].action, Launch))]
             if not (self._keeps_screen(step) or _actions_of(step) == _actions_of(launch)):

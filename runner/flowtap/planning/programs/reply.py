@@ -177,7 +177,7 @@ class ProgramReader:
                 where=self._checked(op["where"]),
                 least="" if op["descending"] else order,
                 greatest=order if op["descending"] else "",
-                skip=self._checked(op["skip"]).removeprefix("0"),
+                skip="" if op["skip"] == "0" else self._checked(op["skip"]),
                 take=self._checked(op["take"]),
             )
         )
