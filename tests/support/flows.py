@@ -62,7 +62,7 @@ class Bench:
             return replace(
                 base,
                 model=None if model is None else server.settings(provider),
-                device=replace(base.device, reader=self._reader),
+                device=replace(base.device, reader=self._reader) if base.device.platform == "android" else base.device,
                 limits=replace(base.limits, **{**QUICK, **(limits or {})}),
                 **{"keep_screenshots": "none", **settings},
             )

@@ -43,6 +43,9 @@ class FakeHdc:
         self._tools = utilities(self.files, self.phone.time)
         own = ("uitest", "aa", "bm", "param", "hidumper", "pidof", "snapshot_display", "ls", "head")
         self._programs = self._tools | {name: getattr(self, f"_{name}") for name in own}
+        self._programs["hilog"] = lambda process: (
+            process.print("I 01201/Ace: a line") if process.args else process.pause(None)
+        )
         self._programs["power-shell"] = lambda p: (
             setattr(self.phone, "awake", self.phone.awake or "wakeup" in p.args) or 0
         )

@@ -25,7 +25,9 @@ from support.wda_source import SCALE, done_box, rect_of, source_of
 BUNDLES = {"com.apple.Preferences": "com.android.settings", "com.example.iShop": "com.example.shop"}
 SPRINGBOARD = "com.apple.springboard"
 _DEFAULTS = {"snapshotMaxDepth": 50, "waitForIdleTimeout": 10, "animationCoolOffTimeout": 2}
-_SESSIONLESS = re.compile(r"/(status|session|screenshot|source|alert/\w+|wda/(activeAppInfo|healthcheck|homescreen))")
+_SESSIONLESS = re.compile(
+    r"/(status|session|screenshot|source|alert/\w+|wda/(activeAppInfo|healthcheck|homescreen|locked))"
+)
 _STATUSES = {"invalid argument": 400, "invalid element state": 400, "unknown error": 500}
 
 
@@ -78,6 +80,8 @@ class FakeWda:
             case ["screenshot"]:
                 turned = phone.screenshot().rotate(-90, expand=True) if phone.rotation else None
                 return base64.b64encode(_png(turned) if turned else phone.png()).decode()
+            case ["orientation"]:
+                return "LANDSCAPE" if phone.rotation else "PORTRAIT"
             case ["rotation"]:
                 return {"x": 0, "y": 0, "z": 90 * phone.rotation}
             case ["source"]:
@@ -86,6 +90,8 @@ class FakeWda:
                 return self.settings_now
             case ["wda", "activeAppInfo"]:
                 return {"bundleId": self._bundle(), "pid": phone.pid(phone.foreground)}
+            case ["wda", "locked"]:
+                return phone.locked
             case ["wda", "healthcheck"]:
                 return phone.key(keys.HOME)
             case ["element", "active"]:
@@ -145,6 +151,8 @@ class FakeWda:
                 return was_running
             case ["wda", "apps", "state"]:
                 return 1 if phone.pid(package) is None else 4 if phone.foreground == package else 3
+            case ["orientation"]:
+                phone.rotation = int(body["orientation"] == "LANDSCAPE")
             case ["url"]:
                 if not phone.open_url(body["url"]):
                     raise WdaError("unknown error", "The operation could not be completed")

@@ -31,6 +31,8 @@ def action_of(kind: str, given: Arguments) -> Action | None:
     action = _BUILDERS[kind](given) if kind in _BUILDERS else None
     if action and len(set(map(type, actions.locators_of(action).values()))) > 1:
         given.refuse("takes both its targets in words, or both by id or text")
+    if kind == "CursorMove" and isinstance(action, actions.PressKey) and action.key not in given.reader.platform.keys:
+        given.refuse(f"cannot run on {given.reader.platform.name}, which has no {action.key.title()} key")
     if action and (objection := given.reader.platform.objection(action)):
         given.refuse(objection)
     return action

@@ -115,4 +115,4 @@ def _mark_password(field: Node) -> None:
     is_named = is_secret_name(field.hint) or is_secret_name(field.id)
     field.password = bool(_MASKED.fullmatch(field.text) if field.text else eyes or is_named)
     for eye in eyes if field.password else ():
-        eye.id = eye.id or "reveal"
+        eye.id = eye.id or "reveal_password"

@@ -36,6 +36,7 @@ _WIDGETS: dict[str, Widget] = {
     "Map": "surface",
 }
 _SLACK = 2  # points
+_RULE = 3  # the height of a line between rows
 _PERCENTAGE = re.compile(r"%?\d+\s?%?")
 
 
@@ -171,7 +172,11 @@ class _Builder:
     def _describe_field(self, node: Node, entry: Entry) -> None:
         node.editable = node.clickable = True
         node.password = entry.kind == "SecureTextField"
-        node.text, node.hint, node.description = entry["value"], entry["placeholderValue"], entry["label"]
+        node.text, node.hint, node.description = (
+            entry["value"].lstrip("\u200e"),
+            entry["placeholderValue"],
+            entry["label"],
+        )
         # An empty field's value is its placeholder, which older versions give nowhere else.
         if not node.hint and (node.text == node.description or (node.password and "•" not in node.text)):
             node.hint = node.text
@@ -184,7 +189,7 @@ class _Builder:
 
 def _describe_toggle(node: Node, entry: Entry, above: tuple[Entry, ...]) -> None:
     if any(each is not entry for each in entry.shown(*_TOGGLES)):  # SwiftUI's spans its row, which takes no tap
-        node.widget = ""
+        node.kind, node.widget = "Other", ""
     else:
         outer = next((each for each in above if each.kind in _TOGGLES), entry)
         node.label, node.id = entry["label"] or outer["label"], node.id or outer["name"] * (outer is not entry)
@@ -196,7 +201,7 @@ def _describe_other(node: Node, entry: Entry, above: tuple[Entry, ...]) -> None:
     kind, label, value, traits = entry.kind, entry["label"], entry["value"], entry["traits"]
     parent = above[-1] if above else entry
     # React Native's touchables and UIKit's own custom controls have no type, but VoiceOver stops on them.
-    is_custom = kind == "Other" and entry["accessible"] == "true" and node.enabled
+    is_custom = kind == "Other" and entry["accessible"] == "true"
     is_passive = "StaticText" in traits or "Header" in traits
     node.clickable = kind in _TAPPABLE or "Button" in traits or "Link" in traits or (is_custom and not is_passive)
     if kind == "Cell" and entry.shown(*_TOGGLES, "Slider", "TextField", "SecureTextField"):
@@ -207,6 +212,8 @@ def _describe_other(node: Node, entry: Entry, above: tuple[Entry, ...]) -> None:
     if kind == "Button" and any(each.kind in ("TabBar", "SegmentedControl") for each in above):
         node.widget = "tab"
     node.heading = 2 * ("Header" in traits)
+    if parent.kind == "Other" and parent["label"] == label and parent["value"] in tuple("123456"):
+        node.heading = int(parent["value"])  # as a web page gives its level
     if kind in ("StaticText", "TextView"):
         node.text = label or value
         if any(each["label"] == label for each in (parent, *parent.children) if each.kind in _TOGGLES):
@@ -225,7 +232,8 @@ def _describe_other(node: Node, entry: Entry, above: tuple[Entry, ...]) -> None:
 
 def _is_decoration(entry: Entry, parent: Entry) -> bool:
     is_chevron = parent.kind == "Cell" and entry["name"].partition(".")[0] == "chevron"
-    return is_chevron or entry.kind in ("Keyboard", "StatusBar") or _is_scroll_bar(entry, parent)
+    is_rule = entry.kind == "Other" and not entry.children and entry.frame[3] - entry.frame[1] <= _RULE
+    return is_chevron or is_rule or entry.kind in ("Keyboard", "StatusBar") or _is_scroll_bar(entry, parent)
 
 
 def _is_scroll_bar(entry: Entry, parent: Entry) -> bool:
