@@ -82,7 +82,7 @@ def test_midscenes_steps_and_a_turned_screen(tmp_path):
           name: screen
         - assertThat: screen.value.scale == 2
         - runWdaRequest: {method: POST, endpoint: /url, data: {url: "lab://${PAGE}"}}
-        - aiPinch: {direction: out}
+        - aiPinch: {locate: Zoom 100%, direction: out}
         - IOSHomeButton:
         - runWdaRequest: {method: GET, endpoint: /no/such/route}
     """
@@ -100,7 +100,7 @@ def test_midscenes_steps_and_a_turned_screen(tmp_path):
 
 def test_a_session_of_the_users_stays_and_one_that_is_taken_is_not_taken_back():
     with FakeWda() as fake:
-        fake.session = "mine"
+        fake.session, fake.phone.locked = "mine", True
         with connected(fake, session="mine") as driver:
             assert driver.read().package == SHOP and driver.now().date().isoformat() == "2027-03-09"
         assert (fake.session, fake.settings_now["snapshotMaxDepth"]) == ("mine", 50)

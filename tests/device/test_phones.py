@@ -69,6 +69,13 @@ def test_a_crash_fails_the_step_and_stopping_the_app_is_none(tmp_path, platform,
         assert (attempt.status, failure(attempt).message) == ("failed", "com.example.lab crashed")
         assert bench.phone.pid("com.example.lab") is None
 
+        def crash_behind(step):
+            if "background" in step.title:
+                bench.phone.crash("com.example.lab")
+
+        attempt = bench.run("- launch: com.example.lab\n- background:\n- foreground:", on_step=crash_behind)
+        assert (attempt.status, failure(attempt).message) == ("failed", "com.example.lab crashed")
+
 
 def test_input_whose_reply_is_lost_is_not_sent_again(bench):
     bench.phone.open_url("lab://slow-payment")
@@ -116,9 +123,6 @@ def test_a_slow_app_and_a_long_list_are_read(tmp_path):
         phone = Phone(start=None)
         phone.launch_time = 0.2
         with PhoneBench(tmp_path, platform, phone=phone) as bench:
-            passed(
-                bench.run(
-                    '- launch: com.example.lab\n- aiAct: scroll down until "Covered button" is visible\n- aiTap: Covered button'
-                )
-            )
+            passed(bench.run('- launch: com.example.lab\n- aiAct: scroll down until "Covered button" is visible'))
+            passed(bench.run("- aiTap: Covered button"))
             assert phone.lab.pages[-1].name == "Covered button"

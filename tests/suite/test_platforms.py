@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
+import flowtap
 from flowtap.recording.lockfile import read_lock
 from flowtap.virtual import Phone
 from support.authoring import playground
@@ -130,3 +131,12 @@ def test_what_a_platform_cannot_do_is_refused_at_load(cli, platform, step, error
 def test_a_flow_is_validated_for_each_of_its_sections(cli):
     cli.write("flow.yaml", "- aiPinch: {direction: in}", head="ios:\nharmony:")
     assert (cli("validate flow.yaml").code, cli("validate flow.yaml --platform ios").code) == (2, 0)
+
+
+def test_an_agent_takes_its_platform_from_its_device(cli, phones):
+    phone = phones()["ios"]
+    with flowtap.Agent(device=f"ios:{phones.port}", lock="own.lock") as agent:
+        assert agent.run_wda_request("POST", "/url", data={"url": "shop://cart"})["value"] is None
+        assert phone.shop.screen == "cart"
+        agent.home()
+    assert "launcher" in phone.foreground

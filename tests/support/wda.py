@@ -153,6 +153,8 @@ class FakeWda:
                 return 1 if phone.pid(package) is None else 4 if phone.foreground == package else 3
             case ["orientation"]:
                 phone.rotation = int(body["orientation"] == "LANDSCAPE")
+            case ["wda", "unlock"]:
+                phone.awake, phone.locked = True, False
             case ["url"]:
                 if not phone.open_url(body["url"]):
                     raise WdaError("unknown error", "The operation could not be completed")

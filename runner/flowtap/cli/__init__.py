@@ -64,7 +64,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="flowtap", message="flowtap %(version)s")
 def main() -> None:
-    """Plain-language Android test flows that a model works out once, and that replay without one."""
+    """Plain-language test flows for phones and the web. A model works them out once, and they replay without one."""
     atexit.register(gc.freeze)  # else Python takes every module apart as it exits, for a tenth of a second
     sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: PTH123, SIM115 - None if it was closed at the start
     sys.stderr = sys.stderr or sys.stdout

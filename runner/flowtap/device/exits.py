@@ -7,7 +7,7 @@ from flowtap.driver import Incident
 
 
 class ExitWatch:
-    """Watches the app in front only, since a system may end the others whenever it likes."""
+    """Watches only the app that was last in front, since a system may end the others whenever it likes."""
 
     def __init__(self, is_running: Callable[[str], bool], log: str) -> None:
         self._is_running, self._log = is_running, log
@@ -24,8 +24,7 @@ class ExitWatch:
     def expect(self, app: str) -> None:
         """Watch this app from now on, or with an empty name none, as before a step that may end it."""
         with self._lock:
-            if self._app and not self._is_running(self._app):
-                self._incidents.append(Incident("crash", self._app, self._log))
+            self.check()
             self._app = app
 
     def excuse(self, app: str) -> None:
@@ -33,10 +32,14 @@ class ExitWatch:
             if app == self._app:
                 self.expect("")
 
-    def take_incidents(self) -> list[Incident]:
+    def check(self) -> None:
         with self._lock:
             if self._app and not self._is_running(self._app):
                 self._incidents.append(Incident("crash", self._app, self._log))
                 self._app = ""
+
+    def take_incidents(self) -> list[Incident]:
+        with self._lock:
+            self.check()
             taken, self._incidents = self._incidents, []
             return taken

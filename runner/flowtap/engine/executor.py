@@ -98,7 +98,8 @@ class Executor:
             case actions.HideKeyboard():
                 with self.sender.sending() as device:
                     device.hide_keyboard()
-                return Outcome("the keyboard is hidden")
+                stays = self._observer.look().keyboard  # an iPhone may have no safe way
+                return Outcome("the keyboard is still showing" if stays else "the keyboard is hidden")
             case actions.Scroll() | actions.ScrollUntil():
                 box = scroll_area(screen, action.direction, (target.element or target.point) if target else None)
                 if isinstance(action, actions.Scroll):

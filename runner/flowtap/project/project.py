@@ -168,10 +168,10 @@ def load_project(
     parts = root.entries
     general = {name: parts[name] for name in _TOP_LEVEL_OPTIONS if name in parts}
     own = {key: merged(options_in(root, key), general, options_in_environment(environment, key)) for key in PLATFORMS}
-    flagged = [name.partition(".")[0] for name in flags.options]
+    flagged = [split_device(flags.device or "")[0], *(name.partition(".")[0] for name in flags.options)]
     options = {key: merged(own[key], overrides[key]) for key in PLATFORMS}
     platform = (
-        next(iter(flags.platforms), "")
+        next(iter(flags.platforms), flags.options.get("platform", ""))
         or _default_platform([flagged, batch.sections if batch else ()], options)
         or next((key for key in PLATFORMS if "platform" in parts and parts["platform"].value == key), "")
         or _default_platform([parts], options)

@@ -49,6 +49,7 @@ class Apps:
             return ""
         app = self._names.get(simplified(action.app), action.app.strip())
         if isinstance(action, Launch) and URL.match(app):
+            self._crashes.check()
             self._start(app, "-U", app)
             return ""
         name, _, ability = app.partition("/")

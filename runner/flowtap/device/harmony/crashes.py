@@ -13,7 +13,7 @@ _LOG_LINES = 60
 
 class Crashes(ExitWatch):
     def __init__(self, hdc: Hdc) -> None:
-        super().__init__(self.is_running, f"Its process ended while it was in front. {_FOLDER} cannot be read.")
+        super().__init__(self.is_running, f"Its process has ended, and no step ended it. {_FOLDER} cannot be read.")
         self._hdc = hdc
         listing = hdc.query(f"ls {_FOLDER}")
         self.has_logs = listing.code == 0

@@ -75,7 +75,7 @@ class HarmonyDriver(Driver):
 
     def read(self) -> Screen:
         screen = self._uitest.read()
-        if not self.is_system_app(screen.package):
+        if not (self.is_system_app(screen.package) or screen.has_dialog):  # a dialog's own process ends with it
             self.crashes.saw(screen.package)
         return screen
 
@@ -86,7 +86,7 @@ class HarmonyDriver(Driver):
         inputs.touch(self._uitest, gesture)
 
     def press(self, key: str) -> None:
-        if key in ("back", "home", "recents"):  # which may rightly end the app
+        if key in ("back", "recents"):  # which may rightly end the app
             self.crashes.expect("")
         inputs.press(self._uitest, key)
 

@@ -31,7 +31,7 @@ _APPLE_APPS = {
 }
 _NOT_RUNNING = (0, 1)
 _NO_LOG = (
-    "Its process ended while it was in front. WebDriverAgent gives no crash log: "
+    "Its process has ended, and no step ended it. WebDriverAgent gives no crash log: "
     "see Xcode's Devices window, or for a simulator ~/Library/Logs/DiagnosticReports."
 )
 
@@ -52,6 +52,7 @@ class Apps:
             return ""
         app = self._names.get(simplified(action.app), action.app.strip())
         if isinstance(action, Launch) and URL.match(app):
+            self.exits.check()
             self._start(app, "/url", {"url": app})
             return ""
         if not PACKAGE.fullmatch(app):

@@ -39,6 +39,7 @@ class IosDriver(Driver):
         try:
             status = wda.get("/status")
             self._open_session()
+            self._unlock()
             device, self.reader = wda.get("/wda/device/info"), Reader(wda)
             self.version = str(status["build"].get("version", ""))
             is_simulator = "simulatorVersion" in status.get("ios", {}) or device.get("isSimulator")
@@ -68,6 +69,13 @@ class IosDriver(Driver):
             wda.session = wda.ask("/session", {"capabilities": {"alwaysMatch": {}}})["sessionId"]
         wda.ask("/appium/settings", {"settings": _SETTINGS})
 
+    def _unlock(self) -> None:
+        if self._wda.get_if_any("/wda/locked"):
+            with suppress(Refused):
+                self._wda.send("/wda/unlock", {})
+            if self._wda.get("/wda/locked"):
+                raise DeviceError("the device is locked. Unlock it, and set Auto-Lock to Never")
+
     def info(self) -> DeviceInfo:
         return self._info
 
@@ -92,7 +100,7 @@ class IosDriver(Driver):
 
     def press(self, key: str) -> None:
         self._inputs.press(key)
-        if key in ("home", "recents"):  # from where the flow may close the app
+        if key == "recents":  # from where the flow may close the app
             self._apps.exits.expect("")
 
     def type_text(self, text: str, mode: TypingMode, delay_ms: int | None = None) -> bool:
@@ -141,7 +149,8 @@ class IosDriver(Driver):
         return self._apps.exits.take_incidents()
 
     def is_system_app(self, package: str) -> bool:
-        return package in ("", SPRINGBOARD) or "WebDriverAgentRunner" in package
+        is_sheet = package.startswith("com.apple.") and "Service" in package  # which ends when it is closed
+        return package in ("", SPRINGBOARD) or is_sheet or "WebDriverAgentRunner" in package
 
     def close(self) -> None:
         wda = self._wda

@@ -30,9 +30,9 @@ class Reader:
         app = self._source()
         self._is_landscape = app.frame[2] > app.frame[3]
         self.is_cut_off = any(each.depth >= MAX_DEPTH for each in app.walk())
-        self._alert_buttons = []
         if not app.shown("Alert", "Sheet") and (text := self._wda.get_if_any("/alert/text")) is not None:
             return self._system_alert(app, text)
+        self._alert_buttons = []
         package = app["bundleId"] or self._wda.get("/wda/activeAppInfo")["bundleId"]
         is_typable = any(each.kind.endswith(("Field", "TextView")) for each in app.walk())
         return Screen(windows_of(app, package, self.scale, self._focus() if is_typable else None))
