@@ -180,6 +180,8 @@ class Expected:
             return change.effect == "screen"
         if self.at and change.apps and then.package not in (self.at.package, *change.apps):  # not this flow's to judge
             return screen.package == then.package
+        if screen.has_inline(then) and not change.before.has_inline(then):
+            return True
         if self.changes == "screen" and change.effect != "screen" and self.at and not is_same_screen(self.at, then):
             return False
         if is_at(screen, then):

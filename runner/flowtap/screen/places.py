@@ -144,6 +144,11 @@ class Layout:
             shares.append(_share(_among(here.landmarks, place.landmarks)))
         return min(shares, default=bool(place.content)) >= _MOST
 
+    def has_inline(self, dialog: Place) -> bool:
+        """Whether all that a dialog had is now a part of this screen."""
+        marks = [*_among([dialog.title, *dialog.landmarks], self._names), *(id in self._all_ids for id in dialog.ids)]
+        return dialog.dialog and dialog.package == self._package and len(marks) > 2 and _share(marks) >= _NEARLY_ALL
+
     def _is_retitled(self, place: Place, here: Place) -> bool:
         """Whether this is the same page about another item: the title differs, and all else agrees."""
         if not (place.title and here.title and self._may_be_titled_by_data and self._body) or self._has_items:

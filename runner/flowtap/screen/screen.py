@@ -173,6 +173,9 @@ class Screen:
     def is_at(self, place: Place) -> bool:
         return self._layout.fits(place)
 
+    def has_inline(self, dialog: Place) -> bool:
+        return self._layout.has_inline(dialog)
+
     def edited(self, change: Callable[[Node], Node | None]) -> "Screen":
         return Screen([copy for window in self.windows if (copy := window.edited(change))], self._given_size)
 

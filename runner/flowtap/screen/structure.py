@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from flowtap.screen.geometry import centre
 from flowtap.screen.tree import Element, Node
 from flowtap.text.words import cleaned
 
@@ -48,12 +49,11 @@ def header_above(element: Element, node: Node) -> str:
     line = lineage(element, node)
     if node.column or node.exposure or not element.container or element.container.widget != "grid":
         return node.column
-    if element.row not in line[1:] or (rows := element.container.children)[0] is element.row:
+    if element.row not in line[1:] or (first := element.container.children[0]) is element.row:
         return ""
-    cell = line[line.index(element.row) - 1]
-    headers = rows[0].children if len(rows[0].children) == len(element.row.children) else ()
-    header = headers[element.row.children.index(cell)].walk() if headers else iter(())
-    return next((cleaned(each.text) for each in header if each.text.strip()), "")
+    left, _, right, _ = line[line.index(element.row) - 1].bounds
+    above = (each for each in first.walk() if left <= centre(each.bounds)[0] < right)
+    return next((cleaned(each.text) for each in above if each.text.strip()), "")
 
 
 def heading_of(

@@ -1,5 +1,6 @@
 """Finding a recorded target again. Some differences rule an element out, and the other signals add up."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -20,7 +21,7 @@ _SAME_PURPOSE = 2.5  # an icon's id says what the other's label or id says
 _OWN_ID, _ICON_ID, _SHARED_ID, _SIMILAR_ID, _OTHER_ICON_ID = 3.0, 2.0, 0.5, 0.5, -2.0
 _ROLE, _TITLE_FOR_CONTROL = 1.0, -2.0
 _ROW, _NEIGHBOUR, _AREA, _SAME_SLOT, _OTHER_CONTEXT = 2.0, 1.0, 0.5, 0.5, -2.0
-_OBFUSCATED_ID = 3  # characters at most
+_OBFUSCATED_ID = re.compile(r".{1,3}|[a-z]{1,2}\d[a-z\d]{1,3}")
 _SHOWN_TEXT = 40
 _CLEAR_LEAD = 1.0
 _WORTH_NAMING = 2.0
@@ -146,7 +147,7 @@ class Comparison:
             self.differences.append(f"id now {hashed(now)}")
             if alike >= Likeness.OVERLAPPING:
                 self.identity += _SIMILAR_ID
-            elif not self._target.texts and min(len(recorded), len(now)) > _OBFUSCATED_ID:
+            elif not self._target.texts and not any(map(_OBFUSCATED_ID.fullmatch, (recorded, now))):
                 # With no label, the id is all that says what an icon does.
                 self.identity += _OTHER_ICON_ID
                 self.ruled_out |= alike == Likeness.OPPOSED
@@ -193,6 +194,8 @@ class Comparison:
             self.differences.append("same id, different text")
         elif lead == Likeness.OPPOSED:
             self._rule_out("same id, but its label means something else" if self._same_id else "different text")
+        elif self._own_id and self._target.by_purpose and self._traits.area(self.element) == self._target.area:
+            self.differences.append("same id, different text")
         elif self._own_id and (lead == Likeness.OVERLAPPING or id_vouches(self._target.id, texts[0], names[0])):
             self.differences.append("same id, reworded")
         elif lead == Likeness.OVERLAPPING and (self.element.role == "radio" or not self._may_be_data()):

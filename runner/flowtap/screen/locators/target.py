@@ -23,6 +23,7 @@ class Target(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     look: Annotated[str, msgspec.Meta(pattern="^([0-9a-f]{64}(-[0-9a-f]{3})?)?$")] = ""  # what sets its picture apart
     part: str = ""  # the one of its texts that takes the touch
     point: tuple[float, ...] = ()  # or else where in it, as fractions, and its width over its height at the time
+    by_purpose: bool = False  # the step names what its id says, and not its label, which is then data
 
     def __str__(self) -> str:
         whole = worded(self.role, self.texts, self.id, self.row)
