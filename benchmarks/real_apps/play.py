@@ -43,11 +43,13 @@ def environment(site: Site) -> dict[str, str]:
     return {**os.environ, "APP_URL": site.url, **site.app.variables}
 
 
-def play(path: Path, site: Site, connection: Connection, flags: Flags = REPLAY, *, trace: bool = False) -> Played:
-    """Run the flow on fresh data. With `trace`, the state is read after every step."""
+def play(
+    path: Path, site: Site, connection: Connection, flags: Flags = REPLAY, *, trace: bool = False, **run
+) -> Played:
+    """Run the flow on fresh data. With `trace`, the state is read after every step. `run` is for RunContext."""
     site.reset()
     project = load_project(flags, folder=Path(path.anchor), environment=environment(site))
-    session, states = Session(RunContext(project), connection, load_flow(path, project)), []
+    session, states = Session(RunContext(project, **run), connection, load_flow(path, project)), []
 
     def note_state(_result: object = None) -> None:
         with suppress(FlowtapError):  # a dialog may be open

@@ -215,3 +215,15 @@ def test_only_a_value_that_was_found_is_the_apps_fault():
         (True, False),
     ]
     assert moved.candidates == ('text "Ben"',)
+
+
+def test_a_web_views_table_is_read_under_its_header():
+    def table(*names):
+        lines = (
+            row(text(name), text(mail)) for name, mail in (("USER", "MAIL"), *((n, f"{n}@x.example") for n in names))
+        )
+        return page(node("GridView", *lines))
+
+    stated = says("items", "all carol & dave", op="exactly", values=["carol", "dave"])
+    only = Recorded("only carol and dave are listed", table("carol", "dave"), stated)
+    assert only.on(table("dave", "carol"), table("carol", "dave", "erin")) == [True, False]

@@ -11,7 +11,7 @@ from flowtap.queries.extractor import Extractor, QueryMiss, formats_of, value_in
 from flowtap.queries.learner import Answer
 from flowtap.queries.page import Page
 from flowtap.queries.table_learner import RowFilter
-from support.screens import button, field, group, row, screen, scrolling, switch, text
+from support.screens import button, dialog, field, group, row, screen, scrolling, switch, text
 
 LAMP, DESK = {"name": "Lamp", "price": 20}, {"name": "Desk", "price": 45.5}
 
@@ -202,3 +202,28 @@ def test_every_format_found_reads_its_value_back(before, value, after):
     words = f"{before}{value}{after}"
     for format in formats_of(value, words):
         assert value_in([words], [format]) == value
+
+
+def test_a_row_may_lack_a_badge_that_is_never_read_but_not_its_name():
+    cars = learned(shop(item("Panda", "EUR 31", text("LAST ONE"), ids=False)), [{"name": "Panda", "price": 31}])
+    assert read(cars, shop(item("Picanto", "EUR 44", ids=False))) == [{"name": "Picanto", "price": 44}]
+    with pytest.raises(QueryMiss):
+        read(cars, shop(item("EUR 44", "LAST ONE", ids=False)))
+
+
+def test_a_node_with_a_text_and_a_description_gives_the_one_that_was_meant():
+    def timer(shown, spoken):
+        return page(button(shown, description=spoken, id="timer"))
+
+    left = learned(timer("4:10", "4 minutes 10 seconds to go"), "4:10", demand="the time left")
+    assert read(left, timer("0:59", "59 seconds to go")) == "0:59"
+
+
+def test_the_options_of_an_untitled_dialog_are_read():
+    def options(*names):
+        return scrolling(*(button(name, id="option") for name in names), scrollable=False)
+
+    sizes = learned(Page(screen(over=[dialog(options("Small", "Large"))])), ["Small", "Large"])
+    assert read(sizes, Page(screen(over=[dialog(options("S1", "Tall", "Huge"))]))) == ["S1", "Tall", "Huge"]
+    with pytest.raises(QueryMiss):
+        read(sizes, Page(screen(options("Small", "Large"))))

@@ -170,3 +170,13 @@ def test_changes_name_what_changed_appeared_and_went():
     )
     assert changes_between(before, before) == ""
     assert changes_between(before, screen(text("Thanks"))) == 'went from screen "Cart" to screen "Thanks"'
+
+
+def test_a_field_takes_the_caption_around_it_and_not_its_neighbours():
+    def wrapped(caption, top):
+        inner = field(bounds=(40, top + 30, 720, top + 147))
+        return node("com.example.TextInputLayout", inner, text=caption, bounds=(40, top, 720, top + 147))
+
+    long = "Network address of the printer (IPv4 or IPv6)"
+    shown = screen(wrapped("Nickname", 252), wrapped(long, 399))
+    assert [each.label for each in shown.elements if each.role == "field"] == ["Nickname", long]

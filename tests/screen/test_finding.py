@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from flowtap.screen.locators.binding import bound_to
 from flowtap.screen.locators.target import Target
 from support.screens import button, dialog, field, group, icon, row, screen, scrolling, switch, text
 
@@ -220,3 +221,9 @@ def test_an_items_name_has_no_synonyms(label):
 def test_an_icons_id_may_say_what_its_label_says(old, new, found):
     before, later = screen(text("Notes"), old), screen(text("Inbox"), new)
     assert (later.find(before.describe(before.elements[1])) is later.elements[1]) == found
+
+
+@pytest.mark.parametrize(("step", "found"), [("add another city", True), ("tap Leeds", False), ("go on", False)])
+def test_a_headers_label_is_data_where_the_step_names_only_its_purpose(step, found):
+    then, now = (screen(button(city, id="city_picker"), text("Pollen today")) for city in ("Leeds", "Bergen"))
+    assert (now.find(bound_to(step, then.describe(then.elements[0]))) is not None) is found

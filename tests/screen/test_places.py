@@ -68,3 +68,14 @@ def test_other_screens_are_other_places():
     ]
     assert all(shown.is_at(shown.place()) for shown in screens)
     assert [(a.place(), b.place()) for a, b in permutations(screens, 2) if b.is_at(a.place())] == []
+
+
+def test_a_dialog_may_become_a_part_of_its_screen():
+    form = text("Import album"), field("Address", id="url"), button("Fetch")
+    recorded = screen(over=[dialog(*form)]).place()
+    assert [screen(text("Albums"), *parts).has_inline(recorded) for parts in (form, form[:1])] == [True, False]
+
+
+def test_a_web_views_title_is_the_text_that_leads_the_pages_own():
+    shown = screen(node("android.webkit.WebView", text("WELCOME,"), text("Groups"), text="Groups | Admin"))
+    assert shown.title.label == "Groups"

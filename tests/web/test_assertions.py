@@ -62,3 +62,31 @@ def test_a_claim_about_the_first_entry_is_not_recorded_as_mere_presence(web):
     model = stated(claim, "present", "Zed", "", times=3, relations=["position"])
     attempt = passed(web.run("<h1>Recent</h1><div>Zed</div><div>Amy</div>", f"- aiAssert: {claim}", model=model))
     assert "relation position" in attempt.steps[-1].needs_model
+
+
+def cards(*notes, done=""):
+    def card(name, body):
+        style = "text-decoration: line-through" * (name == done)
+        return (
+            f"<div class=card><div class=name style='{style}'>{name}</div><p>{body} <a href=#>more</a> today</p></div>"
+        )
+
+    return f"<h1>Notes</h1><div class=message>Oslo</div><div class=river>{''.join(card(*note) for note in notes)}</div>"
+
+
+def test_lists_and_cards_need_no_markup_that_says_so(web):
+    claims = {
+        "only Rome and Oslo are open": clause("", "items", "all #3 & #6", op="exactly", values=["Rome", "Oslo"]),
+        "the Rome card says Sunny": clause("", "value", "#4 @ #3", arg="has Sunny"),
+        "Oslo is crossed out": clause("", "state", "in #6 & #3", arg="struck"),
+    }
+
+    def model(request):
+        return judgement(request, "true", claims[request.partition("Claim: ")[2].splitlines()[0]])
+
+    rome, oslo = ("Rome", "Sunny"), ("Oslo", "Rain")
+    passed(web.run(cards(rome, oslo, done="Oslo"), "".join(f"- aiAssert: {claim}\n" for claim in claims), model=model))
+    passed(web.run(cards(oslo, rome, done="Oslo"), mode="replay"))
+    broken = cards(rome), cards(("Rome", "Rain"), ("Oslo", "Sunny"), done="Oslo"), cards(rome, oslo, done="Rome")
+    stopped = [[step.status for step in web.run(page, mode="replay").steps].index("failed") for page in broken]
+    assert stopped == [1, 2, 3]  # after the step that opens the page

@@ -137,6 +137,13 @@ class EvidenceReader:
             raise Gone(self.instead_of(selector), selector)
         is_narrowed = selector.row or selector.beside or selector.nth or selector.row_has
         for other in [] if is_narrowed else rows_lacking([match.element for match in found], self.elements):
+            if (
+                selector.column
+                and not other.node.exposure
+                and other.container
+                and other.container.children[0] is other.row
+            ):
+                continue  # the table's header
             # A row at the edge may have it out of sight.
             if self._whole_list or edge_of(other.row or other.node, other.container) is None:
                 raise Unclear(f"a row without {describe_selector(selector)}: {name_of(other)}")

@@ -19,7 +19,10 @@ from flowtap.text.words import is_name
 # Who must act, and what they can do.
 ACTORS: dict[Blame, tuple[str, str]] = {
     "app": ("The app", "It did not do what the flow says."),
-    "changed": ("The app changed: a bug or a redesign", "What the flow needs is gone, and nothing like it is there."),
+    "changed": (
+        "The app changed: a bug or a redesign",
+        "What the flow needs is gone. After a redesign, run flowtap review.",
+    ),
     "recording": ("A stale recording", "Run the flow with a model in --mode auto, and review the lock file."),
     "flow": ("The flow", "Fix the flow or its settings."),
     "device": ("The device", "Fix the device and run again. This says nothing about the app."),
