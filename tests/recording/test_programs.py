@@ -189,3 +189,37 @@ def test_a_row_that_may_be_an_item_is_never_passed_over(bench):
     passed(bench.restart(stocked(Chair=30, Lamp=10)).run("- aiAction: pick the cheapest", model=model))
     attempt = bench.restart(stocked(Chair=30, Lamp="ask us")).run(mode="replay")
     assert (attempt.status, bench.phone.own.picks) == ("unsure", [])
+
+
+def test_rows_that_the_model_scrolled_past_count_in_the_check_and_a_miss_is_healed(bench):
+    prices = {f"Item {chr(65 + n) * 3}": 10 + n for n in range(18)}
+    last = op("choose", 1, name="item", columns={"name": "Item AAA", "price": "$10"}, order="item.price", take="1")
+    scroll = data(("scroll", None, "down"), status="continue")
+    model = script(
+        scroll, data(("tap", "RRR")), program(last, do(1), END), program({**last, "descending": True}, do(1))
+    )
+    passed(bench.restart(stocked(**prices)).run("- aiAction: pick the dearest", model=model))
+    passed(bench.restart(stocked(**{**prices, "Item BBB": 99})).run(mode="replay"))
+    assert bench.phone.own.picks == ["Item BBB"]
+
+    readable = {**CHEAPEST, "where": "'ask' not in item.price", "descending": True}
+    model = script(data(("tap", "Chair")), program(readable, do(1)))
+    step = passed(bench.restart(stocked(Chair=30, Lamp=10, Desk="ask us")).run(model=model)).steps[0]
+    assert step.repairs and "not in item.price" in bench.lock.read_text()
+
+
+def test_the_first_under_a_heading_is_taken_whatever_it_is_called(bench):
+    def routes(app):
+        def row(name):
+            return kit.list_item(name, "$4.00", on_tap=app.set(taken=name))
+
+        rows = [kit.text("Recent"), *map(row, app.recent), kit.text("Suggested"), *map(row, app.suggested)]
+        return [kit.toolbar("Ferries", None), kit.text(app.taken or "None"), kit.recycler(app.scroll, rows)]
+
+    first = op("choose", 1, name="way", columns={"name": "Via Pier"}, where="way.heading == 'Suggested'", take="1")
+    bench.restart(phone_with(routes, taken="", recent=["Via Bay"], suggested=["Via Pier", "Via Rock"]))
+    model = script(data(("tap", "Via Pier")), program(first, do(1)))
+    passed(bench.run("- aiAction: take the first suggested route", model=model))
+    bench.restart(phone_with(routes, taken="", recent=["Via Pier", "Via Bay"], suggested=["Via Rock", "Via Pier"]))
+    passed(bench.run(mode="replay"))
+    assert bench.phone.own.taken == "Via Rock"
