@@ -227,3 +227,15 @@ def test_a_web_views_table_is_read_under_its_header():
     stated = says("items", "all carol & dave", op="exactly", values=["carol", "dave"])
     only = Recorded("only carol and dave are listed", table("carol", "dave"), stated)
     assert only.on(table("dave", "carol"), table("carol", "dave", "erin")) == [True, False]
+
+
+def test_a_list_under_a_tab_needs_that_tab_selected():
+    def tabbed(on):
+        return listed(
+            "Ann|1", "Ben|2", extra=[row(*(button(name, selected=name == on) for name in ("Recent", "More")))]
+        )
+
+    first = Recorded(
+        "Ann is first under Recent", tabbed("Recent"), says("value", "first Ann & Ben @ Recent", arg="= Ann")
+    )
+    assert first.on(tabbed("Recent"), tabbed("More")) == [True, False]

@@ -101,7 +101,8 @@ class AssertionBuilder:
     def _clause(self, clause: Clause) -> t.Assertion:
         if not clause.of and clause.kind not in _NEED_NO_REFERENCE:
             raise InvalidClause(f"a {clause.kind} test needs a reference in `of`")
-        assertion = self._templated(self._simple(clause))
+        clause, tabs = self._without_tabs(clause)
+        assertion = self._templated(t.all_of(self._simple(clause), *tabs))
         if clause.op != "mentions":
             assertion = with_contexts(assertion, self._case.observed, self._case.fill, self._template)
         if "new" not in clause.flags or isinstance(assertion, t.Changed):
@@ -109,6 +110,18 @@ class AssertionBuilder:
         if self._case.observed.before is None:
             raise InvalidClause("no action came before this check, so nothing can be `new`: drop that flag")
         return t.Became(assertion)
+
+    def _without_tabs(self, clause: Clause) -> tuple[Clause, list[t.Assertion]]:
+        """What lies under a tab is tied to it by the tab's being selected, and not by its place."""
+        elements = {name: self._view.element(name.line) for reference in clause.of for name in reference.names}
+        tabs = [
+            name for name, e in elements.items() if e and e.actionable and "selected" in e.states and not is_in_list(e)
+        ]
+        rows = {element.row for each in clause.of if (element := self._view.element(each.line))} - {None}
+        tabs = [name for name in tabs if getattr(elements[name], "row", None) not in rows]
+        of = tuple(replace(each, names=tuple(name for name in each.names if name not in tabs)) for each in clause.of)
+        pointed = (self._selectors.pointed(Reference(tab.line, tab.text, (), (), "this")) for tab in tabs)
+        return replace(clause, of=of), [t.HasState(self._selectors.only_thing(each), "selected") for each in pointed]
 
     def _simple(self, clause: Clause) -> t.Assertion:
         selectors, op, first = self._selectors_for(clause), clause.op, next(iter(clause.values), "")

@@ -152,7 +152,8 @@ class SelectorBuilder:
     def _no_list(self, pointed: Pointed) -> InvalidClause:
         return InvalidClause(
             f"nothing picks the list of {quoted(pointed.match.text)} and no other text. In `list`, give the line of "
-            "the same part of every item. If other lists are built alike, put this one's heading in `names`"
+            "the same part of every item. If other lists are built alike, put this one's heading in `names`. "
+            "A name that is no heading above it, nor in its row, needs a clause of its own"
         )
 
     def _columns(self, pointed: Pointed, *, anywhere: bool = False) -> Iterator[Selector]:
