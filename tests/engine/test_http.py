@@ -108,7 +108,9 @@ def test_secrets_reach_their_own_host_only_and_no_report(run, api):
 
 def test_a_request_that_cannot_be_made_or_an_answer_too_large_is_the_flows_fault(run, api):
     api.routes["/big"] = [(200, gzip.compress(b"0" * 3_000_000), {"Content-Encoding": "gzip"})]
+    api.routes["/keys"] = [(200, [{"apiKey": f"key-{number}"} for number in range(201)])]
     refusals = {
+        "- http: ${API}/keys": "more than 200 values",
         "- http: ${API}/big": "limit of 1 MiB",
         '- http: {url: "${API}", headers: {X-A: "${LINES}"}}': "on one line",
         "- http: ${API}/users/${UP}/all": "another path",
@@ -117,4 +119,4 @@ def test_a_request_that_cannot_be_made_or_an_answer_too_large_is_the_flows_fault
     for step, message in refusals.items():
         attempt = run(step, LINES="a\r\nX-B: b", UP="..")
         assert (attempt.status, failure(attempt).blame) == ("unsure", "flow") and message in failure(attempt).message
-    assert [each.target for each in api.received] == ["/big"]
+    assert [each.target for each in api.received] == ["/keys", "/big"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from flowtap.actions import Action, locators_of
+from flowtap.actions import Action, Exact, locators_of
 from flowtap.assertions.from_rules import assertion_for
 from flowtap.flow.model import Act, Assert, Do, Flow, Locate, Position, Query
 from flowtap.flow.options import merged
@@ -71,6 +71,8 @@ def _findings(step: Recordable, variants: Sequence[Variant], rules: bool) -> Ite
 def _unrecorded(step: Recordable, variants: Sequence[Variant], rules: bool) -> Iterator[_Finding]:
     if isinstance(step, Do) and not locators_of(step.action):
         return
+    if isinstance(step, Do) and any(isinstance(each, Exact) for each in locators_of(step.action).values()):
+        return  # it needs neither rules nor a model
     if rules and isinstance(step, Do | Locate):
         yield "rules", "no recording: its words must name one element on the screen"
     elif rules and isinstance(step, Act) and (actions := actions_for(step.goal)):

@@ -3,7 +3,8 @@
 import json
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -17,6 +18,8 @@ from flowtap.formatting import clipped
 from flowtap.redaction import Secrets
 from flowtap.stop import Stop
 from flowtap.variables import Variables, map_texts, placeholders
+
+MAX_SECRETS = 200  # in one response, since each is looked for in every later screen and text
 
 _CREDENTIAL_HEADERS = ("authorization", "proxy-authorization", "cookie", "set-cookie")
 _TYPES = {"json": "application/json", "form": "application/x-www-form-urlencoded", "body": "text/plain; charset=utf-8"}
@@ -128,13 +131,25 @@ def filled_url(template: str, variables: Variables) -> str:
 
 def _data_of(response: Response, name: str, secrets: Secrets) -> dict[str, Any]:
     try:
-        parsed = secrets.conceal_result(f"{name}.json", json.loads(response.text, parse_constant=str))
+        parsed = json.loads(response.text, parse_constant=str)
+        if len(set(_secret_values(f"{name}.json", parsed, cache(secrets.is_secret)))) > MAX_SECRETS:
+            raise FlowError(f"the response has more than {MAX_SECRETS} values with secret names; ask for fewer")
+        parsed = secrets.conceal_result(f"{name}.json", parsed)
     except (ValueError, RecursionError):
         parsed = None
     _hide_credentials(f"{name}.headers", response.headers, secrets)
     text = secrets.conceal_result(name, response.text) if parsed is None else response.text
     data = {"status": response.status, "headers": response.headers, "text": text, "json": parsed}
     return map_texts(data, secrets.redact)
+
+
+def _secret_values(path: str, data: Any, is_secret: Callable[[str], bool]) -> Iterator[Any]:
+    if isinstance(data, list):
+        yield from (value for item in data for value in _secret_values(path, item, is_secret))
+    elif isinstance(data, dict):
+        yield from (value for key in data for value in _secret_values(f"{path}.{key}", data[key], is_secret))
+    elif is_secret(path):
+        yield data
 
 
 def _hide_credentials(prefix: str, headers: Mapping[str, str], secrets: Secrets) -> None:
