@@ -82,12 +82,12 @@ def test_cases_share_one_lock_file_and_running_one_keeps_the_others(cli):
     beforeEach: [launch: "shop://products"]
     cases:
       - {name: cart, steps: [aiTap: what I chose]}
-      - {name: buy, steps: [aiTap: the way to get the top thing]}
+      - {name: me, steps: [aiTap: who I am]}
     """
     cli.write("a.yaml", cases)
-    cli.model(script(pick("Cart"), pick("Add to cart")))
+    cli.model(script(pick("Cart"), pick("Account")))
     assert cli("run a.yaml --device virtual").code == 0
     assert cli("run a.yaml --device virtual --case cart").code == 0
     assert len(read_lock(cli.folder / "a.lock").steps) == 2
     (device,) = cli.attach()
-    assert (cli("run a.yaml --mode replay").code, len(device.phone.shop.cart)) == (0, 1)
+    assert (cli("run a.yaml --mode replay").code, len(device.phone.taps)) == (0, 2)
