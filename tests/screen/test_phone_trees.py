@@ -105,6 +105,16 @@ def test_a_harmony_password_is_known_without_a_flag_and_a_shrunken_window_is_no_
     assert screen.keyboard and not screen.has_dialog and "9:30" not in screen.view().text
 
 
+def test_a_harmony_strip_scrolls_sideways_and_rows_below_a_lists_end_are_left_out():
+    chips = (ark("Text", (left, 100, left + 300, 200), text=f"Chip {left}") for left in (0, 300, 600))
+    strip = ark("Scroll", (0, 100, 1000, 200), ark("Row", (0, 100, 1000, 200), *chips), scrollable="true")
+    rows = (ark("Text", (0, top, 1000, top + 200), text=f"Row {top}") for top in (300, 500, 700))
+    column = ark("Scroll", (0, 300, 1000, 700), ark("Column", (0, 300, 1000, 900), *rows), scrollable="true")
+    screen = Screen.parse(layout(ark("root", (0, 0, 1000, 2000), strip, column, bundleName="com.example.app")))
+    assert [each.node.horizontal for each in screen.elements if each.role == "list"] == [True, False]
+    assert lines(screen)[-2:] == ['"Row 300"', '"Row 500"']
+
+
 @given(st.integers(0, len(TABLE)), st.integers(0, 40), st.sampled_from(["", '"', "<", "inf", "nan", "-", "9" * 30]))
 def test_a_damaged_ios_source_is_read_or_refused(start, length, filling):
     with suppress(UnreadableScreen):

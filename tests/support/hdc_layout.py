@@ -4,6 +4,7 @@ BUNDLES = {"com.huawei.hmos.settings": "com.android.settings", "com.example.shop
 _TYPES = {"RecyclerView": "List", "ScrollView": "Scroll", "EditText": "TextInput", "Switch": "Toggle", "WebView": "Web"}
 _TYPES |= {"CheckBox": "Checkbox", "RadioButton": "Radio", "SeekBar": "Slider", "ProgressBar": "LoadingProgress"}
 _TYPES |= {"TextView": "Text", "Button": "Button", "ImageView": "Image", "ImageButton": "Image"}
+_TYPES |= {"HorizontalScrollView": "Scroll"}
 
 
 def bundle_of(package):

@@ -6,7 +6,7 @@ SCALE = 3
 _WRAPPERS = 46  # as in React Native, which puts the content past the default depth
 _LONGEST_VALUE = 512
 _KINDS = {"RecyclerView": "Table", "ScrollView": "ScrollView", "SeekBar": "Slider", "ProgressBar": "ActivityIndicator"}
-_KINDS |= {"WebView": "WebView", "ImageView": "Image"}
+_KINDS |= {"WebView": "WebView", "ImageView": "Image", "HorizontalScrollView": "ScrollView", "ViewPager": "ScrollView"}
 
 
 def rect_of(box):

@@ -7,6 +7,7 @@ from typing import Any
 
 from flowtap.redaction import is_secret_name
 from flowtap.screen.geometry import parse_bounds
+from flowtap.screen.rows import runs_sideways
 from flowtap.screen.tree import Node, Widget
 from flowtap.screen.visibility import mark_window
 
@@ -96,6 +97,10 @@ def _node(entry: Mapping[str, Any], package: str, floor: int) -> Node:
 def _refine(node: Node) -> None:
     if node.kind == "TextInput":
         _mark_password(node)
+    elif node.kind == "Scroll":  # its one child lays the content out
+        left, top, right, bottom = node.bounds
+        content = node.children[0] if len(node.children) == 1 else node
+        node.horizontal = right - left > bottom - top and runs_sideways(content)
     elif node.kind == "TabBar":
         for tab in node.children:
             for part in tab.walk():
