@@ -239,3 +239,8 @@ def test_a_list_under_a_tab_needs_that_tab_selected():
         "Ann is first under Recent", tabbed("Recent"), says("value", "first Ann & Ben @ Recent", arg="= Ann")
     )
     assert first.on(tabbed("Recent"), tabbed("More")) == [True, False]
+
+
+def test_a_plain_number_may_gain_a_currency_and_nothing_else():
+    owed = Recorded("Ben owes 20", listed("Ann|5.00", "Ben|20.00"), says("value", "20.00 @ Ben", arg="= 20"))
+    assert owed.on(listed("Ben|20,00 €"), listed("Ben|20%"), listed("Ben|$20 off")) == [True, None, None]

@@ -23,7 +23,7 @@ from flowtap.screen.locators.selector import (
 )
 from flowtap.screen.rows import edge_of
 from flowtap.screen.tree import Element
-from flowtap.text.values import affirms, contains, currencies, folded, has_format, number_of, numbers_in, unit_of
+from flowtap.text.values import affirms, contains, currencies, folded, is_written_like, number_of, numbers_in, unit_of
 
 if TYPE_CHECKING:
     pass
@@ -191,7 +191,7 @@ class EvidenceReader:
                 raise Unmet(f"{quoted(match.text, _LONGEST_TEXT)}, which is not written like {written}")
 
     def _as_written(self, match: Match, selector: Selector) -> Match:
-        if selector.written is not None and not has_format(match.text, selector.written):
+        if selector.written is not None and not is_written_like(match.text, selector.written):
             self._reworded.append((match, selector))
         self.values.append(figure_of(match, selector))
         return self.values[-1]

@@ -95,6 +95,7 @@ def contexts_of(text: str, phrase: str, data: Sequence[str] = ()) -> list[str]:
     found = []
     for start, end in _occurrences(lower, "".join(character.lower()[0] for character in tidy(phrase))):
         before, after = _BREAK.split(text[:start])[-1], _BREAK.split(text[end:])[0]
+        after = "" if _BREAK.match(text, end - 1) else after  # the phrase ends its statement itself
         statement = _HIDDEN.sub("*", before).replace(_SLOT, " ") + _SLOT + _HIDDEN.sub("*", after)
         for each in sorted(filter(is_name, map(tidy, data)), key=len, reverse=True):
             statement = re.sub(rf"(?<!{_LETTER}){re.escape(each)}(?!{_LETTER})", "*", statement, flags=re.IGNORECASE)
@@ -186,6 +187,11 @@ def same_amount(shown: str, wanted: str, mark: str = "") -> bool:
     """Whether two amounts of money are equal, as "$20.00" and "20" are. "$20 off" is no amount, nor is version 1.10."""
     ours, theirs = _money_of(shown), _money_of(wanted)
     return bool(ours) and theirs in ("", ours) and number_of(shown, mark) == number_of(wanted, mark) is not None
+
+
+def is_written_like(text: str, format: str) -> bool:
+    """A plain number may gain a currency. Any other change around it may change what it means."""
+    return has_format(text, format) or (format.lstrip("+") == "#" and _money_of(text) is not None)
 
 
 def _money_of(text: str) -> str | None:
