@@ -1,6 +1,7 @@
 """Runs the benchmarks and prints one table. The exit code is 1 if a goal is missed or a benchmark fails."""
 
 import argparse
+import shutil
 import sys
 import traceback
 from importlib import import_module
@@ -35,6 +36,12 @@ _BENCHMARKS = {
     "model_picks": ("corpus", "model", "base_url"),
     "whole_requests": ("model", "base_url"),
 }
+_PROGRAMS = {
+    "playground_latency": ("chromium",),
+    "report_load": ("chromium",),
+    "real_apps": ("chromium", "node", "npm"),
+    "goals": ("chromium", "node", "npm"),
+}
 
 
 def _rows(name: str, arguments: argparse.Namespace) -> list[Row]:
@@ -42,6 +49,8 @@ def _rows(name: str, arguments: argparse.Namespace) -> list[Row]:
     needed = next(iter(options))
     if options[needed] is None:
         return [Row("Not run", f"it needs --{needed}")]
+    if missing := [program for program in _PROGRAMS.get(name, ()) if not shutil.which(program)]:
+        return [Row("Not run", f"it needs {' and '.join(missing)} on PATH")]
     print(f"{name}...", file=sys.stderr)
     try:
         return list(import_module(f"benchmarks.{name}").measure(**options))

@@ -10,7 +10,7 @@ from flowtap.results import StepResult
 from flowtap.virtual import REALISTIC
 
 _REPLAYS = 5
-_GOAL_S = 1.2
+_GOAL_S = 0.9
 
 
 def measure(quick: bool = False) -> Iterator[Row]:

@@ -55,6 +55,7 @@ RATES = (0.002, 0.01, 0.05)
 READERS = ("auto", "dump", "portal")  # auto is the jar, which falls back to dump
 FLAWS = ("Hangs", "Tracebacks", "Repeated taps", "Passes that the app contradicts", "Healthy apps reported as failed")
 _HANG, _TRACEBACK, _REPEATED_TAP, _FALSE_PASS, _FALSE_FAILURE = FLAWS
+_STATUSES = ("passed", "failed", "unsure")
 _HANG_S = 120
 _AT_ONCE = 4
 
@@ -137,6 +138,8 @@ def measure(quick: bool = False) -> list[Row]:
     for name, has_bug in (("Healthy app", False), ("App with a bug", True)):
         count = Counter(run.status for run in runs if bool(run.bug) == has_bug)
         rows.append(Row(name, f"{count['passed']} passed, {count['failed']} failed, {count['unsure']} could not tell"))
+    unsure, healthy = (sum(not run.bug and run.status in kinds for run in runs) for kinds in (["unsure"], _STATUSES))
+    rows.append(Row("Healthy runs that could not tell", f"{unsure} of {healthy}", "under 10%", 10 * unsure < healthy))
     for flaw in FLAWS:
         seeds = [run.seed for run in runs if flaw in run.flaws]
         rows.append(Row(flaw, f"{len(seeds)}, with seeds {seeds[:10]}" if seeds else "0", "0", not seeds))

@@ -26,7 +26,8 @@ def journey(name, changes):
     phone, states = Phone(changes=changes), []
 
     def note(step):
-        if (state := state_of(phone)) not in states[-1:]:
+        is_running = phone.shop.screen or phone.settings.screen  # an opening launch may restart its app
+        if is_running and (state := state_of(phone)) not in states[-1:]:
             states.append(state)
 
     return run_copy(name, phone, actions_only, on_progress=note, on_step=note), states

@@ -22,10 +22,8 @@ _NEXT_FRAME = """() => void (window.shown = new Promise((resolve) => document.ge
 
 
 def measure(quick: bool = False) -> list[Row]:
-    if not (chromium := shutil.which("chromium")):
-        return [Row(_MEASURE, "not measured: chromium is not on PATH", f"{_GOAL_MS} ms")]
     with VirtualDevice() as device, _playground(device) as url, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(url)
         page.locator("#frame").wait_for()
         samples = list(_latencies_ms(device, page, 6 if quick else 30))

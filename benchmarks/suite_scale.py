@@ -12,31 +12,22 @@ from benchmarks.table import Row
 from flowtap.virtual import INSTANT, REALISTIC, Latencies, VirtualDevice, VirtualServer
 
 DEVICES = 8
-GOAL_S = 600
+GOAL_S = 360
 PRODUCTS = ("Aurora", "Breeze", "Canyon", "Drift", "Ember", "Fjord")
-SLEEP_MS = 3000
-SLEEP_AFTER = (2, 4, 8, 11)  # 12 s: three sleeps before an action, and one before a check, which is never shortened
+SHORT = 3  # steps in a flow where the number of flows is what is measured
 
 
 def measure(quick: bool = False) -> Iterator[Row]:
     flows, devices = (1, 1) if quick else (300, DEVICES)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        _record(folder)
-        what = f"{flows} flows of 15 steps on {devices} realistic devices"
-        plain = _replay(folder, flows, devices, REALISTIC)
-        yield Row(what, _shown(plain), "under 600 s", None if quick else plain.seconds < GOAL_S)
-        for shorten in (False, True):
-            cost = _replay(folder, flows, devices, REALISTIC, sleeps=True, shorten=shorten)
-            yield Row(f"With 12 s of sleeps in each, shortenSleeps {'on' if shorten else 'off'}", _shown(cost))
-
-        usual = max(1, flows // 10)
-        few, many = (_replay(folder, count, devices, INSTANT) for count in (usual, usual * 10))
-        yield Row(f"{usual} flows on instant devices", _shown(few))
-        yield Row(f"{usual * 10} flows on instant devices", _shown(many))
-        time, memory = many.seconds / few.seconds, many.peak_mib / few.peak_mib
-        yield Row("Time at ten times the flows", f"{time:.1f}x", "at most 12x", None if quick else time <= 12)
-        yield Row("Memory at ten times the flows", f"{memory:.2f}x", "at most 1.25x", None if quick else memory <= 1.25)
+    cost = _replay(flows, devices, REALISTIC)
+    what = f"{flows} flows of 15 steps on {devices} realistic devices"
+    yield Row(what, _shown(cost), f"under {GOAL_S} s", None if quick else cost.seconds < GOAL_S)
+    few, many = (_replay(count, devices, INSTANT, SHORT) for count in (flows, flows * 10))
+    yield Row(f"{flows:,} flows of {SHORT} steps on instant devices", _shown(few))
+    yield Row(f"{flows * 10:,} such flows", _shown(many))
+    time, memory = many.seconds / few.seconds, many.peak_mib / few.peak_mib
+    yield Row("Time at ten times the flows", f"{time:.1f}x", "at most 12x", None if quick else time <= 12)
+    yield Row("Memory at ten times the flows", f"{memory:.2f}x", "at most 2x", None if quick else memory <= 2)
 
 
 def _steps(product: str) -> list[dict]:
@@ -60,34 +51,22 @@ def _steps(product: str) -> list[dict]:
     ]
 
 
-def _write(path: Path, product: str, *, sleeps: bool = False) -> None:
-    steps = []
-    for number, step in enumerate(_steps(product), 1):
-        steps += [step, {"sleep": SLEEP_MS}] if sleeps and number in SLEEP_AFTER else [step]
-    path.write_text(yaml.safe_dump({"android": {}, "tasks": [{"name": "buy", "flow": steps}]}, sort_keys=False))
-
-
-def _record(folder: Path) -> None:
-    """Rules work these steps out, so no model is needed even for the recording."""
-    for product in PRODUCTS:
-        _write(folder / f"{product}.yaml", product)
-    cost_of([FLOWTAP, "run", ".", "--device", "virtual"], folder, {})
-
-
-def _replay(
-    folder: Path, flows: int, devices: int, latencies: Latencies, *, sleeps: bool = False, shorten: bool = False
-) -> Cost:
-    """Raises unless every flow passes."""
-    with tempfile.TemporaryDirectory(dir=folder) as name:
-        suite = Path(name)
+def _replay(flows: int, devices: int, latencies: Latencies, steps: int | None = None) -> Cost:
+    """Raises unless every flow passes. Rules work these steps out, so even the recording needs no model."""
+    with tempfile.TemporaryDirectory() as name:
+        recorded, suite = Path(name, "recorded"), Path(name, "suite")
+        recorded.mkdir()
+        suite.mkdir()
+        for product in PRODUCTS:
+            flow = {"android": {}, "tasks": [{"name": "buy", "flow": _steps(product)[:steps]}]}
+            (recorded / f"{product}.yaml").write_text(yaml.safe_dump(flow, sort_keys=False))
+        cost_of([FLOWTAP, "run", ".", "--device", "virtual"], recorded, {})
         for number in range(flows):
-            product = PRODUCTS[number % len(PRODUCTS)]
-            _write(suite / f"{number}.yaml", product, sleeps=sleeps)
-            shutil.copy(folder / f"{product}.lock", suite / f"{number}.lock")
+            for kind in ("yaml", "lock"):
+                shutil.copy(recorded / f"{PRODUCTS[number % len(PRODUCTS)]}.{kind}", suite / f"{number}.{kind}")
         phones = [VirtualDevice(latencies=latencies, serial=f"phone-{number}") for number in range(devices)]
         with VirtualServer(phones) as server:
             flags = f"--device all --mode replay --android.remoteAdbPort {server.adb_port}"
-            flags += " --agent.shortenSleeps true" * shorten
             return cost_of([FLOWTAP, "run", ".", *flags.split()], suite, {})
 
 

@@ -110,7 +110,7 @@ def _beside_playwright(apps: Sequence[App], replaying: dict[Path, Played], quick
     ratio = sum(ours) / sum(theirs)
     yield Row(f"Replay of {len(ours)} flows", median_and_range(ours, "s", 1))
     yield Row("Their Playwright scripts", median_and_range(theirs, "s", 1))
-    yield Row("Replay against Playwright, in total", f"{ratio:.2f}x", "1.5x", ratio <= 1.5)
+    yield Row("Replay against Playwright, in total", f"{ratio:.2f}x", "1.3x", ratio <= 1.3)
 
 
 def _seconds(module: list[str], site: Site) -> float:

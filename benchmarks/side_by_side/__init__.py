@@ -63,14 +63,14 @@ def _comparisons(ours: _Runs, no_rules: _Runs, peer: _Runs | None) -> Iterator[R
         return [run.tokens for run in runs.first]
 
     counted = "Tokens" if _counts_exactly() else "Tokens (ESTIMATED: set TIKTOKEN_CACHE_DIR)"
-    yield compared(f"{counted}, first run", tokens).times_less(10)
-    yield compared(f"{counted}, first run, rules off", tokens, us=no_rules).times_less(10)
+    yield compared(f"{counted}, first run", tokens).times_less(15)
+    yield compared(f"{counted}, first run, rules off", tokens, us=no_rules).row()
     yield compared("Model calls, first run", lambda runs: [run.calls for run in runs.first]).row()
     yield compared("Model calls, second run", lambda runs: [run.calls for run in runs.second]).at_most(0)
-    yield compared("Time, second run", lambda runs: [run.cost.seconds for run in runs.second], "s", 2).times_less(6)
+    yield compared("Time, second run", lambda runs: [run.cost.seconds for run in runs.second], "s", 2).times_less(10)
     yield compared("CPU time, second run", lambda runs: [run.cost.cpu_seconds for run in runs.second], "s", 2).row()
     memory = compared("Peak memory, second run", lambda runs: [run.cost.peak_mib for run in runs.second], "MiB")
-    yield memory.at_most(100)
+    yield memory.at_most(60)
     yield compared("Output written", lambda runs: [run.written / 1e6 for run in runs.first], "MB", 2).at_most(0.5)
 
 

@@ -144,7 +144,7 @@ def test_what_reaches_beyond_the_app_is_refused_wherever_it_stands(cli, call):
         assert "refused" in call("run", paths=["it.yaml"]), option
     cli.write("it.yaml", case)
     cli.project("beforeEach: [{mark.it: }]")
-    assert all("--trust-hooks" in said for said in (call("run", paths=["it.yaml"]), call("start")))
+    assert all("--trust-hooks" in said for said in (call("run", paths=["it.yaml"]), call("start", target="")))
     assert not (cli.folder / "marked").exists() and device.phone.taps == []
     with connected(server_for(Choices(devices=("virtual",)), trust_hooks=True)) as trusting:
         assert "PASSED" in trusting("run", paths=["it.yaml"]) and (cli.folder / "marked").exists()

@@ -63,8 +63,9 @@ class OpeningLaunch:
         if self._is_preparation(step):
             return result
         resumed, self._resumed = self._resumed, None
-        if _launches(step):
-            result = self._after_launch(step, result, on_progress)
+        is_opening = not self._has_begun or any(step is each for each in self._setup)
+        if (is_opening or resumed) and _launches(step):
+            result = self._after_launch(step, result, on_progress) if is_opening else result
         elif resumed and observer.actions == inputs and _may_be_on_wrong_screen(self._runner.error):
             result = self._again_after_restart(*resumed, result, [step], following, on_progress)
         self._has_begun = True
@@ -73,8 +74,7 @@ class OpeningLaunch:
         return result
 
     def _after_launch(self, launch: Step, result: StepResult, on_progress: _Progress) -> StepResult:
-        is_opening = not self._has_begun or any(launch is step for step in self._setup)
-        package = self._device.resumed_app() if is_opening and result.status == "passed" else ""
+        package = self._device.resumed_app() if result.status == "passed" else ""
         if not package or package in self._used:
             return result
         first = self._first_recordings(launch)

@@ -81,3 +81,17 @@ class Planner(Protocol):
 
     def plan(self, goal: str, snapshot: Snapshot, history: History) -> Plan | Miss | None:
         """The next actions for the goal. None passes to the next planner."""
+
+
+class OnDemand:
+    """A planner that is made when its turn first comes, which in a replay is never."""
+
+    uses_model = False
+
+    def __init__(self, make: Callable[[Screen], Planner | None]) -> None:
+        self._make = make
+        self._planner: Planner | None = None
+
+    def plan(self, goal: str, snapshot: Snapshot, history: History) -> Plan | Miss | None:
+        self._planner = self._planner or self._make(snapshot.screen)
+        return self._planner.plan(goal, snapshot, history) if self._planner else None

@@ -14,7 +14,7 @@ from flowtap.results import PlannerName
 from flowtap.screen import Screen
 from flowtap.screen.locators.binding import bound_to
 from flowtap.screen.locators.target import Target
-from flowtap.text.phrases import is_navigation
+from flowtap.text.phrases import is_navigation, rank_in
 from flowtap.variables import Variables
 
 
@@ -48,7 +48,9 @@ class ReplayPlanner:
         moves = sorted((each.moves[at] for each, at in alive), key=lambda move: not self._is_at(move, screen))
         if not moves:
             return None
-        by_rules = self._rules and self._rules.plan(goal, snapshot, history)
+        # Rules take long to load, and have nothing to add where the target stands just as it did.
+        is_plain = _stands_as_recorded(self._filled(moves[0].action, goal), goal, snapshot)
+        by_rules = self._rules.plan(goal, snapshot, history) if self._rules and not is_plain else None
         named = by_rules.actions if isinstance(by_rules, Plan) else ()
         for move in moves:
             action = self._filled(move.action, goal)
@@ -143,6 +145,15 @@ def _position(variant: ActionRecording, history: History, screen: Screen) -> int
     while at < len(moves) and moves[at].optional and not any(is_showing(part, screen) for part in moves[at].parts):
         at += 1
     return at
+
+
+def _stands_as_recorded(action: Action, goal: str, snapshot: Snapshot) -> bool:
+    target, found = locators_of(action).get("target"), (snapshot.resolve(action) or {}).get("target")
+    if not (found and found.element):
+        return False
+    if isinstance(target, Target):
+        return snapshot.screen.is_unchanged(found.element, target) and rank_in(goal) is None
+    return isinstance(target, Ranked)
 
 
 def _is_overruled(action: Action, named: Sequence[Action], snapshot: Snapshot) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import cast
 
 from msgspec.structs import replace
@@ -42,6 +43,7 @@ class RuleBranch:
     then: str  # a sentence that stands on its own; empty to do nothing
 
 
+@lru_cache(256)
 def actions_for(sentence: str) -> tuple[Action, ...] | None:
     """The actions that a sentence spells out, with their targets still in words. None if it is not parsed."""
     commands = commands_in(sentence)

@@ -151,6 +151,13 @@ class Screen:
         """The one element that fits the target. Weak evidence or a second candidate gives None."""
         return match.find(self._traits, target)
 
+    def is_unchanged(self, element: Element, target: Target) -> bool:
+        """Whether a target's element still has the same words and id, among the same neighbours in the same area."""
+        traits = self._traits
+        surroundings = traits.neighbours(element), traits.area(element)
+        is_named_so = element.id == target.id and set(target.texts) <= set(traits.names(element))
+        return is_named_so and surroundings == (target.neighbours or ("", ""), target.area)
+
     def look_alikes(self, element: Element) -> list[Element]:
         """The other unlabelled controls of its kind around an unlabelled one."""
         return [other for other in self._traits.look_alikes(element) if other is not element]

@@ -58,9 +58,9 @@ def server_for(choices: Choices, *, trust_hooks: bool = False) -> MCPServer[None
     )
 
     @server.tool()
-    def start(target: str = "") -> CallToolResult:
+    def start(target: str) -> CallToolResult:
         """Begin a new flow, and drop the steps so far. `target` is a web address, or a phone app's name or id,
-        which is restarted. Without one, the flow begins where the project's settings say. Returns the screen."""
+        which is restarted. With "", the flow begins where the project's settings say. Returns the screen."""
         return work(lambda: workspace.start(target))
 
     @server.tool(annotations=_ONLY_READS)
@@ -71,9 +71,11 @@ def server_for(choices: Choices, *, trust_hooks: bool = False) -> MCPServer[None
         )
 
     @server.tool()
-    def step(step: str | dict[str, Any] | list[dict[str, Any]]) -> CallToolResult:
+    def step(step: str | dict[str, Any] | list[str | dict[str, Any]]) -> CallToolResult:
         """Run a step and add it to the flow: plain words such as `tap "Cart"`, or a flow's step such as
         {"aiAssert": "the cart is empty"}, or a list of those. Returns the outcome and the screen, or a QUESTION."""
+        if isinstance(step, list):
+            step = [{"aiAct": each} if isinstance(each, str) else each for each in step]
         text = (
             step if isinstance(step, str) else yaml.safe_dump(step, allow_unicode=True, sort_keys=False, width=1 << 20)
         )

@@ -43,7 +43,10 @@ def flow_lines(flow: FlowResult) -> list[str]:
 
 def explanation(failure: Failure, step: StepResult | None, view: str) -> str:
     lines = [*(step_lines(step) if step else failure_lines(failure)), "", _MEANING[failure.blame]]
-    tried = [f"{each.planner}: {'; '.join(each.plan)} -> {each.outcome}" for each in (step.rounds if step else ())]
+    tried = [
+        f"{each.planner}: {'; '.join(each.plan) or 'looked'} -> {each.outcome}"
+        for each in (step.rounds if step else ())
+    ]
     facts = {
         "Recorded": failure.recorded,
         "Nowhere on the screen": ", ".join(failure.lacking),

@@ -14,12 +14,14 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import cast
 
-import adbutils
-
 from flowtap.device.android.platform import AndroidSettings
 from flowtap.device.deadlines import DeadlineSocket, attempts, deadline_in
+from flowtap.device.imports import deferred
 from flowtap.errors import DeviceError, DeviceLost, FlowError
 from flowtap.stop import Stop
+
+with deferred("requests"):  # only its downloads need that, and it is half of its start-up
+    import adbutils
 
 TRANSPORT_ERRORS = (adbutils.AdbError, OSError, EOFError)
 

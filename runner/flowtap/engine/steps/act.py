@@ -1,7 +1,7 @@
 """Steps that act: choosing their planners, following their conditions, and recording what they did."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,7 +20,7 @@ from flowtap.flow.model import Act, Do, Locate
 from flowtap.planning.conditions import NOTHING, model_branches, rule_branches, taken
 from flowtap.planning.model import ModelLocator, ModelPlanner
 from flowtap.planning.outcomes import Strictness
-from flowtap.planning.plan import History, Planner
+from flowtap.planning.plan import History, OnDemand, Planner
 from flowtap.planning.replay import ReplayPlanner
 from flowtap.planning.rules import RulePlanner, actions_for
 from flowtap.recording.format import ActionRecording, Branch, BranchRecording, ProgramRecording, Unrecordable
@@ -152,7 +152,7 @@ def _left_to_model(step: Act, sentence: str, context: StepContext, begun: Histor
 
 def _run_goal(step: Act, sentence: str, context: StepContext) -> History:
     background = context.variables.fill(step.context) or context.settings.context
-    return _run(step, sentence, actions_for(sentence), _model(step, context), context, background)
+    return _run(step, sentence, partial(actions_for, sentence), _model(step, context), context, background)
 
 
 def _run_action(step: Do | Locate, action: Action, context: StepContext) -> History:
@@ -161,25 +161,28 @@ def _run_action(step: Do | Locate, action: Action, context: StepContext) -> Hist
         goal = context.variables.fill(action_text(action))
         return _run_and_record(goal, "", [_replaying(own, context), own], context)
     model = ModelLocator(step, action, context.models, context.settings, context.variables)
-    return _run(step, action_text(action), (action,), model, context)
+    return _run(step, action_text(action), lambda: (action,), model, context)
 
 
 def _run(
     step: Act | Do | Locate,
     sentence: str,
-    actions: tuple[Action, ...] | None,
+    spell: Callable[[], tuple[Action, ...] | None],
     model: Planner,
     context: StepContext,
     background: str = "",
 ) -> History:
-    """Run the planners for a sentence and record the result. `actions` are those that it spells out."""
+    """Run the planners for a sentence and record the result. `spell` gives the actions that it spells out."""
     recording, variables = context.recording, context.variables
-    rules = None
-    if actions is not None and context.settings.rules and not step.images:
-        rules = RulePlanner("rules", actions, variables, last_resort=not model.uses_model)
+
+    def by_rules(_screen: Screen) -> Planner | None:
+        actions = spell()
+        return None if actions is None else RulePlanner("rules", actions, variables, last_resort=not model.uses_model)
+
+    rules = OnDemand(by_rules) if context.settings.rules and not step.images else None
     reuse = None if step.images else context.reuse
     program = ProgramChoice(context, reuse, partial(_strictness, context))
-    shared = reuse.planner(recording, variables, actions or ()) if reuse else None
+    shared = reuse.planner(recording, variables, spell) if reuse else None
     planners: list[Planner | None] = (
         [program] if program.chosen else [_replaying(rules, context), rules, program, shared]
     )

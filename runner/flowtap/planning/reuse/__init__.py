@@ -1,13 +1,11 @@
 """Reusing other flows' recordings. The index is imported only when a step would otherwise need a model."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from flowtap.actions import Action
-from flowtap.planning.plan import History, Miss, Plan, Planner
-from flowtap.planning.snapshot import Snapshot
+from flowtap.planning.plan import OnDemand, Planner
 from flowtap.recording.format import BranchRecording, ProgramRecording, Unrecordable
 from flowtap.recording.variants import StepRecording
 from flowtap.screen import Screen
@@ -23,9 +21,13 @@ class Reuse:
     def __init__(self, flow: Path, project_file: Path | None = None) -> None:
         self._flow, self._project_file = flow, project_file
 
-    def planner(self, recording: StepRecording, variables: Variables, spelled: Sequence[Action] = ()) -> Planner | None:
-        """The planner for one step, if it may reuse. `spelled` are the actions that its words spell out."""
-        return _OnDemand(partial(self._planner, recording, variables, spelled)) if _may_reuse(recording) else None
+    def planner(
+        self, recording: StepRecording, variables: Variables, spell: Callable[[], Sequence[Action] | None]
+    ) -> Planner | None:
+        """The planner for one step, if it may reuse. `spell` gives the actions that its words spell out."""
+        if not _may_reuse(recording):
+            return None
+        return OnDemand(lambda screen: self._planner(recording, variables, spell() or (), screen))
 
     def program(self, recording: StepRecording, variables: Variables, screen: Screen) -> ProgramRecording | None:
         """The program that other flows have for the same words on this screen."""
@@ -46,18 +48,6 @@ class Reuse:
         around = self._flow.resolve().parents
         wider = self._project_file.resolve().parent if self._project_file else Path.cwd()
         return wider if wider in around and not Path("~").expanduser().is_relative_to(wider) else around[0]
-
-
-class _OnDemand:
-    uses_model = False
-
-    def __init__(self, begin: Callable[[Screen], "ReusePlanner"]) -> None:
-        self._begin = begin
-        self._planner: ReusePlanner | None = None
-
-    def plan(self, goal: str, snapshot: Snapshot, history: History) -> Plan | Miss | None:
-        self._planner = self._planner or self._begin(snapshot.screen)
-        return self._planner.plan(goal, snapshot, history)
 
 
 def _may_reuse(recording: StepRecording) -> bool:

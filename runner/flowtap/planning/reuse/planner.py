@@ -43,6 +43,8 @@ _DENIAL = re.compile(r"\b(off|no|not|without|out|(un|de)(check|tick|select|activ
 class ReusePlanner:
     """Plans one step from the index. `spelled` are the actions that its words spell out."""
 
+    uses_model = False
+
     def __init__(
         self, folder: Path, recording: StepRecording, variables: Variables, spelled: Sequence[Action], screen: Screen
     ) -> None:
