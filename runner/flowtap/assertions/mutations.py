@@ -59,10 +59,7 @@ def mutations(
             yield Mutation("on other pixels", [Observation(observed.screen)])
         case t.Items():
             yield Mutation("without an item", [_rewritten(evidence[:1], None, observed)])
-            first = evidence[0].element
-            row = copy.copy(first.row)
-            mates = [e for e in observed.with_list if e is first or (first.row and e.row is first.row)]
-            yield Mutation("with one more", [observed.swapped({e: [e, replace(_twin(e), row=row)] for e in mates})])
+            yield Mutation("with one more", [_with_more(evidence[0].element, observed)])
         case t.Count():
             yield from _recounted(assertion, evidence, observed)
         case t.HasState():
@@ -146,10 +143,18 @@ def _recounted(assertion: t.Count, evidence: Sequence[Match], observed: Observat
     else:
         copies = [
             observed.swapped({counted[0]: ()}),
+            _with_more(counted[0], observed),  # where a row's cells are counted, the next one moves up
             observed.swapped(dict.fromkeys(counted, ())),
             observed.swapped({counted[0]: [_twin(counted[0]) for _ in range(_MOST_COPIES)]}),
         ]
     yield Mutation("with any number of them", copies)
+
+
+def _with_more(item: Element, observed: Observation) -> Observation:
+    """A copy in which the item's whole row shows again."""
+    row = copy.copy(item.row)
+    mates = [each for each in observed.with_list if each is item or (item.row and each.row is item.row)]
+    return observed.swapped({each: [each, replace(_twin(each), row=row)] for each in mates})
 
 
 def _twin(element: Element) -> Element:
