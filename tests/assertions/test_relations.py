@@ -217,6 +217,17 @@ def test_only_a_value_that_was_found_is_the_apps_fault():
     assert moved.candidates == ('text "Ben"',)
 
 
+def test_a_claim_whose_own_name_is_nowhere_is_false_however_the_screen_changed():
+    def orders(*lines):
+        return page(text("Order numbers appear here"), *(row(text("Order number"), text(each)) for each in lines))
+
+    order = Recorded("order A17 is listed", orders("A17"), says("value", "A17", arg="= A17"))
+    assert (order.finding(orders()).is_false, order.finding(page(text("Order no."), text("A17"))).is_false) == (
+        True,
+        False,
+    )
+
+
 def test_a_web_views_table_is_read_under_its_header():
     def table(*names):
         lines = (

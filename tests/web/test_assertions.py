@@ -90,3 +90,12 @@ def test_lists_and_cards_need_no_markup_that_says_so(web):
     broken = cards(rome), cards(("Rome", "Rain"), ("Oslo", "Sunny"), done="Oslo"), cards(rome, oslo, done="Rome")
     stopped = [[step.status for step in web.run(page, mode="replay").steps].index("failed") for page in broken]
     assert stopped == [1, 2, 3]  # after the step that opens the page
+
+
+def test_a_column_needs_no_header(web):
+    def bare(*names):
+        return "<h1>Sums</h1><table>" + "".join(f"<tr><td>{name}<td>open" for name in names) + "</table>"
+
+    only = clause("", "items", "all Ann & Ben", op="exactly", values=["Ann", "Ben"])
+    passed(web.run(bare("Ann", "Ben"), "- aiAssert: only Ann and Ben", model=lambda r: judgement(r, "true", only)))
+    assert web.run(bare("Ann", "Ben", "Cy"), mode="replay").status == "failed"

@@ -38,7 +38,13 @@ def finding(assertion: t.Assertion, observed: Observation, claim: str) -> Findin
         findings,
         key=lambda c: (not isinstance(c, t.ScreenIs), not findings[c].is_wrong_value, not findings[c].is_false),
     )
-    return findings[ranked[0]] if ranked else Finding(True, True)
+    if not ranked:
+        return Finding(True, True)
+    # However the app has changed, a name that the claim gives must be somewhere.
+    values = (clause.text for clause in failing if isinstance(clause, t.Value))
+    lacks_name = any(claims.names_exactly(claim, text) and not _saying(text, observed) for text in values)
+    first = findings[ranked[0]]
+    return Finding(first.is_false or lacks_name, first.is_wrong_value, first.candidates)
 
 
 def _of_clause(clause: t.Assertion, evaluation: Evaluation, observed: Observation, claim: str) -> Finding:

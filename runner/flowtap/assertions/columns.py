@@ -50,6 +50,8 @@ def column_selectors(
     # A link within a text has all the names that the text has, so only its role tells them apart.
     by_build = [(None, counterparts), (Selector(role=first.element.role), counterparts)]
     best = sum(bool(option.column) for option, _ in by_row) if is_on_page(first.element) else len(by_row)
+    if len({each.element.row for each in counterparts}) < len(counterparts) and is_in_list(first.element):
+        best = len(by_row)  # a row's cells are all built alike, as in a table with no headers
     for option, found in (*by_row[:best], *by_build, *by_row[best:]):
         if anywhere and option and (option.column or option.id):
             found = distinct(select(option, elements))
