@@ -111,3 +111,9 @@ def test_a_half_loaded_page_proves_no_absence(web, page):
 def test_a_long_poll_does_not_hold_a_flow_up_for_ever(web):
     page = "<p>Ready<script>fetch('/?ms=60000')</script>"
     passed(web.run(page, '- aiAssert: there is no "Oops"', options="waitForNetworkIdle: {timeout: 100}"))
+
+
+def test_spacing_parts_words_and_a_layout_table_is_no_list(web):
+    page = """<table><tr><td><h1>Accounts</h1></td></tr><tr><td><b style="margin-right: 8px">Bakery</b>Bread
+    <p>$<b>20</b></p></td></tr></table>"""
+    assert web.lines(page) == ['"Accounts" heading', '"Bakery Bread"', '"$20"']

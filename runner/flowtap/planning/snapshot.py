@@ -49,7 +49,7 @@ class Snapshot:
     def locator_for(self, element: Element, part: str = "") -> Target | Spot:
         """A locator that finds this element again, or one of its texts. One of identical twins is known by pixels."""
         target = replace(self.screen.describe(element, [*self._values, part]), part=part)
-        if target.among and element.role != "slider" and not element.offscreen:
+        if target.among and element.role == "button" and not element.offscreen:
             from flowtap.screen.pixels import distinct_look
 
             others = [other.bounds for other in self.screen.look_alikes(element) if not other.offscreen]

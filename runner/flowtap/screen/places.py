@@ -16,6 +16,7 @@ _LONGEST_TITLE = 60
 _MOST_LANDMARKS = 4
 _MOST_IDS = 6
 _LONGEST_LANDMARK = 30
+_PATH = re.compile(r"(?:[/\\][\w.-]+){3}")  # of a file or a page, which is data
 _HALF = 0.5
 _MOST = 0.6
 _NEARLY_ALL = 0.8
@@ -54,6 +55,7 @@ def title_of(elements: Sequence[Element], frame: Bounds, is_dialog: bool, page_t
         )
         and not (element.container and holds_items(element.container))
         and is_name(element.label)
+        and not _PATH.search(element.label)
         and element.node.purpose not in ("alert", "status", "navigation")
     ]
     if not headings:

@@ -160,8 +160,11 @@ const isHeaderRow = (row) => Boolean(row.closest("thead")) || (cellsOf(row).leng
 
 function holdsDataRows(element) {
   const rows = [...element.children].filter((child) => child.localName === "tr" || roleOf(child) === "row");
-  return rows.some((row) => !isHeaderRow(row)) && !element.closest("[role=presentation], [role=none]");
+  return rows.some((row) => !isHeaderRow(row)) && !element.closest("[role=presentation], [role=none]") && !laysOutPage(element.closest("table"));
 }
+
+// Older pages are arranged with a table. It has no column headers, and holds what no row of data would.
+const laysOutPage = (table) => Boolean(table?.querySelector("table, h1, h2")) && ![...table.rows].slice(0, 3).some(isHeaderRow);
 
 // Each column's header with its span across the page, since cells can be merged, hidden or reordered.
 function columnsOf(table) {

@@ -196,10 +196,17 @@ function sentenceOf(run, parent, scope) {
   const last = parts.findLastIndex((part) => !isControl(part));
   const keepsTail = parts.length - last === 2 && !scope.inRow;
   const texts = (keepsTail ? run : run.slice(0, run.indexOf(parts[last]) + 1)).flatMap((part) => shownTexts(part, parent));
-  const text = collapsed(texts.map((each) => each.data).join("")).slice(0, LONGEST_TEXT);
+  const text = collapsed(texts.map((each, index) => gapBefore(each, texts[index - 1]) + each.data).join("")).slice(0, LONGEST_TEXT);
   const node = { kind: "text", text, heading: scope.heading, column: scope.column, purpose: scope.purpose, struck: scope.struck, ref: refOf(parent) };
   const shows = text && expose(node, parent, texts.flatMap(boxesOfText), scope, scope.reading);
   return [...(shows ? [node] : []), ...controls.flatMap((control) => visit(control, scope))];
+}
+
+// A margin or a drawn separator parts two words as a space does.
+function gapBefore(text, previous) {
+  if (!previous || /\s$/.test(previous.data) || /^\s/.test(text.data)) return "";
+  const [before, after] = [boxesOfText(previous).pop(), boxesOfText(text)[0]];
+  return before && after && Math.max(after[0] - before[2], before[0] - after[2]) > 2.5 && after[1] < before[3] ? " " : "";
 }
 
 function controlsIn(element, scope) {
