@@ -58,7 +58,12 @@ def test_the_cheapest_is_found_in_the_whole_list_on_every_run(bench):
         data(status="need_list"),
         data(("seek", None, f"down {cheapest.name}"), status="continue"),
         add_in_row_of(cheapest.name),
-        program(do(1), op("choose", 2, name="item", columns=columns, order="item.price", take="1"), do(2), END),
+        program(
+            do(1),
+            op("choose", 2, name="item", count="Add to", columns=columns, order="item.price", take="1"),
+            do(2),
+            END,
+        ),
     )
     passed(bench.run("- aiAction: add the cheapest speaker", model=model))
     assert all(each.name in bench.requests[2].user for each in speakers) and "2027-03-09" in bench.requests[0].user
@@ -108,7 +113,7 @@ def test_places_in_a_list_and_a_condition(bench):
 def test_every_item_is_deleted_however_many_there_are(bench):
     name = next(iter(bench.phone.shop.products))
     remove = data(("tap", "Remove"), status="continue")
-    every = program(op("choose", 1, name="line", columns={"name": name}), do(1), END)
+    every = program(op("choose", 1, name="line", count="Remove", columns={"name": name}), do(1), END)
     flow = "- aiTap: Cart\n- aiAction: delete every item in the cart"
     passed(bench.restart(shop(cart=range(2))).run(flow, model=script(remove, remove, data(), every)))
     for count in (7, 0):
@@ -118,7 +123,7 @@ def test_every_item_is_deleted_however_many_there_are(bench):
 
 def test_a_stepper_is_brought_to_a_computed_value_from_either_side(bench):
     name = next(iter(bench.phone.shop.products))
-    line = op("choose", 1, name="line", columns={"name": name, "count": "1"}, take="1")
+    line = op("choose", 1, name="line", count="Remove", take="1")
     stepper = op("adjust", 1, value="line.count", to="3", up="Increase", down="Decrease")
 
     def stated(request):
@@ -202,7 +207,7 @@ def test_rows_that_the_model_scrolled_past_count_in_the_check_and_a_miss_is_heal
     passed(bench.restart(stocked(**{**prices, "Item BBB": 99})).run(mode="replay"))
     assert bench.phone.own.picks == ["Item BBB"]
 
-    readable = {**CHEAPEST, "where": "'ask' not in item.price", "descending": True}
+    readable = {**CHEAPEST, "count": "button", "where": "'ask' not in item.price", "descending": True}
     model = script(data(("tap", "Chair")), program(readable, do(1)))
     step = passed(bench.restart(stocked(Chair=30, Lamp=10, Desk="ask us")).run(model=model)).steps[0]
     assert step.repairs and "not in item.price" in bench.lock.read_text()
@@ -223,3 +228,13 @@ def test_the_first_under_a_heading_is_taken_whatever_it_is_called(bench):
     bench.restart(phone_with(routes, taken="", recent=["Via Pier", "Via Bay"], suggested=["Via Rock", "Via Pier"]))
     passed(bench.run(mode="replay"))
     assert bench.phone.own.taken == "Via Rock"
+
+
+def test_a_branch_can_turn_on_a_number(bench):
+    branches = {"branches": [{"when": '"Seats free" > 4', "then": 'tap "More"', "again": False}], "holds": 1}
+    passed(
+        bench.restart(phone_with(counter, free=5, booked=0)).run("- aiAction: book if over 4 free", model=[branches])
+    )
+    for free, booked in ((4, 0), (10, 2)):
+        passed(bench.restart(phone_with(counter, free=free, booked=0)).run(mode="replay"))
+        assert bench.phone.own.booked == booked

@@ -22,7 +22,7 @@ END = {"op": "end"}
 
 
 def op(kind, screen=None, **fields):
-    """An instruction. A line is given by words on it, and a column as name=text."""
+    """An instruction. A line is given by words on it, a column as name=text, and a count as a pattern."""
     return {"op": kind, **_EMPTY[kind], **({"screen": screen} if screen else {}), **fields}
 
 
@@ -39,6 +39,7 @@ def program(*instructions, cannot=""):
             view = views[each["screen"] - 1] if each.get("screen") else ""
             lines = {key: number_of(view, each[key]) for key in _LINES if isinstance(each.get(key), str)}
             if "columns" in each:
+                lines["count"] = len(re.findall(each.get("count", r"\$\d"), view))
                 named = each["columns"].items()
                 lines["columns"] = [{"name": name, "line": number_of(view, text), "text": text} for name, text in named]
             return each if each is END else {**each, **lines, "words": goal}

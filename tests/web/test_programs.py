@@ -42,7 +42,7 @@ def test_a_value_is_worked_out_from_a_table_and_the_browsers_date(web):
     typed = ("type", 'field "Amount"', "45"), ("type", 'field "Day"', "28.02.2027"), ("tap", "Save")
     largest = {"order": "numbers(bill.cost)[0]", "descending": True, "take": "1"}
     stated = program(
-        *(op("choose", 1, name="bill", columns={"what": "Tea", "cost": "4.50"}, **largest), END),
+        *(op("choose", 1, name="bill", count="people", columns={"what": "Tea", "cost": "4.50"}, **largest), END),
         *(do(1, "${= numbers(bill.cost)[0] / 2}"), do(2, "${= format(today - days(1), 'dd.MM.y')}"), do(3)),
     )
     recorded = page("2027-03-01T12:00", ["Tea", "green", "4.50"], ["Rent", "", "90.00"])
@@ -54,7 +54,12 @@ def test_a_value_is_worked_out_from_a_table_and_the_browsers_date(web):
 
 def test_every_fitting_row_is_deleted_twins_too(web):
     hover, delete = (plan(each, status="continue", depends="data") for each in (("hover", "Milk"), ("tap", "Delete")))
-    stated = program(op("choose", 1, name="todo", columns={"name": "Milk"}, where="todo.checked"), do(1), do(2), END)
+    stated = program(
+        op("choose", 1, name="todo", count="checkbox", columns={"name": "Milk"}, where="todo.checked"),
+        do(1),
+        do(2),
+        END,
+    )
     model = script(hover, delete, plan(depends="data"), stated)
     passed(web.run(TODOS % '[["Bread", 0], ["Milk", 1]]', "- aiAction: delete what is done", model=model))
     passed(web.run(TODOS % '[["Tea", 1], ["Milk", 0], ["Milk", 1], ["Milk", 1], ["42", 1]]', mode="replay"))
@@ -67,3 +72,19 @@ def test_a_calendar_of_bare_numbers_is_turned_by_its_heading(web):
     passed(web.run(CALENDAR % "2027-03-09T12:00", "- aiAction: wähle heute in einer Woche", model=model))
     passed(web.run(CALENDAR % "2027-12-26T12:00", mode="replay"))
     assert web.told == ["2028-01-02"]
+
+
+def test_rows_with_ids_of_their_own_are_one_list_and_the_models_count_is_held_to(web):
+    def page(*debts):
+        line = "<div id=row-{0} style=display:flex><p id=who-{0}>{1}</p><p id=sum-{0}>${2}</p>"
+        line += '<button onclick="{3}">Ask</button></div>'
+        rows = (line.format(n, who, sum, f"tell('{who}'); show('Asked')") for n, (who, sum) in enumerate(debts))
+        return "<h1>Debts</h1>" + "".join(rows)
+
+    most = op(
+        "choose", 1, name="debt", columns={"who": "Ann", "sum": "$9"}, order="debt.sum", descending=True, take="1"
+    )
+    model = script(plan(("tap", "Ask"), depends="data"), program({**most, "count": "Ann"}, do(1)), program(most, do(1)))
+    passed(web.run(page(("Ann", 9), ("Bob", 2), ("Cy", 5)), "- aiAction: ask who owes most", model=model))
+    passed(web.run(page(("Ann", 9), ("Bob", 2), ("Cy", 50)), mode="replay"))
+    assert web.told == ["Cy"]

@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from flowtap.assertions.evidence import Observation
 from flowtap.assertions.from_rules import assertion_for
 from flowtap.assertions.secrets import evaluate_template
+from flowtap.assertions.types import Compare, Numbers, Operator
 from flowtap.llm import BadReply, ModelClient
 from flowtap.llm.replies import BOOLEAN, INTEGER, TEXT, Omissible, listing, record
 from flowtap.planning.rules import branches_for
 from flowtap.recording.format import Branch
 from flowtap.screen import Screen
+from flowtap.screen.locators.selector import Selector
 from flowtap.text.phrases import looks_conditional
 from flowtap.text.values import folded
 from flowtap.variables import Variables, template_of
 
 _BRANCHES = record(branches=listing(record(when=TEXT, then=TEXT, again=BOOLEAN)), holds=INTEGER, first=Omissible(TEXT))
+_COMPARISON = re.compile(r'"([^"]{1,200})" ([<>]=?) (-?\d+(?:\.\d+)?|\$\{[^{}]+\})')
 NOTHING = Branch()
 
 
@@ -62,6 +65,10 @@ def model_branches(
         then = template_of(then.strip(), values)
         if when.strip() == "otherwise":
             return Branch(None, then, again)
+        if compared := _COMPARISON.fullmatch(template_of(when.strip(), values)):
+            test = Compare(Numbers((Selector(beside=compared[1]),)), cast(Operator, compared[2]), compared[3])
+            # A program repeats until a number is reached, with no limit of plans.
+            return None if again else Branch(test, then)
         rule = assertion_for(template_of(when, values))
         if rule is None or not rule.decides(screen, variables):
             raise BadReply(f"{when!r} is not in one of the given forms")

@@ -31,6 +31,7 @@ from flowtap.screen.locators.target import Place, Target
 from flowtap.screen.locators.traits import LONGEST_TEXT
 from flowtap.screen.tree import Element
 from flowtap.text.phrases import looks_repeated
+from flowtap.text.values import contains
 from flowtap.text.words import words_of
 from flowtap.variables import Fields, Variables, escaped, map_texts, template_of
 
@@ -99,6 +100,10 @@ def _qualified(action: Action, goal: str, past: PerformedAction) -> Action:
     target, found = locators_of(action).get("target"), past.located.get("target")
     if not (isinstance(target, Target) and found and (element := found.element) and past.plan.planner == "model"):
         return action
+    if target.row and target.texts and _names_its_row(element, goal, target, past.screen):
+        alone = replace(target, row=(), exact=tuple(dict.fromkeys((*target.exact, "texts"))))
+        if past.screen.find(alone) is element:
+            return with_locators(action, {"target": alone})
     known = set(words_of(" ".join((*target.texts, *target.row))))
     if target.role == "field" or known.isdisjoint(words_of(goal)):
         return action
@@ -117,6 +122,18 @@ def _qualified(action: Action, goal: str, past: PerformedAction) -> Action:
     tighter = replace(target, texts=(*target.texts, *own), row=(*target.row, *beside), exact=exact)
     is_better = (own or beside) and past.screen.find(tighter) is element
     return with_locators(action, {"target": tighter}) if is_better else action
+
+
+def _names_its_row(element: Element, goal: str, target: Target, screen: Screen) -> bool:
+    """Whether the goal names an item by this very control, so that the rest of its row is data that may change."""
+    kind = element.role, element.id, element.node.column, element.container
+    peers = [e.label for e in screen.elements if e.row and (e.role, e.id, e.node.column, e.container) == kind]
+    is_own_name = len(set(peers)) == len(peers) > 2
+    return (
+        is_own_name
+        and contains(goal, element.label)
+        and set(words_of(goal)).isdisjoint(set(words_of(" ".join(target.row))) - set(words_of(element.label)))
+    )
 
 
 def _is_searching(past: PerformedAction) -> bool:

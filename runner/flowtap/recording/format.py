@@ -81,7 +81,7 @@ class Items(_Data, frozen=True):
     container: str
     cells: tuple[str, ...]  # the names of one item's cells
     columns: dict[str, Column]
-    row: str = ""  # the name of an item's node, where the container is no real list
+    row: str = ""  # the kind of an item's node, where the container is no real list
     heading: str = ""  # above the list, where the screen has several like it
     skipped: tuple[tuple[str, ...], ...] = ()  # the cells of rows that are no items
 

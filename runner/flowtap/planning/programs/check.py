@@ -11,6 +11,7 @@ from flowtap.actions import (
     Scroll,
     ScrollUntil,
     Toggle,
+    TypeText,
     Wait,
     action_text,
     locators_of,
@@ -142,6 +143,8 @@ def _is_incidental(action: Action, snapshot: Snapshot, stage: Stage) -> bool:
 
 
 def _is_same(action: Action, snapshot: Snapshot, past: PerformedAction) -> bool:
+    if isinstance(action, TypeText) and action.target is None and (field := past.located.get("target")):
+        return field.element is snapshot.screen.focused_field and action == with_locators(past.action, {"target": None})
     one, other = (
         with_locators(each, dict.fromkeys(locators_of(each), Described(""))) for each in (action, past.action)
     )

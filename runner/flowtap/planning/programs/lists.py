@@ -1,5 +1,6 @@
 """The items of a list as a program sees them: which rows they are, their columns, and finding one of them again."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -14,8 +15,8 @@ from flowtap.screen.tree import TOGGLES, Element
 from flowtap.text.values import folded
 from flowtap.text.words import is_name
 
-BUILT_IN_COLUMNS = ("text", "position", "heading", "checked", "enabled")
 _FIGURE = " figure"
+_ROW_NUMBER = re.compile(r"(?<=[-_.:])\d+")  # in an id such as price-17
 
 
 def row_of(element: Element, page: Page) -> Row | None:
@@ -31,11 +32,18 @@ def items_like(example: Row, cells: Mapping[str, Cell], page: Page) -> Items:
     container = example.container
     items = Items(name_of_node(container), tuple(dict.fromkeys(map(_key, example.cells))), columns)
     if not (container and holds_items(container)):
-        items = Items(items.container, items.cells, columns, row=name_of_node(example.node))
+        items = Items(items.container, items.cells, columns, row=example.node.kind)
     others = (row for row in page.lists[container] if _is_unknown(items, row))
     skipped = tuple(dict.fromkeys(tuple(map(_key, row.cells)) for row in others))
     heading = _heading_of(page.lists[container], page) if len(_lists_with(items, page)) > 1 else ""
     return Items(items.container, items.cells, columns, items.row, heading, skipped)
+
+
+def require_count(items: Items, page: Page, said: int) -> None:
+    """Raise NoFit unless the screen has about as many items as a model says. One pick cannot show what was missed."""
+    found, slack = sum(is_item(items, row) for row in rows_in(items, page)), said // 8
+    if not said - slack - len(page.cut) <= found <= said + slack + len(page.cut):
+        raise NoFit(f"{found} rows on that screen are built like the example, and not {said}")
 
 
 def rows_in(items: Items, page: Page) -> list[Row]:
@@ -53,7 +61,7 @@ def is_item(items: Items, row: Row) -> bool:
     own, wanted = ({key.removesuffix(_FIGURE) for key in each} for each in (keys, items.cells))
     if items.row:  # outside a real list, anything may lie beside the items
         is_alike = 2 * len(own & wanted) > max(len(own), len(wanted))
-        return is_alike and name_of_node(row.node) == items.row
+        return is_alike and row.node.kind == items.row
     return 2 * len(own & wanted) > len(wanted) or sum(key.startswith("#") for key in own & wanted) > 1
 
 
@@ -189,7 +197,9 @@ def _heading_of(rows: Sequence[Row], page: Page) -> str:
 def _key(cell: Cell) -> str:
     """A cell's name without its role where it has an id or a header, as one row's text is another's link."""
     name = cell.name.partition(" ")[2]
-    return name if name.startswith("#") else cell.name
+    if not name.startswith("#"):
+        return cell.name
+    return name if cell.node.column else _ROW_NUMBER.sub("*", name)
 
 
 def _is_state(cell: Cell) -> bool:

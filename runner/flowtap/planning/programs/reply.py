@@ -49,6 +49,7 @@ _OPS = (
         "choose",
         name=TEXT,
         screen=INTEGER,
+        count=INTEGER,
         columns=_COLUMNS,
         where=TEXT,
         order=TEXT,
@@ -124,6 +125,8 @@ class ProgramReader:
         scrolls = [] if bound or op["text"] else [each for each in stage.scrolls if each.plan.planner == "model"]
         *before, move = moves_of("", [*scrolls, stage.past], self._values, self._variables)
         action = with_locators(move.action, bound)
+        if isinstance(action, TypeText) and not bound and stage.types_in_unnamed_focus:
+            action = replace(action, target=None)  # only its neighbours would describe it, and they may be data
         if op["text"] and isinstance(action, TypeText):
             action = replace(action, text=self._template(op["text"]))
         elif op["text"] and isinstance(action, SetValue):
@@ -135,7 +138,8 @@ class ProgramReader:
         parts = tuple(part for part in move.parts if part.what != "element" or part.id or move.optional)
         # In a loop, one turn may leave the list empty, and so looking like another screen, where the next does not.
         following = stages[int(op["action"])].screens[0].place()
-        stays = self._open[1:] and move.changes == "screen" and following.title == stage.screen.place().title
+        here, is_loop = stage.screen.place(), any(getattr(each.block, "take", "") != "1" for each in self._open[1:])
+        stays = is_loop and move.changes == "screen" and (following.title, following.route) == (here.title, here.route)
         move = replace(move, action=action, parts=parts, changes="content" if stays else move.changes)
         if isinstance(action, Hover):  # the next row may have moved under the pointer
             move = replace(move, parts=(), changes=None)
@@ -167,6 +171,7 @@ class ProgramReader:
                 raise NoFit("a column's name is one word in lower case")
             cells[column["name"]] = _cell_of(element, column["text"], rows[0])
         name, items = self._new_name(op["name"]), lists.items_like(rows[0], cells, page)
+        lists.require_count(items, page, int(op["count"]))
         self._names.add(f"{name}s")
         order = self._checked(op["order"]) or (f"{name}.position" if op["descending"] else "")
         self._begin(

@@ -28,6 +28,11 @@ class Stage:
         target = self.past and self.past.located.get("target")
         return target.element if target else None
 
+    @property
+    def types_in_unnamed_focus(self) -> bool:
+        field = self.element
+        return bool(field and "focused" in field.states and not (field.texts or field.id))
+
 
 def stages_of(history: History, end: Screen) -> list[Stage]:
     stages: list[Stage] = []
