@@ -88,3 +88,14 @@ def test_rows_with_ids_of_their_own_are_one_list_and_the_models_count_is_held_to
     passed(web.run(page(("Ann", 9), ("Bob", 2), ("Cy", 5)), "- aiAction: ask who owes most", model=model))
     passed(web.run(page(("Ann", 9), ("Bob", 2), ("Cy", 50)), mode="replay"))
     assert web.told == ["Cy"]
+
+
+def test_a_row_that_the_step_names_may_show_other_data(web):
+    def page(domain):
+        row = "<tr><td><a href=# onclick=\"tell('{0}'); show('Opened')\">{0}</a><td>Contact at {1}"
+        rows = "".join(row.format(name, f"{name[::-1]} {domain}") for name in ("ann", "bea", "cyd"))
+        return f"<h1>Users</h1><table><thead><tr><th>Name<th>Mail</thead>{rows}</table>"
+
+    passed(web.run(page("home"), "- aiAction: inspect cyd", model=script(plan(("tap", '"cyd"'), depends="nothing"))))
+    passed(web.run(page("the new office"), mode="replay"))
+    assert web.told == ["cyd"]

@@ -65,8 +65,14 @@ def record_actions(
 
 
 def moves_of(
-    goal: str, performed: Sequence[PerformedAction], values: Mapping[str, str], variables: Variables
+    goal: str,
+    performed: Sequence[PerformedAction],
+    values: Mapping[str, str],
+    variables: Variables,
+    *,
+    ranks: bool = True,
 ) -> list[Move]:
+    """With `ranks`, one target may be kept by its place in a list. A program says for itself what it chooses."""
     moves: list[Move] = []
     search: list[PerformedAction] = []  # scrolls that were only a way of finding something
     for past, following in zip_longest(performed, performed[1:]):
@@ -81,7 +87,7 @@ def moves_of(
             moves.append(_move(_seek(search, sought), search[0], values))
         elif search:
             moves += _plain_scrolls(search, values, variables)
-        elif isinstance(sought, Target) and past.plan.planner == "model" and not _has_ranked(moves):
+        elif ranks and isinstance(sought, Target) and past.plan.planner == "model" and not _has_ranked(moves):
             action = with_locators(action, {"target": ranked(goal, sought, past.screen) or sought})
         search = []
         moves.append(_optional_if_tip(_kept(action, past, values), goal, past, following))

@@ -123,7 +123,7 @@ class ProgramReader:
             if found.element and (locator := self._in_row(found.element, stage.screen, outermost=name == "to"))
         }
         scrolls = [] if bound or op["text"] else [each for each in stage.scrolls if each.plan.planner == "model"]
-        *before, move = moves_of("", [*scrolls, stage.past], self._values, self._variables)
+        *before, move = moves_of(self._shown.goal, [*scrolls, stage.past], self._values, self._variables, ranks=False)
         action = with_locators(move.action, bound)
         if isinstance(action, TypeText) and not bound and stage.types_in_unnamed_focus:
             action = replace(action, target=None)  # only its neighbours would describe it, and they may be data
