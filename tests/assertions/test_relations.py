@@ -15,7 +15,7 @@ from flowtap.stop import Stop
 from flowtap.variables import Variables
 from support.judges import clause, judgement
 from support.model_server import ModelServer
-from support.screens import button, field, group, node, row, screen, scrolling, text
+from support.screens import button, checkbox, field, group, node, row, screen, scrolling, text
 
 
 class Recorded:
@@ -255,3 +255,19 @@ def test_a_list_under_a_tab_needs_that_tab_selected():
 def test_a_plain_number_may_gain_a_currency_and_nothing_else():
     owed = Recorded("Ben owes 20", listed("Ann|5.00", "Ben|20.00"), says("value", "20.00 @ Ben", arg="= 20"))
     assert owed.on(listed("Ben|20,00 €"), listed("Ben|20%"), listed("Ben|$20 off")) == [True, None, None]
+
+
+def test_every_item_but_one():
+    def tasks(**done):
+        return page(scrolling(*(checkbox(name, on, id="task") for name, on in done.items()), scrollable=False))
+
+    stated = says("state", "Call", arg="checked"), says("state", "others Call & Shop", arg="unchecked")
+    alone = Recorded("only Call is ticked", tasks(Call=True, Shop=False), *stated)
+    assert alone.on(tasks(Read=False, Call=True), tasks(Call=True, Shop=False, Read=True)) == [True, False]
+
+
+def test_a_number_that_the_claim_gives_in_words_is_kept():
+    one = Recorded(
+        "one entry was stored", page(text("Stored 1 entries")), says("present", "Stored 1 entries", values=["1"])
+    )
+    assert one.on(page(text("Stored 2 entries"))) == [False]

@@ -45,7 +45,7 @@ def reference(request_text, wording):
         partly = [number for number, line in numbered if text in line]
         return {"line": int((whole or partly)[0]), "text": text}
 
-    pick, texts, names = re.fullmatch(r"(?:(all|first|last|nth|in) )?(.*?)((?: @ .*)?)", wording).groups("")
+    pick, texts, names = re.fullmatch(r"(?:(all|others|first|last|nth|in) )?(.*?)((?: @ .*)?)", wording).groups("")
     items = [name(text) for text in texts.split(" & ")]
     return {
         **items[0],

@@ -2,7 +2,7 @@
 
 import time
 
-from support.flows import passed, plan, script
+from support.flows import number_of, passed, plan, script
 from support.judges import clause, judgement
 
 
@@ -99,3 +99,24 @@ def test_a_column_needs_no_header(web):
     only = clause("", "items", "all Ann & Ben", op="exactly", values=["Ann", "Ben"])
     passed(web.run(bare("Ann", "Ben"), "- aiAssert: only Ann and Ben", model=lambda r: judgement(r, "true", only)))
     assert web.run(bare("Ann", "Ben", "Cy"), mode="replay").status == "failed"
+
+
+def test_a_list_drawn_as_a_table_and_a_tree_keep_their_cells(web):
+    def ledger(change, balance, food=7, rent=9):
+        def line(*cells):
+            return "<li>" + "".join(f"<span style='display:inline-block;width:8em'>{cell}</span>" for cell in cells)
+
+        def account(name, amount):
+            return f"<li><p><a href=#>{name}</a> <span class=sum style='margin:9px'>{amount}</span></p>"
+
+        lines = line("Entry", "Change", "Balance") + line("Shop", change, balance) + line("Fuel", "-3", "80")
+        tree = f"<ol>{account('All', 16)}<ol>{account('Food', food)}{account('Rent', rent)}"
+        return f"<button>Food</button><ol>{lines}</ol>{tree}"
+
+    def model(request):
+        food = number_of(request, '"7"')
+        stated = clause("", "value", "75 @ Shop", arg="= 75"), clause("", "value", f"#{food} @ #{food - 1}", arg="= 7")
+        return judgement(request, "true", *stated)
+
+    passed(web.run(ledger(-5, 75), "- aiAssert: Shop leaves a balance of 75, and Food comes to 7", model=model))
+    assert [web.run(page, mode="replay").status for page in (ledger(75, -5), ledger(-5, 75, 9, 7))] == ["failed"] * 2

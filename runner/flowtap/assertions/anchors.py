@@ -39,15 +39,23 @@ _COMMONPLACE = (
 
 
 def screen_assertion(
-    screen: "Screen", others: Sequence["Screen"] = (), chosen: Sequence[Element] = (), named: Sequence[Element] = ()
+    screen: "Screen",
+    others: Sequence["Screen"] = (),
+    chosen: Sequence[Element] = (),
+    named: Sequence[Element] = (),
+    *,
+    with_rows: bool = True,
 ) -> ScreenIs | None:
     """Identify a screen by the chosen elements and by what is rare on other screens. None if it has no signs.
 
     Only what the claim has `named` must show. The rest may change with a release, as long as most of it stays.
+    Without `with_rows`, a list's rows are taken for data, and not for a menu.
     """
     others = other_screens(screen, others)
     labels = {element: label for element in screen.elements if (label := _label_of(element))}
     title = labels.pop(screen.title, None) if screen.title else None
+    fixed = {element: label for element, label in labels.items() if not is_in_list(element)}
+    labels = fixed if not with_rows and (fixed or title) else labels
     repeats = Counter(labels.values())
     elsewhere = Counter(label for other in others for label in set(map(_label_of, other.elements)))
 

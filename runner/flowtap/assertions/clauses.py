@@ -37,7 +37,7 @@ _ORDERS = {"oldest_first": "oldest", "newest_first": "newest"} | {
 }
 _TEXT_OPS = {"contains": "contains", "mentions": "contains", "starts": "starts", "ends": "ends", "letters": "letters"}
 _WORDING: Fields = {
-    Selector: ("label", "text", "beside", "row"),
+    Selector: ("label", "text", "beside", "row", "but"),
     t.ScreenIs: ("title", "tab", "heading", "labels", "route"),
     t.NothingNew: ("texts",),
 }
@@ -87,7 +87,7 @@ class AssertionBuilder:
         """Join assertions. An absence counts only on the right screen, so something must say which that is."""
         if any(map(is_absence, assertions)):
             if all(map(is_absence, assertions)):
-                assertions = [self._templated(self._screen(())), *assertions]
+                assertions = [self._templated(self._screen((), with_rows=False)), *assertions]
             assertions = assertions if self._case.observed.loading else [*assertions, _OF_THE_SCREEN["no_spinner"]]
         return t.all_of(*dict.fromkeys(assertions))
 
@@ -126,6 +126,7 @@ class AssertionBuilder:
     def _simple(self, clause: Clause) -> t.Assertion:
         selectors, op, first = self._selectors_for(clause), clause.op, next(iter(clause.values), "")
         wanted = self._filled(first) or "#" if clause.kind in ("value", "changed", "items") else ""
+        wanted = self._filled(first) if clause.kind == "present" else wanted
         pointed = [selectors.pointed(reference, wanted) for reference in clause.of]
         scope: t.Scope = "showing" if "in_view" in clause.flags else "list"
         column_scope: t.Scope = scope if any(each.pick in ("every", "last") for each in pointed) else "showing"
@@ -182,10 +183,10 @@ class AssertionBuilder:
             raise InvalidClause("a line that is gone serves only as the list of an `absent` or `count` test")
         return SelectorBuilder(self._case.claim, self._values, self._view, earlier)
 
-    def _screen(self, pointed: Sequence[Pointed]) -> t.ScreenIs:
+    def _screen(self, pointed: Sequence[Pointed], *, with_rows: bool = True) -> t.ScreenIs:
         chosen = [each.match.element for each in pointed]
         named = [element for element in chosen if contains(self._filled(self._case.claim), element.label)]
-        assertion = screen_assertion(self._case.observed.screen, self._case.seen, chosen, named)
+        assertion = screen_assertion(self._case.observed.screen, self._case.seen, chosen, named, with_rows=with_rows)
         if assertion is None:
             raise InvalidClause("this screen has no wording to know it by")
         return assertion
@@ -203,6 +204,8 @@ class AssertionBuilder:
 
     def _absent(self, selector: Selector, scope: t.Scope, in_view: bool) -> t.Assertion:
         selector = replace(selector, in_view=in_view)
+        if not select(anyhow := replace(selector, role=None), self._case.observed.with_list):
+            selector = anyhow  # it may come back as a plain text where its like are links
         is_listed = selector.inside or selector.column or selector.id or selector.in_list
         if is_listed and select(selector, self._case.observed.with_list):  # "Bread rolls" is another item than "Bread"
             selector = replace(selector, label=selector.text, text=None)

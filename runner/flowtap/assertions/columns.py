@@ -61,6 +61,16 @@ def column_selectors(
             yield selector
 
 
+def place_among(match: Match, rivals: Sequence[Match]) -> Selector | None:
+    """What tells a text from a few others, such as the rest of its row."""
+    steps = steps_to(match.element, match.node)[:_OWN_STEPS]
+    own = [bare(name) for step in steps for name in step[:2]]
+    chosen = own[: len(steps[0][:2])] if steps else []
+    strangers = [names_around(m.element, m.node) for m in rivals if not m.is_at(match)]
+    more = _excluding([names for names in strangers if names.issuperset(chosen)], own)
+    return Selector(inside=tuple(dict.fromkeys([*chosen, *more]))) if chosen and more is not None else None
+
+
 def _span(examples: Sequence[Match]) -> Node | None:
     """The list that the examples lie in, if that is known."""
     elements = list(dict.fromkeys(match.element for match in examples))
@@ -105,7 +115,11 @@ def _one_a_row(option: Selector, examples: Sequence[Match], elements: Sequence[E
     found = [match for match in distinct(select(option, elements)) if is_in_same_list(match.element)]
     rows = {match.element.row for match in found}
     alike = rows_like([match.element for match in examples], [e for e in elements if is_in_same_list(e)])
-    alike -= set(first.container.children[:1]) if option.column and first.container and not is_on_page(first) else set()
+    alike -= (
+        set(first.container.children[:1])
+        if option.column and first.container and not examples[0].node.column
+        else set()
+    )
     has_examples = all(any(map(example.is_at, found)) for example in examples)
     return found if has_examples and len(rows) == len(found) and alike <= rows else []
 

@@ -20,6 +20,7 @@ from flowtap.screen import Screen
 from flowtap.screen.changes import changes_between
 from flowtap.screen.element_text import name_of, quoted
 from flowtap.screen.locators.selector import Selector, select
+from flowtap.screen.places import route_of
 from flowtap.screen.tree import Element
 from flowtap.screen.view import View, whole_view
 from flowtap.variables import Variables, placeholders
@@ -70,13 +71,15 @@ class Judge:
         """Read the assertion back to the model. Returns what of the claim it leaves unchecked, if anything."""
         view, fill = _view_of(observed), self.variables.fill
         readback = Readback(observed, view)
+        values = (self.variables.value(each) for each in placeholders(self.step.claim))
+        variables = [f"{quoted(value)} is a variable's value, in the claim and in the checks alike" for value in values]
         prompt = self.models.prompt(
             "confirm",
             view=view,
             context=fill(self.step.context or ""),
             claim=fill(self.step.claim),
             checks=[readback.of(each) for each in clauses(fill(assertion)) if each != Not(SpinnerShowing())],
-            doubts=doubts(assertion, self.case(observed)),
+            doubts=[*variables, *doubts(assertion, self.case(observed))],
         )
         reply = self.models.ask("insight", prompt, CONFIRMATION, dict)
         return None if reply["implies"] else f"read back, it does not imply the claim: {reply['unchecked']}"
@@ -188,8 +191,10 @@ def _view_of(observed: Observation, *, with_gone: bool = False) -> View:
 
 def _gone(observed: Observation) -> list[Element]:
     """What the last action took off this screen. A list that is now empty has no item to point at."""
-    before = observed.before
-    if before is None or not (before.url == observed.url if observed.url else observed.screen.is_at(before.place())):
+    before, screen = observed.before, observed.screen
+    if before is None or not (
+        route_of(before.url) == route_of(screen.url) if screen.url else screen.is_at(before.place())
+    ):
         return []
     labels = {element.label for element in observed.with_list}
     return [element for element in before.elements if element.texts and element.label not in labels][:_MOST_GONE]

@@ -7,6 +7,7 @@ from decimal import Decimal
 from flowtap.assertions import claims
 from flowtap.assertions import types as t
 from flowtap.assertions.anchors import other_screens
+from flowtap.assertions.columns import is_on_page
 from flowtap.assertions.evidence import Observation
 from flowtap.assertions.matchers import evaluate, examine
 from flowtap.assertions.mutations import mutations, swaps
@@ -40,7 +41,9 @@ def refusal(assertion: t.Assertion, case: ProofInput) -> str | None:
 def doubts(assertion: t.Assertion, case: ProofInput) -> list[str]:
     """What only someone who reads the claim's language can settle."""
     numbers = (number for _, _, unknown in _unknown_numbers(assertion, case) for number in unknown)
-    notes = [f"the claim does not have {number} in digits, so it must say so in words" for number in set(numbers)]
+    notes = [
+        f"the claim does not have {number} in digits, so it must give that in another way" for number in set(numbers)
+    ]
     return sorted(notes)
 
 
@@ -192,11 +195,14 @@ def _about_names(assertion: t.Assertion, case: ProofInput, evidence: Sequence[El
     others = [clause for clause in t.clauses(assertion) if not is_screen_assertion(clause)]
     read = [element for clause in others for element in evaluate(clause, case.observed).evidence]
     tested = [text for clause in others for text in wording_behind(clause, read)]
+    lists = {element.container for element in evidence} - {None}
     for element, name in ((e, piece.text) for e in elements for piece in e.texts):
         if not contains(case.claim, name):
             continue
         is_proper = name in case.claim and (name[0].isupper() or (len(name) > 2 and claims.is_ideographic(name)))
-        if is_proper and not any(contains(text, name) for text in used):
+        # Some languages capitalise every noun. Whether a page's menu is meant is left to the read-back.
+        is_aside = is_on_page(element) and not element.node.heading and element.container not in lists
+        if is_proper and not is_aside and not any(contains(text, name) for text in used):
             yield f"no test uses {quoted(name)} from the claim: put it in `names`, or give it a clause of its own"
         is_caption = element.role == "text" and element.row is not None and element is not case.observed.title
         values = select(Selector(beside=name), elements) if is_caption else []
@@ -217,8 +223,11 @@ def _about_constants(assertion: t.Assertion, case: ProofInput) -> Iterator[str]:
     for part, text, unknown in _unknown_numbers(assertion, case):
         # "Three", "twice" and "half" have no digits. Whether the claim says them is left to the model.
         is_sayable = all(number <= _LARGEST_IN_WORDS and 4 * number % 1 == 0 for number in unknown)
-        if not (is_sayable and isinstance(part, t.Count | t.Compare | t.Changed | t.Value | t.Present)):
-            yield f"{quoted(text)} is today's data, since its number is not in the claim: leave that number out"
+        # So is whether "12 January" is the row called "2024-01-12".
+        is_row = any(text in (each.row, *(name.wording for name in each.names)) for each in t.selectors(part))
+        if not (is_row or (is_sayable and isinstance(part, t.Count | t.Compare | t.Changed | t.Value | t.Present))):
+            numbers = ", ".join(map(str, sorted(unknown)))
+            yield f"{quoted(text)} is today's data, since {numbers} is not in the claim: leave that out"
     constants: list[str] = []
     for part in t.parts(assertion):
         constants += [*_constants_of(part), *(part.unseen if isinstance(part, t.AnyOf) else ())]
@@ -246,6 +255,7 @@ def _constants_of(assertion: t.Assertion) -> list[str]:
     own = [] if isinstance(assertion, t.NothingNew) else t.selectors(assertion)
     for selector in (*own, *(name for each in own for name in each.names)):
         texts += [selector.label, selector.text, selector.beside, selector.row, selector.like, selector.column]
+        texts += [selector.but]
     return [text for text in texts if isinstance(text, str)]
 
 

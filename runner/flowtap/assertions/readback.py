@@ -43,7 +43,7 @@ class Readback:
             case t.Became():
                 return f"({self.of(assertion.of)}), which was not so before the last action"
             case t.ScreenIs():
-                return f"this same screen is showing, known as {assertion_text(assertion)}"
+                return f"this same screen is showing, whatever its data: {assertion_text(assertion)}"
             case t.Present():
                 wording = "".join(
                     f", in a sentence like {quoted(each)}" for each in assertion.contexts[:1] if each != "_"
@@ -122,7 +122,8 @@ class Readback:
             quoted(n.wording or "") + (f" under {quoted(n.column)}" if n.column else "") for n in selector.row_has
         ]
         heading = f" in the card or section headed {quoted(selector.under.wording or '')}" if selector.under else ""
-        return f" in the row that has {' and '.join(names)}" * bool(names) + heading
+        but = f" other than {quoted(selector.but)}" if selector.but else ""
+        return f" in the row that has {' and '.join(names)}" * bool(names) + heading + but
 
     def _picks(self, selector: Selector) -> str:
         observed = self._observed

@@ -136,14 +136,11 @@ class EvidenceReader:
         if not found:
             raise Gone(self.instead_of(selector), selector)
         is_narrowed = selector.row or selector.beside or selector.nth or selector.row_has
-        for other in [] if is_narrowed else rows_lacking([match.element for match in found], self.elements):
-            if (
-                selector.column
-                and not other.node.exposure
-                and other.container
-                and other.container.children[0] is other.row
-            ):
-                continue  # the table's header
+        holders = found if selector.but is None else self._select(replace(selector, but=None))
+        is_headed = selector.column and not found[0].node.column  # by its first row
+        for other in [] if is_narrowed else rows_lacking([match.element for match in holders], self.elements):
+            if is_headed and other.container and other.container.children[0] is other.row:
+                continue
             # A row at the edge may have it out of sight.
             if self._whole_list or edge_of(other.row or other.node, other.container) is None:
                 raise Unclear(f"a row without {describe_selector(selector)}: {name_of(other)}")

@@ -8,8 +8,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from flowtap.assertions import claims
-from flowtap.assertions.columns import column_selectors, is_in_list, is_on_page
+from flowtap.assertions.columns import column_selectors, is_in_list, is_on_page, place_among
 from flowtap.assertions.evidence import Observation
+from flowtap.assertions.reader import listed
 from flowtap.assertions.reply import InvalidClause, Name, Reference
 from flowtap.screen.element_text import name_of, quoted
 from flowtap.screen.locators.selector import (
@@ -23,10 +24,11 @@ from flowtap.screen.locators.selector import (
     select,
     whole_of,
 )
-from flowtap.screen.structure import steps_to
+from flowtap.screen.structure import header_above, steps_to
 from flowtap.screen.tree import Element
 from flowtap.screen.view import View
 from flowtap.text.values import contains, folded, format_of, is_bare_number, numbers_in, tidy, words
+from flowtap.text.words import is_name
 from flowtap.variables import template_of
 
 _LEADING_CAPTION = re.compile(r"([^\d:]+?) ?:|([^\d:]+) (?=[^ ]*\d)")
@@ -46,6 +48,8 @@ class Pointed:
     names: tuple["Pointed", ...] = ()
     members: tuple[Match, ...] = ()  # of its list
     pick: str = "this"
+    wanted: str = ""  # the text that it is compared with
+    but: str | None = None  # the item that "every" leaves out
 
     @property
     def words(self) -> str:
@@ -66,14 +70,17 @@ class SelectorBuilder:
         meant = [m for m in pieces if contains(m.text, wanted)] or [m for m in pieces if numbers_in(m.text)]
         match = meant[0] if wanted and len(meant) == 1 else found.match
         members = tuple(self._counterpart(match, self._element(line)) for line in reference.members)
-        names = tuple(self._resolved(name, is_name=True) for name in reference.names)
-        return Pointed(match, found.part, names, members, reference.pick)
+        names = tuple(self._resolved(name, as_name=True) for name in reference.names)
+        pick, but = ("every", match.text) if reference.pick == "others" else (reference.pick, None)
+        return Pointed(match, found.part, names, members, pick, wanted, but)
 
     def thing(self, pointed: Pointed) -> Selector:
         """A selector that picks the element by what it says: for a presence, a state or an order."""
         match, element = pointed.match, pointed.match.element
         if pointed.pick in ("first", "last", "nth"):
             return self.value(pointed)
+        if pointed.part and not contains(match.text, pointed.part):
+            raise InvalidClause(f"{quoted(pointed.part)} is only a part of a word or number: copy whole ones")
         selector, bindings = self._by_wording(pointed), self._bindings(pointed, as_value=False)
         if element.value is not None:
             selector = replace(selector, role=element.role)
@@ -131,12 +138,22 @@ class SelectorBuilder:
         match = pointed.match
         if match.piece is None and match.element.value is None and match.element.texts:
             raise InvalidClause(f"{name_of(match.element)} has several texts: copy the one that is meant into `text`")
+        rivals: list[Match] = []
         for selector in self._placed(pointed) if pointed.pick != "this" else self._bound(pointed):
             found = distinct(self._select(selector))
             if len(found) == 1 and found[0].is_at(match):
                 return selector
+            rivals = found if any(map(match.is_at, found)) and (not rivals or len(found) < len(rivals)) else rivals
         if pointed.pick != "this":
-            raise InvalidClause(f"{quoted(match.text)} is not the {pointed.pick} of its `list`")
+            column = listed(distinct(self._select(self.column(pointed))))
+            raise InvalidClause(f"{quoted(match.text)} is not the {pointed.pick} of its list, which reads as {column}")
+        if pointed.names:
+            fitting = (
+                f"fit {listed(rivals)}" if rivals else "are neither its caption, nor in its row, nor a heading above it"
+            )
+            raise InvalidClause(
+                f"the `names` of {quoted(match.text)} {fitting}: add another, such as its column's header"
+            )
         raise InvalidClause(f"nothing tells {quoted(match.text)} from others like it: {_HOW_TO_NAME}")
 
     def column(self, pointed: Pointed) -> Selector:
@@ -146,7 +163,7 @@ class SelectorBuilder:
             bindings["text" if own.part else "label"] = own.words
         for place in self._columns(pointed, anywhere="under" in bindings):
             if any(map(pointed.match.is_at, self._select(selector := replace(place, **bindings)))):
-                return selector
+                return replace(selector, but=pointed.but)
         raise self._no_list(pointed)
 
     def _no_list(self, pointed: Pointed) -> InvalidClause:
@@ -175,11 +192,16 @@ class SelectorBuilder:
         bindings = self._bindings(pointed, as_value=True)
         is_title = element is self._observed.title and not bindings
         places = [Selector(column=match.node.column)] if match.node.column else []
+        header = header_above(element, match.node)
+        if not match.node.column and is_name(header) and claims.mentions(self._claim, header):
+            places += [Selector(column=header)]
         places += [Selector(title=True)] if is_title and not is_on_page(element) else []
         id = match.node.id or element.id
         places += [Selector(id=id)] if id and not is_on_page(element) else []
         captions = [] if "beside" in bindings or is_item(element, self._elements) else self._captions(match)
-        fixed = [Selector(beside=caption) for caption in captions if self._is_fixed(caption)]
+        fixed = [
+            Selector(beside=each) for each in captions if self._is_fixed(each) and not contains(pointed.wanted, each)
+        ]
         is_worded = match.piece and format_of(match.text) != tidy(match.text) and words(format_of(match.text))
         like = [Selector(like=format_of(match.text))] if is_worded else []
         learnt = list(self._columns(pointed, anywhere=bool(bindings)))
@@ -194,6 +216,14 @@ class SelectorBuilder:
         yield from (replace(place, **bindings) for place in places)
         yield from (replace(place, **bindings, piece=piece_number(match)) for place in places)
         yield from [Selector(**bindings)] if "text" in bindings else []
+        if bindings.keys() & {
+            "row",
+            "row_has",
+        }:  # its names pick the row, so only that row's texts can be mistaken for it
+            mates = [
+                m for each in select(Selector(cell=1, **bindings), self._elements) for m in self._row(each.element)
+            ]
+            yield from (replace(place, **bindings) for place in [place_among(match, mates)] if place)
         if element.value is not None:  # fields that have nothing else are known by their order
             fields = [each.element for each in self._select(Selector(role=element.role))]
             yield from [Selector(role=element.role, nth=fields.index(element) + 1)] if not element.texts else []
@@ -208,7 +238,7 @@ class SelectorBuilder:
         for name in pointed.names or (self._names_in_claim(pointed, as_value) if guessing else ()):
             text, is_own = name.words.rstrip(":： "), name.match.piece is match.piece and match.piece is not None
             is_caption = any(map(match.is_at, self._select(Selector(beside=text))))
-            if folded(text) == folded(match.node.column) or (is_own and not as_value):
+            if folded(text) == folded(header_above(element, match.node)) or (is_own and not as_value):
                 continue
             if (
                 is_caption
@@ -237,10 +267,11 @@ class SelectorBuilder:
         is_row = is_item(element, self._elements) and (is_in_list(element) or not is_on_page(element))
         if as_value and not is_row:
             named = [text for text in self._captions(match) if claims.mentions(self._claim, text)]
+            named = [text for text in named if not contains(pointed.wanted, text)]
             return [Pointed(whole_of(element), text) for text in named[:1]]
         if as_value and (own := _LEADING_CAPTION.match(tidy(match.text))) and self._is_spelled_out(own[1] or own[2]):
             return [Pointed(match, own[1] or own[2])]
-        mates = distinct([m for mate in row_of(element, self._elements) for m in pieces_of(mate)]) if is_row else []
+        mates = self._row(element) if is_row else []
         peers = [each for each in self._elements if each.container is element.container]
         return [
             Pointed(mate)
@@ -273,22 +304,23 @@ class SelectorBuilder:
             raise InvalidClause(f"{name_of(element)} has nothing to know it by: {_HOW_TO_NAME}")
         if text is None:
             return Selector(id=element.id) if element.id else Selector(role=element.role)
-        if self._is_fixed(text):
+        if self._is_fixed(text) or contains(text, pointed.wanted):
             return Selector(label=text)
         held = next((value for value in self._values.values() if contains(text, value)), None)
         return Selector(text=held) if held else Selector(like=format_of(text))
 
-    def _resolved(self, name: Name, *, is_name: bool = False) -> Pointed:
+    def _resolved(self, name: Name, *, as_name: bool = False) -> Pointed:
         element, text = self._element(name.line), name.text
         for placeholder, value in self._values.items():
             text = text.replace(placeholder, value)
         pieces = [Match(element, piece.text, piece) for piece in element.texts]
-        if is_name and not text and pieces:
+        if as_name and not text and pieces:
             return Pointed(pieces[0])
         if not text or (
-            element.value is not None and not is_name and contains(f"{element.label} {element.value}", text)
+            element.value is not None and not as_name and contains(f"{element.label} {element.value}", text)
         ):
-            return Pointed(whole_of(element))
+            is_part = text and contains(element.value or "", text) and folded(text) != folded(element.value or "")
+            return Pointed(whole_of(element), text if is_part else None)
         pieces += pieces_of(element)
         if whole := [match for match in pieces if folded(match.text) == folded(text)]:
             return Pointed(whole[0])
@@ -307,6 +339,9 @@ class SelectorBuilder:
         index = next((n for n, each in enumerate(pieces_of(match.element)) if each.is_at(match)), 0)
         same = [each for each in pieces if steps_to(element, each.node)[:1] == step]
         return same[0] if len(same) == 1 else pieces[min(index, len(pieces) - 1)]
+
+    def _row(self, element: Element) -> list[Match]:
+        return distinct([match for mate in row_of(element, self._elements) for match in pieces_of(mate)])
 
     def _is_lone_row(self, element: Element) -> bool:
         """Whether a page's list holds this alone, as its list of messages may."""

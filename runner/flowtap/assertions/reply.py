@@ -48,7 +48,7 @@ class Clause(msgspec.Struct, frozen=True):
 def stating_schema(*, is_page: bool) -> dict[str, Schema]:
     """The fields that a reply has beside its verdict."""
     name = {"line": INTEGER, "text": TEXT}
-    pick = choice("this", "every", "first", "last", "nth")
+    pick = choice("this", "every", "others", "first", "last", "nth")
     clause = record(
         says=TEXT,
         test=choice(*(kind for kind in get_args(Kind) if is_page or kind not in OF_A_PAGE)),

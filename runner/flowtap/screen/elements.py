@@ -286,6 +286,8 @@ def _captioned(field: Element, before: Sequence[Element]) -> Element:
 def _field_caption(field: Element, before: Element) -> Text | None:
     if before.role != "text" or len(before.label) > _LONGEST_CAPTION or before.container is not field.container:
         return None
+    if not any(map(str.isalpha, before.label)) or (before.node.heading and field.texts):
+        return None  # such as an editor's line number, or the page's heading beside its search box
     if field.row and before.row and field.row is not before.row and field.row.purpose == "row":
         return None  # an item that is being edited, under the item before it
     beside = same_line(before.bounds, field.bounds) and before.bounds[0] <= field.bounds[0]

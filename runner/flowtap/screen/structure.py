@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from flowtap.screen.geometry import centre
+from flowtap.screen.rows import holds_items
 from flowtap.screen.tree import Element, Node
 from flowtap.text.words import cleaned
 
@@ -46,14 +46,18 @@ def common_ancestor(elements: Sequence[Element]) -> Node | None:
 
 def header_above(element: Element, node: Node) -> str:
     """The header of a node's column. Where a table does not say, it is the first row's cell in the same place."""
-    line = lineage(element, node)
-    if node.column or node.exposure or not element.container or element.container.widget != "grid":
+    if node.column or not (element.row and element.container and holds_items(element.container)):
         return node.column
-    if element.row not in line[1:] or (first := element.container.children[0]) is element.row:
+    # An app's list has only the rows in view, so its first is any row.
+    first, is_whole = element.container.children[0], node.exposure or element.container.widget == "grid"
+    if first is element.row or not is_whole or sum(bool(each.text.strip()) for each in first.walk()) < 2:
         return ""
-    left, _, right, _ = line[line.index(element.row) - 1].bounds
-    above = (each for each in first.walk() if left <= centre(each.bounds)[0] < right)
-    return next((cleaned(each.text) for each in above if each.text.strip()), "")
+    left, _, right, _ = node.bounds
+    overlaps = {
+        each: min(right, each.bounds[2]) - max(left, each.bounds[0]) for each in first.walk() if each.text.strip()
+    }
+    header = max(overlaps, key=overlaps.__getitem__, default=None)
+    return cleaned(header.text) if header and overlaps[header] > 0 else ""
 
 
 def heading_of(

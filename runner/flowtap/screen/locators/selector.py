@@ -16,7 +16,7 @@ from flowtap.screen.tree import TOGGLES, Bounds, Element, Node, Role, Text
 from flowtap.text.values import contains, figures_in, folded, has_format, tidy
 
 Words = Annotated[str, msgspec.Meta(max_length=1000)]
-_NARROWING = ("in_list", "nth", "in_view", "row_has", "under", "written", "figure", "piece")
+_NARROWING = ("in_list", "nth", "in_view", "row_has", "under", "written", "figure", "piece", "but")
 _IN_VIEW = ("", "clear")
 # "Total: $5" and "Order A-17" hold a caption and its value; "Total savings" does not.
 _AFTER_CAPTION = re.compile(r" ?: ?(.+)| ([^ ]*\d.*)|((?:[^\w ]|(?<![ -~]))\d.*)")
@@ -47,6 +47,7 @@ class Selector(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     inside: Annotated[tuple[Words, ...], msgspec.Meta(max_length=8)] = ()  # kinds, ids or classes of parts around it
     row_has: Annotated[tuple["Selector", ...], msgspec.Meta(max_length=8)] = ()  # its row has each of these
     under: "Selector | None" = None  # the heading of its card or section
+    but: Words | None = None  # and not the one that has this label
     piece: Annotated[int, msgspec.Meta(ge=1)] | None = None  # which wording of a node, such as its text or description
     written: Words | None = None  # its format when it was recorded. In another, its number may mean something else.
     figure: Annotated[int, msgspec.Meta(ge=1)] | None = None  # which number of a longer text is the value
@@ -91,6 +92,7 @@ def describe_selector(selector: Selector) -> str:
         selector.inside and f"inside {' '.join(selector.inside)}",
         selector.row and f"in the row of {quoted(selector.row)}",
         selector.row_has and f"in the row with {' and '.join(map(describe_selector, selector.row_has))}",
+        selector.but and f"other than {quoted(selector.but)}",
         selector.under and f"under the heading {describe_selector(selector.under)}",
     ]
     return " ".join(part for part in parts if part)
@@ -136,6 +138,8 @@ def select(selector: Selector, elements: Sequence[Element], title: Element | Non
         found = [match for match in found if match.element.actionable]
     if selector.inside:
         found = [match for match in found if names_around(match.element, match.node).issuperset(selector.inside)]
+    if selector.but is not None:
+        found = [match for match in found if folded(match.text) != folded(selector.but)]
     if selector.under and found:
         found = _under_heading(found, selector, whole)
     if selector.nth is None:

@@ -107,8 +107,8 @@ function innerScope(element, style, box, node, scope) {
   const role = roleOf(element);
   const level = role === "heading" ? (element.getAttribute("aria-level") ?? 2) : element.localName.match(/^h([1-6])$/)?.[1];
   if (level) inner.heading = Number(level);
-  if (element.localName === "table" || /^(table|grid)$/.test(role)) inner.columns = columnsOf(element);
-  if (scope.inRow && (element.matches("td, th") || /cell$|^rowheader$/.test(role))) {
+  if (element.localName === "table" || /^(table|grid)$/.test(role)) Object.assign(inner, { columns: columnsOf(element), column: undefined });
+  if (scope.inRow && scope.purpose !== "header" && (element.matches("td, th") || /cell$|^rowheader$/.test(role))) {
     const column = scope.columns?.find((each) => each.box[0] - 2 <= box[0] && box[2] <= each.box[2] + 2);
     inner.column = column?.name;
   }
