@@ -217,3 +217,31 @@ def test_a_tap_that_showed_nothing_may_not_leave(bench):
     passed(bench.run("- aiTap: Order", limits={"effect_ms": 100}))
     open_checkout(bench, page="Fehler")
     assert bench.run(mode="replay").status == "unsure"
+
+
+def test_a_screen_that_passed_by_itself_is_not_required(bench):
+    app = open_checkout(bench, page="One moment")
+
+    def move_on(step):
+        if step.kind == "action":
+            app.system.after(0.1, app.set(page="Thanks"))
+
+    passed(bench.run("- aiTap: Order\n- aiAssert: '\"Thanks\" is visible'", on_step=move_on, limits={"check_ms": 3000}))
+    open_checkout(bench, page="Thanks")
+    passed(bench.run(mode="replay"))
+
+
+def test_a_greeting_does_not_make_another_screen(bench):
+    def home(app):
+        if not app.is_in:
+            return [kit.toolbar("Start", None), kit.button("Enter", app.set(is_in=True))]
+        return [
+            kit.toolbar(app.greeting, None),
+            kit.spacer(),
+            kit.button("Send", nothing),
+            kit.button("Request", nothing),
+        ]
+
+    for greeting in ("Good morning, Kim", "Welcome back, Lee"):
+        open_app(bench, home, is_in=False, greeting=greeting)
+        passed(bench.run("- aiTap: Enter"))

@@ -12,6 +12,7 @@ from flowtap.engine.motion import Motion
 from flowtap.errors import ScreenshotForbidden
 from flowtap.screen import Screen
 from flowtap.screen.geometry import overlaps
+from flowtap.screen.locators.target import Place
 from flowtap.screen.tree import Element
 from flowtap.settings import Limits
 from flowtap.stop import Stop
@@ -33,6 +34,7 @@ class Observer:
         self._still = False
         self._comparable = False  # nothing was done to the device since the last reading
         self._read_at = self._changed_at = -math.inf
+        self._on_leaving: tuple[Place, Callable[[], None]] | None = None
         self.motion = Motion()
         self.apps: set[str] = set()  # that the flow has launched, or else the first that it acted on
         self.actions = 0
@@ -57,6 +59,9 @@ class Observer:
             self._changed_at = started
             self.motion.see(self.last if self._comparable else None, screen)
         self._still = unchanged or self._device.reads_when_idle()
+        if self._on_leaving and not unchanged and not screen.is_at(self._on_leaving[0]):
+            (_, tell), self._on_leaving = self._on_leaving, None
+            tell()
         self.last, self._read_at, self._comparable = screen, time.monotonic(), True
         self._messages.see(screen)
         return screen
@@ -102,6 +107,10 @@ class Observer:
         self._stop.sleep(deadline - time.monotonic())
         self.expire()
 
+    def when_left(self, tell: Callable[[], None]) -> None:
+        """Call `tell` if the present screen gives way to another before any more input is sent."""
+        self._on_leaving = (self.look().place(), tell)
+
     def pause(self, seconds: float) -> None:
         self._stop.sleep(seconds)
 
@@ -136,6 +145,7 @@ class Observer:
     def outdate(self) -> None:
         """Note that input was sent, so that no earlier reading is reused."""
         self._read_at, self._still, self._comparable = -math.inf, False, False
+        self._on_leaving = None
         self.actions += 1
 
     def sees_unread_toast(self) -> bool:

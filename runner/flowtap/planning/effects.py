@@ -184,7 +184,7 @@ class Expected:
             return True
         if self.changes == "screen" and change.effect != "screen" and self.at and not is_same_screen(self.at, then):
             return False
-        if is_at(screen, then):
+        if is_at(screen, then) or screen.has_layout_of(then):
             return True
         here = screen.place()
         if not self.chosen_by_data or change.effect != "screen":

@@ -127,13 +127,13 @@ class StepRecording:
                 now = replace(now, variants=edit.applied(now.variants))
         return now
 
-    def keep(self, variant: Variant, replacing: Variant | None = None, *, by_rules: bool = False) -> None:
+    def keep(self, variant: Variant, replacing: Variant | None = None, *, by_rules: bool = False) -> Variant | None:
         """Record a variant in place of its earlier version. It is saved once a later check or the flow passes.
 
         What was made `by_rules` owes nothing to the flow's context.
         """
         if self.on_edit is None:
-            return
+            return None
         new = msgspec.structs.replace(
             variant,
             device=self.device,
@@ -148,6 +148,12 @@ class StepRecording:
         if replacing is not None and not self.from_other_row(replacing) and not isinstance(replacing, ActionRecording):
             outdated.append(replacing)
         self.on_edit(Edit(tuple(outdated), new))
+        return new
+
+    def forget_end(self, kept: ActionRecording) -> None:
+        """The screen on which a step ended has given way to another by itself, so a faster run may never see it."""
+        if self.on_edit:
+            self.on_edit(Edit((kept,), msgspec.structs.replace(kept, ends=None)))
 
     def suits(self, variant: Variant) -> bool:
         """Whether a variant was made for this language and branch, and from these inputs."""

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import unquote, urlsplit
 
+from msgspec.structs import replace
+
 from flowtap.screen.locators.target import Place
 from flowtap.screen.locators.traits import names_in
 from flowtap.screen.rows import holds_items
@@ -145,6 +147,13 @@ class Layout:
         if here.landmarks and not place.content:
             shares.append(_share(_among(here.landmarks, place.landmarks)))
         return min(shares, default=bool(place.content)) >= _MOST
+
+    def has_layout_of(self, place: Place) -> bool:
+        """Whether all but the title is as it was, with enough of its own below the header, as under a greeting."""
+        here = self.place()
+        is_same = replace(here, title=place.title, content=place.content) == place
+        own = sum(name in self._body for name in here.landmarks)
+        return is_same and bool(place.title and here.title) and (own > 1 or (own > 0 and len(here.ids) > 2))
 
     def has_inline(self, dialog: Place) -> bool:
         """Whether all that a dialog had is now a part of this screen."""

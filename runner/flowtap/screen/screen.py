@@ -183,6 +183,9 @@ class Screen:
     def has_inline(self, dialog: Place) -> bool:
         return self._layout.has_inline(dialog)
 
+    def has_layout_of(self, place: Place) -> bool:
+        return self._layout.has_layout_of(place)
+
     def edited(self, change: Callable[[Node], Node | None]) -> "Screen":
         return Screen([copy for window in self.windows if (copy := window.edited(change))], self._given_size)
 

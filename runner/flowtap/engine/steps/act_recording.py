@@ -1,5 +1,7 @@
 """What a step that acts leaves in its lock file: plain moves, a program, or why it stays with the model."""
 
+from functools import partial
+
 from flowtap.actions import locators_of
 from flowtap.engine.context import StepContext
 from flowtap.errors import ModelError
@@ -42,7 +44,9 @@ def record_step(goal: str, background: str, history: History, context: StepConte
 def keep(
     variant: ActionRecording | ProgramRecording | Unrecordable, context: StepContext, *, by_rules: bool = False
 ) -> None:
-    context.recording.keep(variant, by_rules=by_rules)
+    kept = context.recording.keep(variant, by_rules=by_rules)
+    if isinstance(kept, ActionRecording) and kept.moves and kept.ends:
+        context.observer.when_left(partial(context.recording.forget_end, kept))
     if isinstance(variant, Unrecordable):
         context.result.needs_model = variant.reason
 
