@@ -106,6 +106,9 @@ def test_places_in_a_list_and_a_condition(bench):
     passed(bench.restart(stocked(Chair=30, Lamp=10, Desk=90)).run(flow, model=model, env={"LIMIT": "50"}))
     passed(bench.restart(stocked(Desk=90, Mug=5, Lamp=19, Chair=30)).run(mode="replay", env={"LIMIT": "20"}))
     assert bench.phone.own.picks == ["Desk", "Mug", "Mug", "Lamp"]
+    feed = stocked(**{f"Item {number}": 60 + number for number in range(300)})
+    assert bench.restart(feed).run(mode="replay", env={"LIMIT": "20"}, limits={"scroll_ms": 500}).status == "unsure"
+    assert feed.own.picks == ["Item 0", "Item 1"]  # and "all" has no end to reach
     attempt = bench.restart(stocked(Desk=90)).run(mode="replay", env={"LIMIT": "20"})
     assert (attempt.status, bench.phone.own.picks) == ("unsure", []) and "needs 2" in failure(attempt).message
 

@@ -1,7 +1,7 @@
 """Reading a scrolling list from end to end, for queries and checks that speak of all its rows."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from flowtap.actions import Direction
 from flowtap.assertions.evidence import Listing
@@ -19,13 +19,18 @@ _LAZY_S = 0.3  # for more rows to start loading, once the end shows
 _NEAR_ENOUGH = 0.04  # of the list's length; a shorter stroke would be a tap
 
 
-def read_list(context: StepContext, screen: Screen, list_area: Element) -> Listing:
-    """Read every row once, in order, and scroll back. Raises CouldNotTell rather than give a part."""
+def read_list(
+    context: StepContext, screen: Screen, list_area: Element, enough: Callable[[Listing], bool] | None = None
+) -> Listing:
+    """Read every row once, in order, and scroll back. Raises CouldNotTell rather than give a part.
+
+    Only `enough` lets it stop early, with the rows from the list's start so far.
+    """
     if list_area.node.ref and _is_all_there(context, list_area.node, rows := _content(screen, list_area.node)):
         return Listing(list_area, rows)
     walk = _Walk(context, list_area)
     walk.to_end(forward=False)
-    walk.to_end(forward=True)
+    walk.to_end(forward=True, enough=enough)
     walk.back_to_start()
     return walk.stitcher.listing(list_area)
 
@@ -75,8 +80,12 @@ class _Walk:
         self._limit_s = context.settings.limits.scroll_ms / 1000
         self._deadline = time.monotonic() + self._limit_s
 
-    def to_end(self, forward: bool) -> None:
-        while self.move(forward, self.length // 2):
+    def to_end(self, forward: bool, enough: Callable[[Listing], bool] | None = None) -> None:
+        while True:
+            if enough and enough(self.stitcher.listing(self._area)):
+                return
+            if not self.move(forward, self.length // 2):
+                break
             if time.monotonic() > self._deadline:
                 raise CouldNotTell(f"the list showed no end within {self._limit_s:g} s, so it cannot be read whole")
         if self._context.observer.look().busy:

@@ -219,7 +219,8 @@ class ModelPlanner(_ModelPlanner):
         history.remark = "no list goes on beyond what is shown"
         if area is None or self._read_list is None:
             return None
-        history.lists.append((len(history.performed), Page(screen, self._read_list(screen, area))))
+        listing = self._read_list(screen, area, lambda so_far: len(rows_of(so_far.elements)) > _MOST_ROWS)
+        history.lists.append((len(history.performed), Page(screen, listing)))
         return Plan("model", thought=why, view=shown.view.text)  # the list may not be quite where it was
 
 
@@ -284,7 +285,7 @@ def _rows_read(history: History) -> list[str]:
     if page is None or page.listing is None:
         return []
     rows = [" ".join(quoted(cell.text, 60) for cell in row.cells) for row in rows_of(page.listing.elements)]
-    left_out = [f"({len(rows) - _MOST_ROWS} more rows left out)"] * (len(rows) > _MOST_ROWS)
+    left_out = ["(it goes on, and the rest was not read)"] * (len(rows) > _MOST_ROWS)
     return [f"(as read after {before} actions)", *filter(None, rows[:_MOST_ROWS]), *left_out]
 
 

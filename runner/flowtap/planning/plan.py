@@ -16,7 +16,8 @@ from flowtap.screen import Screen
 from flowtap.screen.locators.target import Target
 from flowtap.screen.tree import Element
 
-ListReader = Callable[[Screen, Element], Listing]  # reads a list from end to end, and scrolls back
+# Reads a list from its start, to its end or until it has enough, and scrolls back.
+ListReader = Callable[[Screen, Element, Callable[[Listing], bool] | None], Listing]
 
 
 @dataclass(frozen=True)

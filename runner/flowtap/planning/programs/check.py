@@ -23,7 +23,7 @@ from flowtap.planning.programs.planner import ProgramPlanner
 from flowtap.planning.programs.trace import Stage
 from flowtap.planning.snapshot import Located, Snapshot
 from flowtap.queries.page import Page
-from flowtap.recording.format import Items, ProgramRecording
+from flowtap.recording.format import Choose, Items, ProgramRecording
 from flowtap.screen.locators.target import Spot
 from flowtap.screen.rows import Row
 from flowtap.screen.tree import Element, Point
@@ -88,9 +88,9 @@ class _OnSeenScreens(ProgramPlanner):
         super().__init__("recording", program, variables, of_step, _no_device)
         self._stages, self.at = stages, 0
 
-    def whole_list(self, items: Items) -> list[Row]:
+    def whole_list(self, choose: Choose) -> list[Row]:
         """The rows that the step saw of this list: now, and later as it scrolled on."""
-        rows: list[Row] = []
+        items, rows = choose.items, list[Row]()
         for number, stage in enumerate(self._stages[self.at :]):
             directions = [getattr(each.action, "direction", "") for each in stage.scrolls]
             pages = [*stage.lists, *map(Page, stage.screens if stage.scrolls or not number else ())]

@@ -1,15 +1,18 @@
 """The planner that runs a program. It works out each move from today's screen, and replays it like any other."""
 
+import re
 from collections.abc import Callable, Collection, Generator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from itertools import count
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from msgspec.structs import replace as changed
 
 from flowtap.actions import Direction, InRow, Scroll, Tap, locators_of, with_locators
+from flowtap.assertions.evidence import Listing
 from flowtap.errors import CouldNotTell, RecordingMiss, StepFailed
 from flowtap.expressions import names_in
 from flowtap.planning.outcomes import Strictness
@@ -30,7 +33,7 @@ from flowtap.screen.locators.target import Place
 from flowtap.screen.rows import Row, runs_sideways
 from flowtap.screen.tree import Element
 from flowtap.text.values import folded
-from flowtap.variables import Variables, escaped, map_texts
+from flowtap.variables import Variables, escaped, map_texts, texts_in
 
 T = TypeVar("T")
 Steps = Generator[Plan | Miss, None, T]  # each plan or miss is handed to the loop, which comes back with a new screen
@@ -71,11 +74,24 @@ class ProgramPlanner:
         self._goal, self._snapshot, self._history = goal, snapshot, history
         return next(self._steps)
 
-    def whole_list(self, items: stored.Items) -> list[Row]:
-        screen = self._snapshot.screen
+    def whole_list(self, choose: Choose) -> list[Row]:
+        """The list's rows. A choice of the first few reads no further than it must, since a feed has no end."""
+        screen, items = self._snapshot.screen, choose.items
+
+        def enough(so_far: Listing) -> bool:
+            with suppress(NoFit):  # the last row may be cut off, so one more is read than is needed
+                found = lists.values_of(items, lists.rows_in(items, Page(screen, so_far)))
+                needed = self._values.count(choose.skip or "0") + self._values.count(choose.take)
+                return len(self._values.ranked(choose, found)) > needed
+            return False
+
+        uses_all = any(re.search(rf"\b{choose.name}s\b", text) for text in texts_in(self._program.program))
+        is_by_place = choose.take and not (choose.least or choose.greatest or uses_all)
         rows = lists.rows_in(items, Page(screen))
         area = rows[0].container and area_to_walk(screen, rows[0].container)
-        return lists.rows_in(items, Page(screen, self._read_list(screen, area))) if area else rows
+        if not area:
+            return rows
+        return lists.rows_in(items, Page(screen, self._read_list(screen, area, enough if is_by_place else None)))
 
     def turn_of(self, row: Row, known: Sequence[Row]) -> int:
         """Among rows that are equally right, the lowest goes first."""
@@ -173,7 +189,7 @@ class ProgramPlanner:
             rows = []
         else:
             try:
-                rows = self.whole_list(choose.items)
+                rows = self.whole_list(choose)
             except CouldNotTell as error:
                 if type(error) is not CouldNotTell:
                     raise
@@ -192,7 +208,7 @@ class ProgramPlanner:
         if len(chosen) < take:
             raise NoFit(f"the step needs {skip + take} of the list's rows, and {len(ranked)} of {len(items)} fit")
         names = ", ".join(lists.named(row) for row, _ in chosen[:5]) + ", …" * (len(chosen) > 5)
-        yield self._said(f"of {len(items)} rows, {choose.rule} gives {names or 'none'}")
+        yield self._said(f"of {len(items)} rows read, {choose.rule} gives {names or 'none'}")
         return sorted(chosen, key=lambda item: self.turn_of(item[0], known)), known
 
     def _reselect(self, choose: Choose) -> Steps[None]:
@@ -343,5 +359,5 @@ class ProgramPlanner:
         """A plan with no action. It goes in the report, and the loop comes back with a fresh reading."""
         return Plan(self._name, thought=what)
 
-    def _error(self, trouble: Any) -> RecordingMiss:
+    def _error(self, trouble: NoFit) -> RecordingMiss:
         return RecordingMiss(str(trouble), seen=str(self._snapshot.screen.place()))
