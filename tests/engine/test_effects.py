@@ -245,3 +245,11 @@ def test_a_greeting_does_not_make_another_screen(bench):
     for greeting in ("Good morning, Kim", "Welcome back, Lee"):
         open_app(bench, home, is_in=False, greeting=greeting)
         passed(bench.run("- aiTap: Enter"))
+
+
+def test_an_error_does_not_stand_in_for_the_recorded_message(bench):
+    open_checkout(bench, note="Ordered")
+    passed(bench.run("- aiTap: Order"))
+    open_checkout(bench, note="Something went wrong")
+    attempt = bench.run(mode="replay")
+    assert (attempt.status, "showed no error" in failure(attempt).message) == ("unsure", True)

@@ -120,3 +120,25 @@ def test_a_list_drawn_as_a_table_and_a_tree_keep_their_cells(web):
 
     passed(web.run(ledger(-5, 75), "- aiAssert: Shop leaves a balance of 75, and Food comes to 7", model=model))
     assert [web.run(page, mode="replay").status for page in (ledger(75, -5), ledger(-5, 75, 9, 7))] == ["failed"] * 2
+
+
+def test_a_search_that_is_put_off_is_judged_by_its_results(web):
+    page = """<input aria-label=Search oninput="setTimeout(() => found.innerHTML = '%s', 450)">
+        <ul id=found><li>Lamp<li>Sofa</ul>"""
+    steps = "- aiInput: Search\n  value: la\n- aiAssert: '\"Lamp\" is visible'"
+    assert web.run(page % "<li>Sofa", steps, mode="live").status == "failed"
+    passed(web.run(page % "<li>Lamp", mode="live"))
+
+
+def test_a_second_toast_is_new_beside_the_first(web):
+    page = "<button onclick=\"show('Saved')\">Save</button><button onclick=\"show('%s')\">Share</button>"
+    steps = '- aiTap: Save\n- aiTap: Share\n- aiAssert: a toast "Saved" appears'
+    passed(web.run(page % "Saved", steps, mode="live"))
+    assert web.run(page % "Busy", mode="live").status == "failed"
+
+
+def test_the_page_to_come_back_to_is_not_the_page(web):
+    pages = {"/": "<p>Home", "/login": "<p>Sign in"}
+    steps = '- Navigate: /login?next=%%2Faccount\n- aiAssert: the URL contains "%s"'
+    assert web.run(pages, steps % "/account").status == "unsure"
+    passed(web.run(pages, steps % "next=/account"))

@@ -105,3 +105,23 @@ def test_no_value_brings_punctuation_into_a_script(value):
 def test_a_claim_about_the_address(web, claim, status):
     pages = {"/": "<p>Home", "/orders/17": "<p>Order"}
     assert web.run(pages, f"- Navigate: /orders/17\n- aiAssert: {claim}").status == status
+
+
+def test_a_tap_that_removed_its_own_row_may_not_remove_others(web):
+    def files(names, work="this.parentNode.remove()"):
+        rows = (f'<li><span>{name}</span> <button onclick="{work}">Delete</button>' for name in names.split())
+        return f"<h1>Files</h1><ul>{''.join(rows)}</ul>"
+
+    passed(web.run(files("Report Budget Notes"), '- aiAction: tap "Delete" next to "Budget"'))
+    passed(web.run(files("Budget Plans Notes Diary"), mode="replay"))
+    broken = files("Report Budget Notes", "this.parentNode.nextSibling.remove(); this.parentNode.remove()")
+    assert "removed only its own row" in failure(web.run(broken, mode="replay")).message
+
+
+def test_a_change_in_a_row_that_looked_the_same_is_not_the_recorded_one(web):
+    def people(changed):
+        button = f"<button onclick=\"t.rows[{changed}].cells[1].textContent = 'Admin'\">Promote</button>"
+        return f"<table id=t><tr><td>Ann<td>User<td>{button}<tr><td>Bob<td>User<td>{button}</table>"
+
+    passed(web.run(people(1), '- aiAction: tap "Promote" next to "Bob"'))
+    assert "another effect" in failure(web.run(people(0), mode="replay")).message

@@ -31,6 +31,17 @@ TABLE = """<table><tr><th>Name<th>Paid<th>Owes
         ('<div style="overflow: hidden; height: 20px"><div style="height: 20px">One</div>Two</div>', ['"One"']),
         ('<p>Seen<p hidden>A<p style="opacity: 0">B<p style="visibility: hidden">C', ['"Seen"']),
         ('<p>Seen<p style="position: absolute; left: -999px">A<p style="position: fixed; left: 200%">B', ['"Seen"']),
+        (
+            '<p>Seen<p style="color: white">A<p style="color: transparent">B<p style="clip-path: inset(50%)">C',
+            ['"Seen"'],
+        ),
+        (
+            '<div style="position: absolute; inset: 0; z-index: -1; background: navy; pointer-events: none"></div>'
+            '<p style="color: white">A<p style="color: transparent; background: linear-gradient(red, blue) text">B',
+            ['"A"', '"B"'],
+        ),
+        ("<p>Seen</p><img alt=Lamp src=/lost.png>", ['"Seen"']),
+        ('<a href=/ style="pointer-events: none">Pay</a>', ['button "Pay" disabled']),
         ('<p>Under<div style="position: absolute; inset: 0; background: white">Over</div>', ['"Over"']),
         (
             '<input aria-label=Name><div style="position: fixed; inset: 0; pointer-events: none"></div>',

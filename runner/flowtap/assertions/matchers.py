@@ -34,6 +34,7 @@ from flowtap.text.values import (
 )
 
 _Outcome = tuple[bool, str]
+_ADDRESS_IN_QUERY = re.compile(r"(?<==)(https?:)?/[^&#]*")  # as in /login?next=/account
 
 # Each condition as a state of an element, and whether the element must have it.
 STATES: dict[t.Condition, tuple[State, bool]] = {
@@ -110,11 +111,18 @@ def _became(assertion: Became, observed: Observation) -> Evaluation:
     if (earlier := observed.earlier()) is None:
         return replace(now, truth=None, seen="no action before this check")
     then = evaluate(assertion.of, earlier)
+    if then.truth and isinstance(assertion.of, Present) and _is_one_more(assertion.of, observed, earlier):
+        return now
     if then.truth:
         return replace(now, truth=False, seen=f"{now.seen}, as before the last action")
     if then.truth is None and not (earlier.screen.blank or then.unseen_branch):
         return replace(now, truth=None, seen=f"{then.seen} before the last action")
     return now
+
+
+def _is_one_more(present: Present, now: Observation, earlier: Observation) -> bool:
+    """Whether it shows once more than it did, as a toast does on top of the last one."""
+    return len(distinct(select(present.what, now.elements))) > len(distinct(select(present.what, earlier.elements))) > 0
 
 
 def _joined(truth: bool | None, results: Sequence[Evaluation]) -> Evaluation:
@@ -202,7 +210,10 @@ def _page(assertion: t.PageSays, observed: Observation) -> _Outcome:
         )
     url, wanted = unquote(observed.url), unquote(assertion.text)
     if assertion.match == "contains":  # /orders/1 is not in /orders/17
-        return re.search(re.escape(wanted) + r"(?!\d)" * wanted[-1].isdigit(), url) is not None, quoted(url)
+        pattern = re.compile(re.escape(wanted) + r"(?!\d)" * wanted[-1].isdigit())
+        if "=" not in wanted and pattern.search(url) and not pattern.search(_ADDRESS_IN_QUERY.sub("", url)):
+            raise Unclear(f"{quoted(url)}, which has it only in the address of another page")
+        return pattern.search(url) is not None, quoted(url)
     local = urlsplit(url)._replace(scheme="", netloc="")
     return wanted.rstrip("/") in {each.rstrip("/") for each in (url, local.geturl(), local.path)}, quoted(url)
 

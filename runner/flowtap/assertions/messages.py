@@ -1,27 +1,38 @@
 """What "no error" means without knowing the app's language: no message that the recorded run did not have."""
 
-import re
 from collections.abc import Sequence
 
 from flowtap.assertions import types as t
 from flowtap.assertions.evidence import Observation
 from flowtap.assertions.reader import EvidenceReader, Unclear, Unmet, listed
-from flowtap.screen.locators.selector import Match, Selector, pieces_of, select
-from flowtap.text.values import folded, format_of, has_format, words
+from flowtap.screen.locators.selector import Match, Selector, is_item, pieces_of, select
+from flowtap.text.values import folded, format_of, has_format, reads_as_error, words
 
 _LONGEST = 200
 _SENTENCE = 3  # words. A banner may take taps, but a shorter label is a button's.
-# These only ever speak against a screen. Their absence shows nothing.
-_ERROR_WORDING = re.compile(
-    r"\b(errors?|exception|fail(ed|ure)|went wrong|try again|retry|unable to|could ?n[o']t|can ?not|can't|invalid"
-    r"|incorrect|declined|denied|unavailable|timed out|not found|no (internet|connection|network)|oops"
-    r"|(has|keeps) stopp(ed|ing)|isn't responding)\b|错误|失败|异常|出错|重试|无法|超时|崩溃|不可用|开小差"
-)
 
 
 def error_wording(observed: Observation) -> list[Match]:
     wording = (match for element in (*observed.elements, *observed.messages) for match in pieces_of(element))
-    return [match for match in wording if _ERROR_WORDING.search(folded(match.text))]
+    return [match for match in wording if reads_as_error(match.text)]
+
+
+def new_errors(observed: Observation) -> list[Match]:
+    """Wording of errors that the last action brought. On another screen, or in a row, only an alert is no data."""
+    before, typed = observed.before, [folded(text) for text in observed.setting.typed if reads_as_error(text)]
+    if before is None:
+        return []
+    old = {_format(match) for element in before.elements for match in pieces_of(element)}
+    stayed = observed.screen.is_at(before.place())
+
+    def is_message(match: Match) -> bool:
+        element = match.element
+        if element in observed.messages or match.node.purpose in ("alert", "status"):
+            return True
+        return stayed and element.role == "text" and not is_item(element, observed.elements)
+
+    found = (match for match in error_wording(observed) if _format(match) not in old and is_message(match))
+    return [match for match in found if not any(text in folded(match.text) for text in typed)]
 
 
 def known_messages(observed: Observation, data: Sequence[Selector]) -> t.NothingNew:
@@ -37,7 +48,7 @@ def nothing_new(assertion: t.NothingNew, reader: EvidenceReader) -> tuple[bool, 
         return [m for m in matches if not any(has_format(_format(m), format_of(text)) for text in assertion.texts)]
 
     new = unknown(_messages(observed, assertion.data))
-    reader.read += [match for match in new if _ERROR_WORDING.search(folded(match.text))]
+    reader.read += [match for match in new if reads_as_error(match.text)]
     if reader.read:
         return False, listed(reader.read)
     if observed.blind:
@@ -58,7 +69,9 @@ def _messages(observed: Observation, data: Sequence[Selector]) -> list[Match]:
         match
         for match in found
         if match.piece and words(format_of(match.text))
-        if match.piece not in varying or match.node.purpose in ("alert", "status")
+        if match.piece not in varying
+        or match.node.purpose in ("alert", "status")
+        or (reads_as_error(match.text) and not is_item(match.element, observed.elements))
     ]
 
 

@@ -12,11 +12,13 @@ from flowtap.recording.format import Effect, Part
 from flowtap.screen import Screen
 from flowtap.screen.changes import Difference
 from flowtap.screen.geometry import encloses, overlaps
+from flowtap.screen.locators.selector import list_of
 from flowtap.screen.locators.target import Place
 from flowtap.screen.locators.traits import names_in
 from flowtap.screen.rows import holds_items
 from flowtap.screen.tree import Bounds, Element
 from flowtap.text.similarity import Likeness, likeness
+from flowtap.text.values import reads_as_error
 from flowtap.text.words import is_name, without_data
 
 _MOST_PARTS = 3
@@ -60,7 +62,26 @@ class Change:
         if own := next((part for part in parts if part.what == "target"), None):
             return (own,)
         ranked = sorted(dict.fromkeys(parts), key=lambda part: (part.what != "row", not part.id, not part.text))
+        if ranked and ranked[0].what == "row" and self.rows_lost() == 1:
+            ranked[0] = replace(ranked[0], alone=True)
         return tuple(ranked[:_MOST_PARTS])
+
+    def rows_lost(self) -> int:
+        """How many fewer rows have a control like the target. A header has none."""
+        if self.target is None or self.target.row is None:
+            return 0
+        kind = _kind_of(self.target)
+        was, now = ({e.row for e in screen.elements if _kind_of(e) == kind} for screen in (self.before, self.after))
+        return len(was) - len(now)
+
+    def has_gone_wrong(self, part: Part) -> bool:
+        """Whether the part has changed, but in a way that no data explains."""
+        if part.alone:
+            return self.rows_lost() > 1
+        if part.what != "element" or not part.text or reads_as_error(part.text):
+            return False
+        news = [each.new for each in self.shows(part) if each and each.new]
+        return bool(news) and all(reads_as_error(each.label) and not _says(each, part.text) for each in news)
 
     def beyond_typing(self) -> "Change":
         """The app's own answer to typing: not the field's new text, nor what the keyboard covered or pushed aside."""
@@ -168,6 +189,8 @@ class Expected:
             return Fit.YES if self.then is None or is_at(change.after, self.then) else Fit.NO
         if not self.parts:
             return fit_of_any(change) if self.changes else Fit.YES
+        if self.then and any(map(change.has_gone_wrong, self.parts)):
+            return Fit.NO
         if not self.changes:  # typing takes long enough for the page to have loaded something else meanwhile
             return Fit.YES if any(change.shows(part) or _has(part, change.after) for part in self.parts) else Fit.NO
         if all(change.shows(part, animated=True) for part in self.parts):
@@ -246,6 +269,10 @@ def _fit_of(evidence: Sequence[Difference | None]) -> Fit:
 
 def _is_listed(element: Element) -> bool:
     return element.container is not None and (holds_items(element.container) or element.row is not None)
+
+
+def _kind_of(element: Element) -> tuple[object, ...]:
+    return list_of(element), element.role, element.id
 
 
 def _is_only_focus(difference: Difference) -> bool:

@@ -91,7 +91,9 @@ def _other_effect(past: PerformedAction, *, is_own: bool) -> FlowtapError:
         message = f"{what} led to another screen when it was recorded, and now stays on this one"
         return StepFailed(message, expected=was, seen=outcome.report)
     did = f"led to {was}" if expected.leaves else "changed another part of this screen"
-    if expected.parts and not expected.leaves:
+    if wrong := next((part for part in expected.parts if outcome.change and outcome.change.has_gone_wrong(part)), None):
+        did, was = ("removed only its own row", "one row fewer") if wrong.alone else ("showed no error", str(wrong))
+    elif expected.parts and not expected.leaves:
         was = " or ".join(dict.fromkeys(f"a change in {part}" for part in expected.parts))
     elif not expected.leaves:
         was = "a change on the same screen"

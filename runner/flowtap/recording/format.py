@@ -35,6 +35,7 @@ class Part(_Data, frozen=True):
     text: str = ""
     neighbours: tuple[str, ...] = ()  # the names just before and after it
     region: tuple[int, ...] = ()  # of a picture: left, top, right and bottom, in percent
+    alone: bool = False  # of a row: it left its list, and no other row did
 
     def __str__(self) -> str:
         if self.what == "element" and self.role:
@@ -230,6 +231,7 @@ class BranchRecording(_Variant, frozen=True, tag="conditions"):
 class AssertionRecording(_Variant, frozen=True, tag="check"):
     assertion: Assertion = msgspec.field(name="test")
     loaded: str = ""  # a digest of the screen when it had loaded, on which an absence needs no waiting
+    error_free: bool = False  # the last action had brought no message that reads like an error
 
 
 class QueryRecording(_Variant, frozen=True, tag="query"):

@@ -93,13 +93,15 @@ def _look(element: Element) -> tuple[object, ...]:
 
 
 def _only_in(screen: Screen, other: Screen) -> list[Element]:
+    """Of several that look alike, those that are still in their place have stayed."""
     unmatched = Counter(map(_look, other.elements))
-    found = []
-    for element in screen.elements:
+    in_place = {(_look(element), element.bounds) for element in other.elements}
+    found = set()
+    for element in sorted(screen.elements, key=lambda each: (_look(each), each.bounds) not in in_place):
         unmatched[_look(element)] -= 1
         if unmatched[_look(element)] < 0 and element.role != "list":
-            found.append(element)
-    return found
+            found.add(element)
+    return [element for element in screen.elements if element in found]
 
 
 def _paired(gone: Sequence[Element], come: Sequence[Element]) -> dict[Element, Element]:

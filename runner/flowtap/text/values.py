@@ -26,6 +26,12 @@ _DENIAL = re.compile(
     r"(\b(not|no|never|no longer|not yet|cannot)( be| been)? |n't( be| been)? |\bnon-|[未不没无非][有能法]?)$"
 )
 _LONGEST_DENIAL = 20
+# These only ever speak against a screen. Their absence shows nothing.
+_ERROR_WORDING = re.compile(
+    r"\b(errors?|exception|fail(ed|ure)|went wrong|try again|retry|unable to|could ?n[o']t|can ?not|can't|invalid"
+    r"|incorrect|declined|denied|unavailable|timed out|not found|no (internet|connection|network)|oops"
+    r"|(has|keeps) stopp(ed|ing)|isn't responding)\b|错误|失败|异常|出错|重试|无法|超时|崩溃|不可用|开小差"
+)
 _ADDRESS = re.compile(r"[^ ]*(@|[a-z]\.[a-z])[^ ]*")
 _BREAK = re.compile(r"[,.;!?] | ?[·•|] ?|[。，；！？]")  # between the statements in one text
 _NAMES = re.compile(r"(?<= )(?:\*|\S+@\S+|[A-ZÀ-ÖØ-ÞА-Я]\S*)(?: (?:\*|[A-ZÀ-ÖØ-ÞА-Я]\S*))*")
@@ -75,6 +81,10 @@ def _occurrences(text: str, phrase: str) -> Iterator[tuple[int, int]]:
 def _cuts(span: tuple[int, int], number: Number) -> bool:
     start, end = number.span[0] if number.negative else number.digits_at, number.span[1]
     return span[0] < end and number.digits_at < span[1] and (start < span[0] or span[1] < end)
+
+
+def reads_as_error(text: str) -> bool:
+    return _ERROR_WORDING.search(folded(text)) is not None
 
 
 def is_denied(text: str, start: int) -> bool:

@@ -11,6 +11,7 @@ from flowtap.assertions.evidence import Evaluation, Observation, Setting
 from flowtap.assertions.explanation import explained
 from flowtap.assertions.from_rules import assertion_for
 from flowtap.assertions.judge import Verdict
+from flowtap.assertions.messages import new_errors
 from flowtap.assertions.pictures import Pictures, cut_out
 from flowtap.assertions.proof import is_absence, refusal
 from flowtap.assertions.secrets import evaluate_template
@@ -29,7 +30,7 @@ from flowtap.assertions.types import (
     with_branches_of,
 )
 from flowtap.engine.context import StepContext
-from flowtap.engine.steps.verdicts import ListCache, ModelVerdicts
+from flowtap.engine.steps.verdicts import ListCache, ModelVerdicts, errors_brought
 from flowtap.errors import CouldNotTell, FlowtapError, RecordingMiss, StepFailed
 from flowtap.flow.model import Assert, ScreenCondition
 from flowtap.recording.format import AssertionRecording, Unrecordable
@@ -91,6 +92,7 @@ class _AssertionStep:
         if outcome.truth and has_unread_toast and any(map(self._is_no_change, denied)):
             outcome = replace(outcome, truth=None, seen="a toast that this reader cannot read, which may say it")
         if outcome.truth:
+            self._refuse_new_errors(observed)
             self._keep_exact_assertion(observed)
         return self._end_with_evaluation(outcome)
 
@@ -238,6 +240,20 @@ class _AssertionStep:
         self._show("model", verdict.evidence, verdict.why)
         return True
 
+    def _refuse_new_errors(self, observed: Observation) -> None:
+        """A claim can be true beside "Payment failed", where nobody would call the step a success."""
+        recorded, context = self._recorded, self._context
+        if not (recorded and recorded.error_free) or self._is_condition or context.recording.from_other_row(recorded):
+            return None
+        if not (errors := errors_brought(observed, context.observer, self._check_s)):
+            return None
+        if context.review:
+            return self._keep(recorded.assertion, observed)
+        advice = "the claim holds, but beside a new error; " + _REPAIR.format(self._step.at.file.name)
+        failure = self._failure(RecordingMiss, "no error, as when it was recorded", errors, advice)
+        failure.blame = "changed"
+        raise failure
+
     def _keep_exact_assertion(self, observed: Observation) -> None:
         """Record a rule's or another row's assertion, where a later run can then be stricter or quicker."""
         recording, rule, fill = self._context.recording, self._rule, self._context.variables.fill
@@ -271,7 +287,8 @@ class _AssertionStep:
             self._context.result.notes.append(f"The check was not recorded, since its picture was not saved: {error}")
             return
         look = self._look_for(assertion, observed)
-        self._context.recording.keep(AssertionRecording(assertion=assertion, loaded=look), replacing=self._recorded)
+        kept = AssertionRecording(assertion=assertion, loaded=look, error_free=not new_errors(observed))
+        self._context.recording.keep(kept, replacing=self._recorded)
 
     def _end_with_evaluation(self, evaluation: Evaluation) -> None:
         self._show("recording" if self._recorded else "rules", evaluation.evidence, evaluation.seen)

@@ -7,15 +7,19 @@ from typing import TYPE_CHECKING
 from flowtap.assertions.evidence import Listing, Observation
 from flowtap.assertions.judge import Judge, Verdict
 from flowtap.assertions.matchers import evaluate
+from flowtap.assertions.messages import new_errors
 from flowtap.assertions.pictures import Pictures, cut_out
 from flowtap.assertions.proof import refusal
+from flowtap.assertions.reader import listed
 from flowtap.assertions.reply import InvalidClause
 from flowtap.assertions.types import Looks, parts
 from flowtap.engine.context import StepContext
 from flowtap.engine.list_reader import read_list
+from flowtap.engine.observer import Observer
 from flowtap.flow.model import Assert
 from flowtap.llm import ImagesRefused
 from flowtap.results import Round
+from flowtap.screen.changes import Difference
 from flowtap.screen.geometry import overlaps
 from flowtap.screen.tree import Bounds, Element
 from flowtap.text.values import contains
@@ -140,3 +144,13 @@ def _hashes(image: bytes) -> "BlockHashes":
 
 def _looks_the_same(before: "BlockHashes | None", image: bytes | None) -> bool:
     return image is None or (before is not None and before.changed_region(_hashes(image)) is None)
+
+
+def errors_brought(observed: Observation, observer: Observer, patience_s: float) -> str:
+    """The errors that the last action brought, in words. A text is watched, as it may be a turn of some banner."""
+    errors = new_errors(observed)
+    if errors and not any(each.node.purpose == "alert" or each.element in observed.messages for each in errors):
+        for _ in observer.watch(patience_s):
+            if all(observer.motion.is_animated(Difference(None, each.element)) for each in errors):
+                return ""
+    return listed(errors)

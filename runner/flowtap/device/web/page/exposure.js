@@ -85,6 +85,44 @@ function expose(node, element, boxes, scope, reading) {
   return true;
 }
 
+// Whether a text is drawn in no colour, or in that of all that lies behind it.
+function isInkless(text, parent) {
+  const style = getComputedStyle(parent);
+  const ink = style.webkitTextFillColor;
+  if (style.textShadow !== "none" || parseFloat(style.webkitTextStrokeWidth)) return false;
+  if (!isClear(ink) && ink !== groundOf(parent)) return false;
+  const lineage = [];
+  for (let each = parent; each; each = parentOf(each)) lineage.push(each);
+  if (isClear(ink)) return !lineage.some((each) => getComputedStyle(each).backgroundClip.includes("text"));
+  // A picture or a shape may lie between the text and that ground, and the hit test does not find them all.
+  const ground = lineage.findIndex((each) => !isClear(getComputedStyle(each).backgroundColor));
+  const above = ground < 0 ? lineage : lineage.slice(0, ground + 1);
+  const [box] = boxesOfText(text);
+  const isBetween = (each) => !lineage.includes(each) && areaOf(overlap(boxOf(each), box)) > 0;
+  const paints = (each) => paintsOtherThan(ink, each);
+  return Boolean(box) && !above.some(paints) && ![...above.at(-1).querySelectorAll("*")].some((each) => isBetween(each) && paints(each));
+}
+
+const isClear = (colour) => /(^rgba\(.*,|\/) 0\)$/.test(colour);
+
+function groundOf(element) {
+  const style = getComputedStyle(element);
+  if (!isClear(style.backgroundColor)) return style.backgroundColor;
+  if (parentOf(element)) return groundOf(parentOf(element));
+  const isWhite = window === top && !style.colorScheme.includes("dark") && !document.querySelector("meta[name=color-scheme]");
+  return isWhite ? "rgb(255, 255, 255)" : undefined;
+}
+
+function paintsOtherThan(colour, element) {
+  const paints = (style) =>
+    !(isClear(style.backgroundColor) || style.backgroundColor === colour) ||
+    [style.backgroundImage, style.borderImageSource, style.filter, style.backdropFilter].some((each) => each !== "none") ||
+    style.boxShadow.includes("inset") ||
+    style.mixBlendMode !== "normal";
+  const drawn = ["::before", "::after"].map((side) => getComputedStyle(element, side)).filter((style) => style.content !== "none");
+  return element.matches("img, svg, canvas, video, iframe, object, embed, progress, input") || Boolean(shadowOf(element)) || [getComputedStyle(element), ...drawn].some(paints);
+}
+
 function innerControlAt(point, element) {
   const inner = element.firstElementChild && elementAt(...point)?.closest("a[href], button, input, select, textarea");
   return inner && inner !== element && element.contains(inner);

@@ -2,6 +2,7 @@
 
 const SKIPPED = new Set(["script", "style", "noscript", "template", "head", "datalist"]);
 const NO_PHRASE = new Set(["br", "img", "svg", "input", "select", "textarea", "button", "iframe", "canvas", "video", "progress", "slot"]);
+const CLIPPED_AWAY = /^(inset\((50|100)%\)|circle\(0(px|%))/;
 const PIXELS_READ = 8000; // each way from the viewport; the rest of a long page is reached by scrolling
 const LONGEST_TEXT = 4000;
 
@@ -38,7 +39,7 @@ function visit(element, outer) {
   const style = getComputedStyle(element);
   if (style.display === "contents") return contentOf(element, outer);
   // A styled checkbox or file picker is a transparent real one.
-  const isTransparent = style.opacity === "0" && !element.matches("input, select");
+  const isTransparent = (style.opacity === "0" || CLIPPED_AWAY.test(style.clipPath)) && !element.matches("input, select");
   if (style.display === "none" || isTransparent || !element.checkVisibility()) return [];
   const box = boxOf(element);
   if (box[1] > innerHeight + PIXELS_READ || box[3] < -PIXELS_READ) return [];
@@ -64,7 +65,9 @@ function visit(element, outer) {
   node.description ||= element.getAttribute("aria-label") ?? "";
   node.purpose ??= scope.purpose;
   if (control && !hasWords(node)) node.id ??= iconName(element);
-  return control || node.widget !== "image" || node.description ? [node] : [];
+  // A picture that failed to load does not show what its words say, though they still name a control.
+  const isBroken = element.complete && element.naturalWidth === 0 && !scope.inControl;
+  return control || node.widget !== "image" || (node.description && !isBroken) ? [node] : [];
 }
 
 const isOpen = (element) => element === openDropdown && element.matches(":open");
@@ -77,6 +80,10 @@ function standsFor(element, scope) {
   return isHidden && /^(checkbox|radio|file)$/.test(control.type) ? control : element;
 }
 
+// That is how a link is disabled. The style is inherited, so only the element that sets it counts.
+const ignoresPointer = (element) =>
+  element.matches("a, button") && getComputedStyle(element).pointerEvents === "none" && getComputedStyle(parentOf(element)).pointerEvents !== "none";
+
 function namesOf(element, node, children, scope) {
   const label = labelOf(element);
   const isWordless = !label && !children.some(hasWords) && !(node.text && !node.editable);
@@ -84,7 +91,7 @@ function namesOf(element, node, children, scope) {
   return {
     label,
     description: element.getAttribute("aria-label") || (isWordless && (element.getAttribute("title") || unseen)) || "",
-    enabled: !element.matches(":disabled") && !element.closest("[aria-disabled=true]"),
+    enabled: !element.matches(":disabled") && !element.closest("[aria-disabled=true], [inert]") && (scope.inControl || !ignoresPointer(element)),
     focused: element === scope.reading.focus,
   };
 }
@@ -221,7 +228,7 @@ function isSpacedOut(element) {
 }
 
 function shownTexts(node, parent) {
-  if (node.nodeType === Node.TEXT_NODE) return getComputedStyle(parent).visibility === "visible" ? [node] : [];
+  if (node.nodeType === Node.TEXT_NODE) return getComputedStyle(parent).visibility === "visible" && !(node.data.trim() && isInkless(node, parent)) ? [node] : [];
   if (node.nodeType !== Node.ELEMENT_NODE || !node.checkVisibility({ opacityProperty: true })) return [];
   return childrenOf(node).flatMap((child) => shownTexts(child, node));
 }
