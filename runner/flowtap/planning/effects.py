@@ -151,6 +151,8 @@ class Change:
             return in_place and is_renamed
         if any(_says(each, part.text) for each in (difference.old, difference.new) if each):
             return True
+        if not (part.id or part.text or part.neighbours):  # a bare figure, which nothing names
+            return part.role == element.role and not (_wording(element) or _is_listed(element))
         beside = zip(part.neighbours, self._neighbours(difference), strict=False)
         return part.role == element.role and any(old and old == new for old, new in beside)
 
