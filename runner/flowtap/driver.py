@@ -1,4 +1,4 @@
-"""The interface between flowtap and whatever it drives. It is public: see docs/drivers.md."""
+"""The interface between flowtap and whatever it drives. It is public: see docs/reference/drivers.md."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence

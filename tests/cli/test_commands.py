@@ -82,8 +82,9 @@ def test_the_workflow_for_users_passes_actionlint():
     assert subprocess.run(["actionlint", WORKFLOW], check=False).returncode == 0
 
 
-def test_the_commands_in_the_manual_run_on_the_flow_of_the_ci_guide(cli):
-    for name, text in re.findall(r"```yaml\n# (\S+)\n(.*?)```", (DOCS / "ci.md").read_text("utf-8"), re.DOTALL):
+def test_the_commands_in_the_manual_run_on_its_first_flow(cli):
+    first_page = (DOCS / "guide/getting-started.md").read_text("utf-8")
+    for name, text in re.findall(r"```yaml\n# (\S+)\n(.*?)```", first_page, re.DOTALL):
         cli.write(name, text)
     cli.write(".env", "SHOP_PASSWORD=sesame-4")
     (device,) = cli.attach()
@@ -92,12 +93,13 @@ def test_the_commands_in_the_manual_run_on_the_flow_of_the_ci_guide(cli):
         lines = re.findall(r"^flowtap ((?:run|validate|review|report) [^#\n]*)", (DOCS / page).read_text("utf-8"), re.M)
         return [cli(line.replace("PROVIDER:NAME", "openai:unused")).code for line in lines]
 
-    assert (codes("ci.md"), device.phone.shop.password) == ([0, 0, 0], "sesame-4")
-    assert codes("midscene.md") == [0, 0]
+    assert codes("guide/getting-started.md") == [0, 0, 0, 0]
+    assert (codes("guide/midscene.md"), device.phone.shop.password) == ([0, 0], "sesame-4")
     for copy in ("shard-1", "shard-2", "artifacts/shard-1"):
         shutil.copytree("flowtap-out", copy)
-    assert codes("reports.md") == [0, 0, 0]
-    assert codes("cli.md") == [0, 2]  # nothing failed, so there is nothing to review
+    assert codes("guide/ci.md") == [0, 0, 0, 0, 0]
+    assert codes("guide/recordings.md") == [0, 0, 2]  # nothing failed, so there is nothing to review
+    assert [codes(f"reference/{page}.md") for page in ("cli", "options", "virtual-device")] == [[0]] * 3
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 
 from support.flows import plan, script
 
-PAGE = (Path(__file__).parents[2] / "docs" / "drivers.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/reference/drivers.md").read_text(encoding="utf-8")
 FILES = dict(re.findall(r"```\w+\n# (\S+)\n(.*?)```", PAGE, re.DOTALL))
 RUN = "run lamp.yaml --driver lamp.py:Lamp"
 

@@ -10,7 +10,7 @@ from jsonschema import Draft7Validator
 from referencing import Registry
 from referencing.jsonschema import DRAFT7
 
-from flowtap.flow.schema import schema, step_kinds
+from flowtap.flow.schema import schema, step_kinds, step_schema
 from flowtap.project import PROJECT_FILE, load_flow, parse_steps, settings_for
 
 ROOT = Path(__file__).parents[2]
@@ -22,7 +22,7 @@ REGISTRY = Registry().with_resources((name, DRAFT7.create_resource(each)) for na
 BLOCK = re.compile(r"^```ya?ml\n(.*?)^```", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"# ([\w/.-]+\.yaml)\n")
 PAGES = [
-    page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if BLOCK.search(page.read_text("utf-8"))
+    page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))) if BLOCK.search(page.read_text("utf-8"))
 ]
 
 
@@ -50,19 +50,13 @@ def test_an_editor_marks_a_bad_step(step):
 
 
 def test_the_manual_names_every_step_and_option():
-    pages = ("flows.md", "settings.md", "midscene.md", "web.md", "ios.md", "harmony.md", "phones.md")
-    manual = "".join((ROOT / "docs" / name).read_text("utf-8") for name in pages)
-    sections = (
-        "",
-        "/properties/android",
-        "/properties/web",
-        "/properties/ios",
-        "/properties/harmony",
-        "/properties/ui_state",
-        "/properties/limits",
+    manual = "".join(
+        (ROOT / "docs/reference" / name).read_text("utf-8") for name in ("steps.md", "options.md", "web.md")
     )
+    sections = ("", *(f"/properties/{name}" for name in ("android", "web", "ios", "harmony", "ui_state", "limits")))
     options = [name for section in sections for name in schema(f"project.schema.json#{section}")["properties"]]
-    assert [name for name in (*step_kinds(), *options) if not re.search(rf"`(\w+\.)?{name}\b", manual)] == []
+    options += [name for kind in step_kinds().values() for name in step_schema(kind)["properties"]]
+    assert [name for name in (*step_kinds(), *options) if f"`{name}`" not in manual] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -83,7 +83,7 @@ def test_parallel_writers_lose_nothing(tmp_path):
 def test_the_published_schema_is_that_of_the_format_and_fits_a_real_lock(bench):
     schema = json.loads(bundled("schemas/lock.schema.json").read_text(encoding="utf-8"))
     published = json.loads(json.dumps(notation.schema()))
-    assert schema == published, "docs/recordings.md says how to write the schema again"
+    assert schema == published, "docs/contributing.md says how to write the schema again"
     passed(bench.run(STEP))
     for path in (bench.lock, *Path(bundled("flows/examples")).rglob("*.lock")):
         jsonschema.validate(yaml.safe_load(path.read_bytes()), schema)

@@ -199,7 +199,7 @@ class Manager:
         return "", True
 
     def _objection(self, unwanted: set[DraftStep]) -> str:
-        """Why the request cannot be called done, or "" if it can."""
+        """Why the request cannot be called done, or "" if it can. The model's own word is no evidence."""
         taken = self._taken
         kept = without_dead_ends(taken, unwanted)
         for number, each in enumerate(taken, 1):

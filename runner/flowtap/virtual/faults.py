@@ -10,37 +10,37 @@ from enum import StrEnum, auto
 
 
 class Fault(StrEnum):
-    """docs/virtual-device.md says when each has a chance to strike, and what it does."""
+    """Each has a chance to strike at the operation that its comment names first."""
 
-    NULL_ROOT = auto()
-    NULL_FOCUS = auto()
-    CUT_OFF_DUMP = auto()
-    NO_IDLE = auto()
-    STALLED_READ = auto()
-    KILLED_AFTER_DUMP = auto()
-    STALLED_CAPTURE = auto()
-    EMPTY_CAPTURE = auto()
-    DISPLAY_WARNING = auto()
-    JAR_DIES = auto()
-    JAR_DISCONNECTED = auto()
-    CLIPBOARD_REFUSED = auto()
-    SET_TEXT_IGNORED = auto()
-    JAR_CANNOT_START = auto()
-    LOCK_HELD = auto()
-    BLOCKED_INPUT = auto()
-    DROP_AFTER_TAP = auto()
-    KEYS_OUT_OF_ORDER = auto()
-    VENDOR_DENIES = auto()
-    SEVERAL_LAUNCHERS = auto()
-    WORK_PROFILE = auto()
-    STALLED_LAUNCH = auto()
-    UNCONFIRMED_INPUT = auto()
-    OFFLINE = auto()
-    UNAUTHORIZED = auto()
-    GONE = auto()
-    BOOTING = auto()
-    ASLEEP = auto()
-    OTHER_APP_ANR = auto()
+    NULL_ROOT = auto()  # a tree: no window
+    NULL_FOCUS = auto()  # a tree: the jar lists only the bars, and mCurrentFocus is null
+    CUT_OFF_DUMP = auto()  # a tree: the last third is missing
+    NO_IDLE = auto()  # a dump: "could not get idle state"
+    STALLED_READ = auto()  # a tree: no answer, ever
+    KILLED_AFTER_DUMP = auto()  # a dump: good XML, then "Killed"
+    STALLED_CAPTURE = auto()  # a screenshot: no answer, ever
+    EMPTY_CAPTURE = auto()  # a screenshot: zero bytes, or null from the jar
+    DISPLAY_WARNING = auto()  # a screenshot: screencap warns of several displays before its image
+    JAR_DIES = auto()  # a call to the jar: it exits before acting
+    JAR_DISCONNECTED = auto()  # a call to the jar: "UiAutomation not connected" until restarted, though /ping answers
+    CLIPBOARD_REFUSED = auto()  # setClipboard: a SecurityException
+    SET_TEXT_IGNORED = auto()  # setText: the field keeps its value
+    JAR_CANNOT_START = auto()  # the jar's start: it aborts
+    LOCK_HELD = auto()  # the jar's start, or a dump: another tool holds the device
+    BLOCKED_INPUT = auto()  # a touch or key: a SecurityException that names INJECT_EVENTS
+    DROP_AFTER_TAP = auto()  # a touch: it lands, and the connection drops unanswered
+    KEYS_OUT_OF_ORDER = auto()  # input text: the last two characters change places
+    VENDOR_DENIES = auto()  # pm clear and settings put: a SecurityException
+    SEVERAL_LAUNCHERS = auto()  # finding or starting an app: until cleared, every app has LeakCanary's icon too
+    WORK_PROFILE = auto()  # pm list with no --user: a SecurityException
+    STALLED_LAUNCH = auto()  # am start -W: the app opens, and the command never returns
+    UNCONFIRMED_INPUT = auto()  # a touch or key from the jar: it lands, and the answer is false
+    OFFLINE = auto()  # any request, as are all below: open streams are cut, and the request is refused
+    UNAUTHORIZED = auto()  # the same
+    GONE = auto()  # the same
+    BOOTING = auto()  # there are no system services yet
+    ASLEEP = auto()  # the screen goes off and locks, with no PIN
+    OTHER_APP_ANR = auto()  # the launcher's "isn't responding" dialog shows, unless hide_error_dialogs is set
 
 
 # Faults that come and go within a run. The others describe a device's set-up, or cost a whole deadline.
