@@ -1,5 +1,6 @@
 """What every test gets: seeded examples, and nothing of the machine's own settings, extras, devices or network."""
 
+import gc
 import os
 import socket
 
@@ -30,6 +31,11 @@ _SYSTEM_VARIABLES = (
     "SYSTEMROOT",
 )
 _OWN_VARIABLES = ("FLOWTAP_REQUIRE_PROGRAMS",)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def quick_collections():
+    gc.freeze()  # else each full collection walks every module that the tests have loaded
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -169,7 +169,7 @@ def test_a_crash_ends_the_request(cli, phone):
 def test_an_input_that_may_have_arrived_is_not_left_to_the_manager_to_repeat(cli):
     (device,) = cli.attach()
     device.faults.inject(Fault.DROP_AFTER_TAP)
-    ran, requests = do(cli, directs(LAUNCH, OPEN_CART))
+    ran, requests = do(cli, directs(LAUNCH, ("action", 'tap "Shop"')))  # which shows no effect
     assert (ran.code, len(requests), len(device.phone.taps), written(cli)) == (3, 1, 1, [])
 
 

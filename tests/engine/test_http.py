@@ -69,7 +69,7 @@ def test_polling_goes_on_until_the_expression_holds(run, api):
     poll = '- http: {url: "${API}/inbox", until: "len(json.mails) > %d", interval: 10, timeout: %d}'
     passed(run(poll % (0, 20_000)))
     assert len(api.received) == 5
-    late = run(poll % (1, 700))
+    late = run(poll % (1, 1500))
     assert (late.status, failure(late).seen) == ("failed", 'json.mails is ["hi"]')
 
 

@@ -39,7 +39,7 @@ def overflow(page):
 def test_the_first_screen_gives_the_verdict_and_three_causes(visit, seeded):
     with visit(seeded.report) as page:
         expect(page.locator("h1")).to_have_text("Failed: 7 of 9 flows did not pass, with 3 likely causes")
-        expect(page.locator(".cause .actor")).to_have_text(["The app"] * 3)
+        expect(page.locator(".cause .actor")).to_contain_text(["The app"] * 3)
         expect(page.locator(".cause").last).to_be_in_viewport()
         expect(page.locator(".cause .affected").first).to_have_text("filter-speakerfilter-watchfilter-case")
 

@@ -2,6 +2,7 @@ import io
 import re
 import shlex
 import subprocess
+import time
 
 import pytest
 from hypothesis import assume, given, settings
@@ -21,7 +22,9 @@ def show_words(process):
 
 def run(source):
     files, out, err = Files(), io.BytesIO(), io.BytesIO()
-    status = Shell(files, {**utilities(files), "words": show_words}).run(source, Process(out.write, err.write))
+    status = Shell(files, {**utilities(files, time.time), "words": show_words}).run(
+        source, Process(out.write, err.write)
+    )
     return out.getvalue().decode(), err.getvalue().decode(), status
 
 

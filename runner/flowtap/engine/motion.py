@@ -10,6 +10,7 @@ from flowtap.screen.tree import Element
 
 _ANIMATED_AFTER = 2  # changes: a single one may be the late effect of some input
 _STOPPED_S = 3.0
+_STEP_SHARE = 0.35  # of the time that a page took to appear
 _AT_REST_S = 0.25  # Android reports a moving view's place only a few times a second
 
 
@@ -18,6 +19,8 @@ class Motion:
         self._changes: Counter[Hashable] = Counter()
         self._changed_at: dict[Hashable, float] = {}
         self._moved_at: dict[Hashable, float] = {}
+        self._arriving_until = 0.0
+        self.read_at = 0.0  # when the latest reading began
 
     def see(self, previous: Screen | None, screen: Screen) -> None:
         """Compare two readings. `previous` is None if input was sent between them."""
@@ -31,7 +34,12 @@ class Motion:
         return self._changes[difference.slot] >= _ANIMATED_AFTER
 
     def is_moving(self, element: Element) -> bool:
-        return time.monotonic() - self._moved_at.get(_name(element), -_AT_REST_S) < _AT_REST_S
+        """Whether it has yet to be seen at rest for long enough."""
+        return self.read_at < max(self._arriving_until, self._moved_at.get(_name(element), -_AT_REST_S) + _AT_REST_S)
+
+    def note_arrival(self, at: float, after_s: float) -> None:
+        """A page that was slow to appear is probably still sliding in, in steps that are slow too."""
+        self._arriving_until = at + min(_AT_REST_S, _STEP_SHARE * after_s)
 
     def forget_stopped(self) -> None:
         """Before an action: what changed only a few times was the last action's doing, and may be this one's too."""

@@ -55,6 +55,7 @@ class Observer:
         if any(intercept(screen) for intercept in self._interceptors):
             return self.read()
         unchanged = self._comparable and self.last is not None and _same(self.last, screen)
+        self.motion.read_at = started
         if not unchanged:
             self._changed_at = started
             self.motion.see(self.last if self._comparable else None, screen)
@@ -106,6 +107,11 @@ class Observer:
             self.read()
         self._stop.sleep(deadline - time.monotonic())
         self.expire()
+
+    def note_arrival(self, sent_at: float) -> None:
+        """Note that the present screen is a new page, which input that was sent at this time has opened."""
+        if not self._device.reads_when_idle():
+            self.motion.note_arrival(self._changed_at, self._changed_at - sent_at)
 
     def when_left(self, tell: Callable[[], None]) -> None:
         """Call `tell` if the present screen gives way to another before any more input is sent."""

@@ -57,6 +57,8 @@ class EffectWatch:
             doubted_at = (doubted_at or time.monotonic()) if is_doubtful else None
             if fit and (doubted_at is None or time.monotonic() - doubted_at > _REPEAT_S):
                 break
+        if change.effect == "screen":
+            self._observer.note_arrival(started)
         if fit and not change.effect and change.animated:  # the recorded part, which the action set going
             change = replace(change, effect="content", differences=change.animated)
         unexpected = not fit and bool(change.effect or any(each.leaves and not each.changes for each in expected))
