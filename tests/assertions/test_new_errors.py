@@ -1,5 +1,11 @@
 """A true claim does not pass beside an error that the recorded run did not have."""
 
+from flowtap.assertions.evidence import Observation
+from flowtap.assertions.matchers import evaluate
+from flowtap.assertions.messages import known_messages
+from flowtap.screen import Screen
+from flowtap.screen.locators.selector import Selector
+from flowtap.screen.tree import Node
 from flowtap.virtual.ui import kit
 from support.apps import open_app
 from support.flows import failure, passed
@@ -35,3 +41,13 @@ def test_wording_that_was_recorded_or_reviewed_is_no_error(bench):
     for settings in ({"review": True}, {"mode": "replay"}):
         open_shop(bench, "This cannot be undone")
         passed(bench.run(**settings))
+
+
+def test_no_error_does_not_take_an_error_for_data():
+    def observed(text):
+        node = Node((0, 0, 400, 50), text=text, id="summary")
+        return Observation(Screen([Node((0, 0, 400, 800), children=(node,))]))
+
+    test = known_messages(observed("You have 3 orders"), [Selector(id="summary")])
+    assert evaluate(test, observed("Nothing ordered yet")).truth is True
+    assert evaluate(test, observed("Failed to load your orders")).truth is False

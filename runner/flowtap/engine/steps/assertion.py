@@ -269,7 +269,9 @@ class _AssertionStep:
             if rule.premises:
                 is_worth_it = not refusal(seen, self._verdicts.judge.case(observed))
             else:
-                is_worth_it = seen != stated or bool(self._look_for(seen, observed))
+                # An absence also holds on a page that shows only an error.
+                follows_action = observed.before is not None and any(map(is_absence, parts(seen)))
+                is_worth_it = seen != stated or follows_action or bool(self._look_for(seen, observed))
             if is_worth_it:
                 self._keep(seen, observed)
 
