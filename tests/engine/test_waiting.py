@@ -15,7 +15,7 @@ def test_a_slow_app_gets_one_tap_and_is_waited_for(bench):
 
 
 def test_a_tap_waits_until_the_next_screen_has_come_to_rest(bench):
-    bench.phone.transition_time = 0.3
+    bench.phone.transition_time = 0.8
     passed(bench.run("- aiTap: Pebble Speaker\n- aiTap: Add to cart", limits={"effect_ms": 5000}))
     assert bench.phone.shop.cart == {"Pebble Speaker": 1}
     assert bench.phone.taps[-1] == bench.device.read().locate('tap "Add to cart"').point
