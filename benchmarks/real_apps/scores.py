@@ -19,20 +19,22 @@ _TIMED_TURNS = 3
 _ON_ANOTHER_RELEASE = ("survive", "stop", "blame the app", "act wrongly")
 
 
-def rows(quick: bool, apps: Sequence[App] = tuple(APPS.values()), *, timed: bool = True) -> Iterator[Row]:
+def rows(
+    quick: bool, apps: Sequence[App] = tuple(APPS.values()), *, timed: bool = True, replays: int | None = None
+) -> Iterator[Row]:
     """The held-out apps get the same figures as the rest, apart from them."""
     for held_out, prefix in ((False, ""), (True, "Held out: ")):
         if group := [app for app in apps if app.held_out == held_out]:
-            yield from (replace(row, measure=prefix + row.measure) for row in _figures(group, quick, timed))
+            yield from (replace(row, measure=prefix + row.measure) for row in _figures(group, quick, timed, replays))
 
 
-def _figures(apps: Sequence[App], quick: bool, timed: bool) -> Iterator[Row]:
+def _figures(apps: Sequence[App], quick: bool, timed: bool, replays: int | None) -> Iterator[Row]:
     counts: Counter[str] = Counter()
     replaying: dict[Path, Played] = {}
     with browser() as connection:
         for app in apps:
             with serve(app, app.releases[0]) as site:
-                _healthy(site, connection, 1 if quick else _REPLAYS, replaying, counts)
+                _healthy(site, connection, replays or (1 if quick else _REPLAYS), replaying, counts)
             _seeded(app, connection, replaying, counts)
             for release in app.releases[1:]:
                 with serve(app, release) as site:

@@ -212,6 +212,8 @@ class Expected:
         if is_at(screen, then) or screen.has_layout_of(then):
             return True
         here = screen.place()
+        if self.at and _is_redesign_of(then, here, self.at):
+            return True
         if not self.chosen_by_data or change.effect != "screen":
             return False
         names = names_in(change.target.texts) if change.target else []
@@ -249,6 +251,15 @@ def is_passing(screen: Screen) -> bool:
 
 def is_showing(part: Part, screen: Screen) -> bool:
     return any(_says(element, part.text) for element in screen.elements)
+
+
+def _is_redesign_of(then: Place, here: Place, start: Place) -> bool:
+    """Whether the same new address or kind of window was reached, and it keeps half of its controls or ids."""
+    if not then.route or (then.route, then.dialog) != (here.route, here.dialog):
+        return False
+    is_new = then.route != start.route or (then.dialog and not start.dialog and not (then.title and here.title))
+    marks = (({*then.landmarks}, {*here.landmarks}), ({*then.ids}, {*here.ids}))
+    return is_new and any(old and 2 * len(old & now) >= len(old) for old, now in marks)
 
 
 def _has(part: Part, screen: Screen) -> bool:
