@@ -47,14 +47,15 @@ def test_a_false_recorded_check_is_never_handed_to_a_model(bench, options):
     assert '"Total" is "$34.99", and "Subtotal" plus "Shipping" is 29.99' in failure(attempt).seen
 
 
-def test_a_reworded_control_is_no_fault_of_the_app_and_a_review_repairs_it(bench):
+def test_a_reworded_control_is_no_fault_of_the_app_and_a_review_repairs_it(bench, monkeypatch):
+    monkeypatch.chdir(bench.lock.parents[1])
     claim = "one can buy it"
     flow = f"- aiTap: '\"Pebble Speaker\"'\n- aiAssert: {claim}"
     passed(bench.run(flow, model=true(claim, "present", "Add to cart")))
     attempt = bench.restart(Phone(changes=["add-to-basket"])).run(model=verdict("true"))
     stopped = failure(attempt)
     assert (attempt.status, stopped.blame, stopped.candidates) == ("unsure", "changed", ['button "Add to basket"'])
-    assert ("flowtap review flow.yaml" in stopped.message, bench.requests) == (True, [])
+    assert (f"flowtap review {bench.lock.parent.name}/flow.yaml" in stopped.message, bench.requests) == (True, [])
     bench.restart(Phone(changes=["add-to-basket"]))
     passed(bench.run(model=true(claim, "present", "Add to basket"), review=True))
     assert "Add to basket" in bench.lock.read_text()

@@ -30,6 +30,13 @@ def test_init_replaces_nothing_and_writes_ci_only_on_request(cli):
     assert not (cli.folder / ".github").exists()
 
 
+def test_init_adds_no_flow_to_a_project_that_has_its_own(cli):
+    (flows := cli.folder / "app/flows").mkdir(parents=True)
+    (flows / "mine.yaml").write_text("web: {url: http://localhost:8000}\ntasks: []\n")
+    ran = cli("init app --ci")
+    assert (ran.code, "first.yaml" in ran.output, [path.name for path in flows.iterdir()]) == (0, False, ["mine.yaml"])
+
+
 def test_doctor_tries_everything_and_leaves_the_device_as_it_was(cli):
     (device,) = cli.attach()
     device.phone.open_url("lab://typing")

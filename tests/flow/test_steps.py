@@ -108,6 +108,7 @@ def test_text_is_typed_as_written(folder, text):
 @pytest.mark.parametrize(
     ("written", "problem"),
     [
+        ("- aiKeyboardPress: Tba", '4:26: aiKeyboardPress does not know the key "Tba"; did you mean "Tab"?'),
         ("- aiAsert: x", '4:9: unknown step "aiAsert"; did you mean "aiAssert"?'),
         ("- aiTap: x\n  sleep: 5", "5:9: two steps in one item, aiTap and sleep"),
         ("- aiWaitFor: x\n  timout: 5", '5:9: unknown key "timout" in aiWaitFor; did you mean "timeout"?'),

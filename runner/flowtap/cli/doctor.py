@@ -31,7 +31,7 @@ _QUESTION = Prompt("This is a test of the connection.", 'Reply in JSON, with "re
 @click.command(cls=OptionCommand)
 @shared_options
 def command(choices: Choices) -> None:
-    """Check adb, devices and models, and give the fixes."""
+    """Check devices, browsers and models, and give the fixes."""
     # With no device named, all are checked, and also those that are not ready.
     choices = Choices(choices.flags, tuple(name for name in choices.devices if name != "all"))
     settings, stop, failures = settings_for(choices.project()), Stop(), 0

@@ -41,7 +41,7 @@ _OPTIONS = (
     click.option("--model", metavar="PROVIDER:NAME", help="The main model, such as openai:NAME or anthropic:NAME."),
     click.option("--base-url", metavar="URL", help="The model's server."),
     click.option("--planning-model", metavar="PROVIDER:NAME", help="The model that plans actions."),
-    click.option("--insight-model", metavar="PROVIDER:NAME", help="The model that judges checks and reads data."),
+    click.option("--insight-model", metavar="PROVIDER:NAME", help="The model that judges assertions and reads data."),
     click.option("--manager-model", metavar="PROVIDER:NAME", help="The model that splits a request into steps."),
     click.option("--max-model-calls", type=click.IntRange(0), metavar="N", help="The most model calls in the run."),
     click.option("--dotenv-override", is_flag=True, help="Let .env beat the environment."),

@@ -20,10 +20,10 @@ from flowtap.stop import Stop
 @click.option("--last-failed", is_flag=True, help="Only flows that did not pass in the output folder's last run.")
 @click.option("--yes", is_flag=True, help="Agree to every change.")
 def command(*, paths: tuple[str, ...], choices: Choices, out: Path, last_failed: bool, yes: bool) -> None:
-    """Repair recorded actions, checks and queries after a redesign.
+    """Repair recorded actions, assertions and queries after a redesign.
 
-    A model works out again what no longer fits. Each lock file's diff is shown, and written if you agree. A claim that
-    is false still fails.
+    A model works out again what no longer fits. Each lock file's diff is shown, and written if you agree. An assertion
+    that is false still fails.
     """
     from flowtap.cli.suites import SuiteCommand, checked_suite, conclude, failed_last_time
     from flowtap.session import RunContext

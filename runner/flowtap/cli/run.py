@@ -28,7 +28,7 @@ def _tags(_context: click.Context, _option: click.Parameter, given: tuple[str, .
 @click.argument("paths", nargs=-1, metavar="PATH...")
 @shared_options
 @mode_option
-@click.option("--judge", is_flag=True, help="In replay, let a model answer the checks and queries that need one.")
+@click.option("--judge", is_flag=True, help="In replay, let a model answer assertions and queries that need one.")
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="Generate the same values as an earlier run.")
 @out_option
 @open_option

@@ -29,4 +29,6 @@ def near_match(word: str, known: Iterable[str]) -> str:
     """The end of a message that suggests what was meant, or nothing."""
     by_lower = {name.lower(): name for name in known}
     close = difflib.get_close_matches(word.lower(), by_lower, n=1, cutoff=0.7)
+    # Two swapped letters leave too little of a short word for difflib.
+    close = close or [name for name in by_lower if sorted(name) == sorted(word.lower())]
     return f"; did you mean {quoted(by_lower[close[0]])}?" if close else ""

@@ -1,5 +1,6 @@
 """aiAssert and aiWaitFor: by the recorded assertion, else by rules, else by a model."""
 
+import shlex
 import time
 from dataclasses import replace
 from functools import partial
@@ -33,6 +34,7 @@ from flowtap.engine.context import StepContext
 from flowtap.engine.steps.verdicts import ListCache, ModelVerdicts, errors_brought
 from flowtap.errors import CouldNotTell, FlowtapError, RecordingMiss, StepFailed
 from flowtap.flow.model import Assert, ScreenCondition
+from flowtap.formatting import relative
 from flowtap.recording.format import AssertionRecording, Unrecordable
 from flowtap.results import PlannerName
 from flowtap.screen import Screen
@@ -42,7 +44,11 @@ from flowtap.variables import template_of
 
 _MOST_EVIDENCE = 12
 _NO_ERROR = Not(ErrorShowing())
-_REPAIR = "if the app was redesigned, repair the check with: flowtap review {} --model PROVIDER:NAME"
+
+
+def _repair_advice(step: Assert) -> str:
+    command = f"flowtap review {shlex.quote(relative(step.at.file))} --model PROVIDER:NAME"
+    return f"if the app was redesigned, repair the assertion with: {command}"
 
 
 def run_assertion(step: Assert, context: StepContext) -> None:
@@ -249,7 +255,7 @@ class _AssertionStep:
             return None
         if context.review:
             return self._keep(recorded.assertion, observed)
-        advice = "the claim holds, but beside a new error; " + _REPAIR.format(self._step.at.file.name)
+        advice = "the claim holds, but beside a new error; " + _repair_advice(self._step)
         failure = self._failure(RecordingMiss, "no error, as when it was recorded", errors, advice)
         failure.blame = "changed"
         raise failure
@@ -309,7 +315,7 @@ class _AssertionStep:
         else:
             found = finding(assertion, observed, fill(self._step.claim))
             error = StepFailed if found.is_false or self._is_condition or not self._recorded else RecordingMiss
-            advice = _REPAIR.format(self._step.at.file.name) if self._recorded and not found.is_wrong_value else ""
+            advice = _repair_advice(self._step) if self._recorded and not found.is_wrong_value else ""
             failure = self._failure(error, told.expected, told.seen, advice)
             failure.blame, failure.candidates = "app" if found.is_wrong_value else "changed", found.candidates
         failure.subject, failure.wanted = told.subject, told.wanted
