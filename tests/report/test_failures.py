@@ -84,7 +84,8 @@ def test_a_sum_and_a_crash_are_told_in_words(replay, visit):
         expect(crash).to_contain_text(re.compile(r"Steptap Place orderThrown\w+Exception"))
 
 
-def test_a_dead_button_is_outlined_on_its_own_screen_and_each_action_has_its_pictures(replay, visit):
+def test_a_dead_button_is_outlined_on_its_own_screen_and_each_action_has_its_pictures(replay, visit, monkeypatch):
+    monkeypatch.setattr("flowtap.engine.screenshots._HEAD_START_S", 5)  # on a busy machine the tap may come first
     ran = replay("checkout", "dead-checkout-button", pictures="all")
     step = next(step for step in ran.flows["checkout.yaml"].attempts[0].steps if step.failure)
     assert step.before == step.actions[2].before

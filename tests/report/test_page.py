@@ -37,7 +37,7 @@ def overflow(page):
 
 
 def test_the_first_screen_gives_the_verdict_and_three_causes(visit, seeded):
-    with visit(seeded.report) as page:
+    with visit(seeded.report, height=1000) as page:
         expect(page.locator("h1")).to_have_text("Failed: 7 of 9 flows did not pass, with 3 likely causes")
         expect(page.locator(".cause .actor")).to_contain_text(["The app"] * 3)
         expect(page.locator(".cause").last).to_be_in_viewport()

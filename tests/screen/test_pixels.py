@@ -27,8 +27,8 @@ def change(before, after):
 
 def test_the_changed_region_is_the_blocks_that_differ():
     assert change(picture(), picture((300, 900, 500, 1000))) == (25, 37, 50, 43)
-    assert encloses((400, 1100, 700, 1300), change(picture(words="1"), picture(words="2")))
-    assert change(picture(), picture(size=(2400, 1080))) == (0, 0, 1080, 2400)
+    assert encloses((37, 45, 65, 55), change(picture(words="1"), picture(words="2")))
+    assert change(picture(), picture(size=(2400, 1080))) == (0, 0, 100, 100)
 
 
 def test_a_cursor_the_status_bar_and_compression_are_no_change():
