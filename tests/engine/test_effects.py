@@ -253,3 +253,17 @@ def test_an_error_does_not_stand_in_for_the_recorded_message(bench):
     open_checkout(bench, note="Something went wrong")
     attempt = bench.run(mode="replay")
     assert (attempt.status, "showed no error" in failure(attempt).message) == ("unsure", True)
+
+
+def test_a_review_records_a_screen_in_the_middle_of_a_step_anew(bench):
+    def wizard(app):
+        title, label = (("Basket", "Order"), (app.question, "Yes"), ("Thanks", "Close"))[app.at]
+        return [kit.toolbar(title, None), kit.button(label, app.set(at=app.at + 1))]
+
+    for question, options in (
+        ("Sure?", {}),
+        ("One more look", {"review": True}),
+        ("One more look", {"mode": "replay"}),
+    ):
+        open_app(bench, wizard, at=0, question=question)
+        passed(bench.run('- aiAction: tap "Order" and then tap "Yes"', limits={"load_ms": 50}, **options))

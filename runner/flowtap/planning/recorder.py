@@ -22,7 +22,7 @@ from flowtap.actions import (
     locators_of,
     with_locators,
 )
-from flowtap.planning.effects import is_passing
+from flowtap.planning.effects import is_passing, is_same_screen
 from flowtap.planning.plan import PerformedAction
 from flowtap.planning.snapshot import ranked
 from flowtap.recording.format import ActionRecording, Move, Part, Unrecordable
@@ -186,6 +186,8 @@ def _kept(action: Action, past: PerformedAction, values: Mapping[str, str]) -> M
     recorded, seen = past.plan.recorded, _move(action, past, values)
     if recorded and (past.plan.planner == "shared" or past.outcome.unexpected):
         return replace(seen, action=recorded.action)  # with this flow's data, it may have had another effect
+    if recorded and not is_same_screen(recorded.at, seen.at):  # which is where the move before it has to lead
+        return replace(recorded, at=seen.at)
     return recorded or seen
 
 
