@@ -227,3 +227,12 @@ def test_an_icons_id_may_say_what_its_label_says(old, new, found):
 def test_a_headers_label_is_data_where_the_step_names_only_its_purpose(step, found):
     then, now = (screen(button(city, id="city_picker"), text("Pollen today")) for city in ("Leeds", "Bergen"))
     assert (now.find(bound_to(step, then.describe(then.elements[0]))) is not None) is found
+
+
+def test_a_link_that_names_its_row_does_not_depend_on_the_rows_other_cells():
+    def issues(age):
+        return screen(scrolling(*(row(text(age), button(title)) for title in ("Printer jams", "No network", "New desk"))))
+
+    recorded = issues("just now")
+    target = recorded.describe(recorded.locate('tap "No network"'))
+    assert issues("a minute ago").find(target).label == "No network"

@@ -45,7 +45,9 @@ def _first_sketch(traits: Traits, element: Element, values: Collection[str]) -> 
     texts, row = _holding(names, values), _holding(row_names, values) if element.row or element.container else ()
     is_exact = bool(texts or row)
     # A lone row is still an item: the next run may find another in its place.
-    if not is_exact and (item := traits.item_name(element)):
+    item = None if is_exact else traits.item_name(element)
+    is_own_name = bool(item) and element.role == "button" and traits.names_its_row(element)
+    if item and not is_own_name:
         row = _clipped([item])
     texts = texts or _clipped(names[:1])
     if (texts or row) and not has_own_id and not any(map(is_name, (*texts, *row))):
@@ -59,7 +61,7 @@ def _first_sketch(traits: Traits, element: Element, values: Collection[str]) -> 
         neighbours=(before, after) if before or after else (),
         area=traits.area(element),
         among=traits.among(element) if not texts and len(traits.look_alikes(element)) > 1 else (),
-        exact=("texts",) if is_exact or not all(map(is_name, row)) else (),
+        exact=("texts",) if is_exact or not all(map(is_name, row)) else ("role",) if is_own_name else (),
     )
 
 

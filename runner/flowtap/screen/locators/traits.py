@@ -14,6 +14,7 @@ SELF_NAMING = 24  # characters: a text this long is no other element's by chance
 _LONGEST_NEIGHBOUR = 24
 _REACH = 4  # elements, in reading order
 _MOST_IN_A_ROW = 12
+_FEWEST_ROWS = 3
 
 
 def names_in(texts: Iterable[Text]) -> list[str]:
@@ -68,6 +69,14 @@ class Traits:
             return None
         is_caption = name.endswith((":", "：")) or not is_name(name)
         return None if is_caption and self.has_own_id(element) else name
+
+    def names_its_row(self, element: Element) -> bool:
+        """Whether each row of its list has such a control with a name of its own, as a link to the item is."""
+        left = element.bounds[0]
+        kind = (e for e in self.elements if e.role == element.role and e.container is element.container and e.row)
+        labels = [each.label for each in kind if each.bounds[0] == left]
+        is_listed = element.actionable and element.container is not None and len(labels) >= _FEWEST_ROWS
+        return is_listed and len(set(labels)) == len(labels) and all(map(is_name, labels))
 
     def row_names(self, element: Element) -> list[str]:
         """The wording of the item that it belongs to. A flat layout has no rows, so there it is what lies beside."""
