@@ -188,9 +188,6 @@ class Comparison:
             if lead < anywhere and self.element.role != "field":  # it may be another row's subtitle
                 self.identity += _NOT_ITS_FIRST_TEXT
             self.differences += ["reworded"] * (anywhere < Likeness.SAME)
-        elif self._is_named_by_its_row():
-            self.identity += _LABEL[Likeness.SAME]
-            self.differences.append("named in another way")
         elif self._is_exact:
             self._rule_out("different text")
         elif self._own_id and self._label_is_no_guide(names):
@@ -207,14 +204,6 @@ class Comparison:
             self.differences.append("reworded")
         else:
             self._rule_out("same id, different text" if self._same_id else "different text")
-
-    def _is_named_by_its_row(self) -> bool:
-        """Whether a row's only tick box had borrowed a name that the row still has."""
-        target, element = self._target, self.element
-        if not (self._same_id and element.row and element.role == target.role == "checkbox"):
-            return False
-        boxes = [each for each in self._traits.elements if each.row is element.row and each.role == "checkbox"]
-        return len(boxes) == 1 and set(target.texts) <= set(self._traits.row_names(element))
 
     def _is_listed_with_figures(self) -> bool:
         """Whether this is a list row with a price or a date. Its name is then data, and has no synonyms."""
