@@ -231,7 +231,9 @@ def test_a_headers_label_is_data_where_the_step_names_only_its_purpose(step, fou
 
 def test_a_link_that_names_its_row_does_not_depend_on_the_rows_other_cells():
     def issues(age):
-        return screen(scrolling(*(row(text(age), button(title)) for title in ("Printer jams", "No network", "New desk"))))
+        return screen(
+            scrolling(*(row(text(age), button(title)) for title in ("Printer jams", "No network", "New desk")))
+        )
 
     recorded = issues("just now")
     target = recorded.describe(recorded.locate('tap "No network"'))
