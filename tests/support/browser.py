@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
+from flowtap.device.web.browser import DISABLED_FEATURES
 from support.programs import require_program
 
 _PATIENCE_MS = 60_000
@@ -23,7 +24,7 @@ def open_browser():
     require_program("chromium")
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[DISABLED_FEATURES])
         try:
             yield browser
         finally:

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import flowtap
+from flowtap.device.web.browser import DISABLED_FEATURES
 from support.manual import write_examples
 from support.programs import require_program
 
@@ -19,7 +20,7 @@ def test_the_agent_and_playwright_take_turns_on_one_page(cli, site):
     require_program("chromium")
     site.pages = {"/": PAGE}
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[DISABLED_FEATURES])
         other, page = browser.new_page(), browser.new_page()
         page.route("**/greeting", lambda route: route.fulfill(body="Hello"))  # only this thread can answer it
         for each in (other, page):

@@ -41,6 +41,7 @@ _FEATURES_OFF = (
     *("AimEnabled", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints"),
     *("PreconnectToSearch", "SuppressFullscreenFromUnfocusedView", "TcpPortRandomizationWin"),
 )
+DISABLED_FEATURES = f"--disable-features={','.join(_FEATURES_OFF)}"
 _SCRIPTS = ("activity.js", "semantics.js", "exposure.js", "tree.js", "input.js")
 
 
@@ -140,7 +141,7 @@ class Browser:
                 headless=not (settings.headed or settings.keep_window),
                 args=[
                     "--disable-smooth-scrolling",
-                    f"--disable-features={','.join(_FEATURES_OFF)}",
+                    DISABLED_FEATURES,
                     *settings.arguments,
                 ],
                 chromium_sandbox=not is_root,
