@@ -90,7 +90,9 @@ def test_a_signal_ends_the_run_with_the_device_cleaned_up_and_all_outputs(cli, n
     cli.write("b.yaml", '- aiAction: tap "Cart"\n- sleep: 600000')
     cli.write("c.yaml", PASSES)
     (device,) = cli.attach()
+    inherited = signal.signal(number, signal.SIG_DFL)  # under nohup it is ignored, and the child would inherit that
     process = cli.start("run . --retry 3")
+    signal.signal(number, inherited)
     read_until(process, 'tap "Cart"')
     assert device.android.jar
     process.send_signal(number)
