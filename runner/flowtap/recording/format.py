@@ -181,7 +181,7 @@ class Branch(_Data, frozen=True):
 class _Variant(_Data, frozen=True, kw_only=True, tag_field="kind"):
     """One way in which a step was worked out."""
 
-    device: str = ""  # language and screen size, after "ios:" or the like on those platforms
+    device: str = ""  # language and screen size, after "web:" or the like on all but Android
     row: str | int = 0  # of the flow's table, by its first values; version 1 has its number
     caller: str = ""  # for a step that several flows or rows run, the one that recorded it
     given: dict[str, str] = {}  # values that it depends on in some way other than naming them

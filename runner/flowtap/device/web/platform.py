@@ -92,6 +92,7 @@ class Web(Platform[WebSettings]):
     opening = "url"
     must_open = True
     pool = "browser"
+    recording_prefix = "web:"
     keys: ClassVar = tuple(KEY_NAMES)
     combines_keys = True
     button_steps: ClassVar = {"GoBack": "back", "GoForward": "forward", "Reload": "reload"}
