@@ -98,13 +98,15 @@ def _execute_plan(goal: str, plan: Plan, planned_on: Snapshot, history: History,
         context.result.rounds.append(told)
         context.progress()
     outcomes: list[Outcome] = []
-    history.remark = ""
+    history.remark, known = "", planned_on.screen
     for action in plan.actions:
         screen = context.observer.look()
+        if outcomes and _is_only_typed_on(history.performed[-1], screen):
+            known = screen
         unchanged = not outcomes and screen.fingerprint == planned_on.screen.fingerprint
         snapshot = planned_on if unchanged else Snapshot(screen, context.observer.screenshot)
         screen = snapshot.screen
-        located = snapshot.resolve(action) if unchanged or still_fits(action, planned_on.screen, screen) else None
+        located = snapshot.resolve(action) if unchanged or still_fits(action, known, screen) else None
         try:
             screen, located = await_actionable(action, screen, located, context) if located else (screen, located)
             outcome = None if located is None else repetition(goal, action, plan, screen, history)
@@ -145,6 +147,17 @@ def still_fits(action: Action, planned_on: Screen, now: Screen) -> bool:
     # Suggestions may cover a form while its field keeps the focus.
     typing = isinstance(action, TypeText) or action == PressKey("enter")
     return typing and not locators_of(action) and now.focused_field is not None
+
+
+def _is_only_typed_on(past: PerformedAction, now: Screen) -> bool:
+    """Whether this is still the form that was typed into, though a live preview may have changed even its title."""
+    action, found = past.action, past.located.get("target")
+    if not (isinstance(action, TypeText) and action.text and found and found.element):
+        return False
+    was, field = past.screen.place(), now.focused_field
+    is_same_window = (was.package, was.route, was.dialog) == (now.package, now.place().route, now.has_dialog)
+    is_same_field = field is not None and (field.id, field.node.ref) == (found.element.id, found.element.node.ref)
+    return is_same_window and is_same_field and field is not None and field.value == action.text
 
 
 def _replaced_move(action: Action, history: History) -> Move | None:

@@ -18,7 +18,7 @@ from flowtap.stop import Stop
 T = TypeVar("T")
 
 _REPLIES_PER_QUESTION = 3
-_MAX_QUOTED = 1200  # characters of a rejected reply that are shown back
+_MAX_QUOTED = 3000  # characters of a rejected reply that are shown back
 
 
 class Answerer(Protocol):

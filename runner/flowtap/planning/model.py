@@ -8,13 +8,23 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from flowtap.actions import Action, Described, TypeText, action_text, locators_of, with_locators
+from flowtap.actions import (
+    Action,
+    Described,
+    Scroll,
+    ScrollUntil,
+    TypeText,
+    Wait,
+    action_text,
+    locators_of,
+    with_locators,
+)
 from flowtap.errors import ContextOverflow, CouldNotTell, FlowtapError, NeedsModel, StepFailed
 from flowtap.flow.model import Act, Do, Locate
 from flowtap.formatting import clipped
 from flowtap.llm import BadReply, ImagesRefused, ModelClient, count_tokens
-from flowtap.llm.replies import INTEGER, TEXT, Schema, choice, record
-from flowtap.planning.model_reply import DEPENDS, SentScreen, actions_in, plan_schema
+from flowtap.llm.replies import INTEGER, TEXT, Omissible, Schema, choice, record
+from flowtap.planning.model_reply import SentScreen, actions_in, plan_schema
 from flowtap.planning.plan import History, ListReader, Miss, PerformedAction, Plan
 from flowtap.planning.snapshot import Snapshot
 from flowtap.queries.page import Page, area_to_walk
@@ -26,12 +36,21 @@ from flowtap.variables import Variables
 T = TypeVar("T")
 _SMALL_VIEW_TOKENS = 200
 _LOCATION = record(
-    why=TEXT, on=INTEGER, point=TEXT, depends=DEPENDS, status=choice("found", "absent", "need_all", "need_screenshot")
+    why=TEXT,
+    on=INTEGER,
+    point=TEXT,
+    depends=Omissible(choice("nothing", "data", "state")),
+    status=choice("found", "absent", "need_all", "need_screenshot"),
 )
 _MOST_ROWS = 200
 _LONGEST_TEXT = 160
 _LONGEST_FOLDED = 36
 _RECENT_SHARE = 0.7
+_MOST_CANDIDATES = 3
+
+
+class HasCondition(Exception):
+    """The model says, before anything has been done, that the goal has a condition."""
 
 
 class _ScreenPrompter:
@@ -147,9 +166,16 @@ class _ModelPlanner:
             message = f"not done after {self._limit + 1} plans, which is all that replanningCycleLimit allows"
             raise StepFailed(message, blame="flow")
 
-    def _lost(self, history: History) -> str:
-        move = history.miss and not history.miss.was_made and history.miss.move
-        return action_text(self._variables.fill(move.action)) if move else ""
+    def _repair(self, history: History) -> dict[str, Any]:
+        """What a prompt says of a recording that stopped fitting, until something has been done about that."""
+        miss, since = history.miss, history.performed[history.missed_after :]
+        told: dict[str, Any] = {"lost": "", "nearest": [], "expected": ""}
+        if not (miss and miss.move) or any(map(_is_deed, since)):
+            return told
+        if miss.was_made:
+            return told | {"expected": miss.error.expected}
+        lost = action_text(self._variables.fill(miss.move.action))
+        return told | {"lost": lost, "nearest": list(miss.error.candidates[:_MOST_CANDIDATES])}
 
     def _refuse(self, message: str, shown: SentScreen, history: History) -> Miss | None:
         """The miss for a model that gave up. A shortened view or an unseen surface proves nothing absent."""
@@ -176,23 +202,26 @@ class ModelPlanner(_ModelPlanner):
         settings: Settings,
         variables: Variables,
         read_list: ListReader | None = None,
+        *,
+        stops_at_condition: bool = False,
     ) -> None:
+        """With `stops_at_condition`, planning may raise HasCondition."""
         super().__init__(step, models, settings, variables)
-        self._read_list = read_list
+        self._read_list, self._stops_at_condition = read_list, stops_at_condition
         self._notes: dict[str, None] = {}
 
     def _ask(self, goal: str, snapshot: Snapshot, history: History) -> Plan | Miss | None:
         def values(budget: int) -> dict[str, Any]:
             done = history_lines(history.performed, budget) + ([history.remark] if history.remark else [])
-            if history.miss and history.miss.was_made:
-                done.append(f"An earlier run saw {history.miss.error.expected} instead. An error here is impossible.")
             told = {"notes": list(self._notes), "history": done, "rows": _rows_read(history), "today": self._today}
-            return {"context": self._context, "lost": self._lost(history), **told}
+            return {"context": self._context, **self._repair(history), **told}
 
         self._count_question()
         reply, actions, shown = self._prompter.ask(
             "plan", plan_schema(snapshot.screen), goal, snapshot, _accept_plan, values
         )
+        if reply["depends"] == "condition" and self._stops_at_condition and not history.performed:
+            raise HasCondition
         if note := reply["note"].strip():
             self._notes[note] = None
         history.depends |= {reply["depends"]} - {""}
@@ -243,7 +272,7 @@ class ModelLocator(_ModelPlanner):
         )
         assert isinstance(locator, Described)
         self._count_question()
-        values = {"context": self._context, "lost": self._lost(history), "typing": isinstance(self._action, TypeText)}
+        values = {"context": self._context, **self._repair(history), "typing": isinstance(self._action, TypeText)}
         reply, found, shown = self._prompter.ask(
             "locate", _LOCATION, locator.text, snapshot, _accept_place, lambda _: {**values, "today": self._today}
         )
@@ -277,6 +306,10 @@ def _accept_place(reply: Any, shown: SentScreen) -> tuple[Any, Any, SentScreen]:
 def _refuse_needless(status: str, shown: SentScreen) -> None:
     if (status == "need_all" and shown.view.complete) or (status == "need_screenshot" and shown.picture):
         raise BadReply("you have already been shown that; scroll to see more")
+
+
+def _is_deed(past: PerformedAction) -> bool:
+    return not (past.outcome.error or isinstance(past.action, Scroll | ScrollUntil | Wait))
 
 
 def _rows_read(history: History) -> list[str]:

@@ -18,7 +18,6 @@ from flowtap.variables import escaped
 if TYPE_CHECKING:
     from flowtap.screen.pixels import MarkedImage
 
-DEPENDS = Omissible(choice("nothing", "data", "state"))
 _VERBS = "tap long_press double_tap on off set type append key scroll seek swipe drag pinch open wait"
 _PAGE_VERBS = "hover right_click"
 _PAGE_KEYS = ("forward", "reload")
@@ -35,7 +34,7 @@ def plan_schema(screen: Screen) -> Schema:
         why=TEXT,
         actions=listing(record(do=choice(*verbs), on=INTEGER, arg=TEXT)),
         note=TEXT,
-        depends=DEPENDS,
+        depends=Omissible(choice("nothing", "data", "state", "condition")),
         status=choice("continue", "done", "impossible", "need_all", "need_list", "need_screenshot"),
     )
 
@@ -81,7 +80,13 @@ def actions_in(reply: Any, shown: SentScreen) -> tuple[Action, ...]:
         raise BadReply(f"plan at most {_MOST_ACTIONS} actions at a time")
     if reply["status"] == "continue" and not reply["actions"]:
         raise BadReply('"continue" needs an action')
-    return tuple(_action(each["do"], int(each["on"]), each["arg"], shown) for each in reply["actions"])
+    planned = []
+    for number, each in enumerate(reply["actions"], 1):
+        try:
+            planned.append(_action(each["do"], int(each["on"]), each["arg"], shown))
+        except BadReply as error:
+            raise BadReply(f"action {number}: {error}") from None
+    return tuple(planned)
 
 
 def _action(verb: str, number: int, arg: str, shown: SentScreen) -> Action:
@@ -105,7 +110,7 @@ def _action(verb: str, number: int, arg: str, shown: SentScreen) -> Action:
         case "set":
             element = shown.view.element(number)
             if target is None or element is None or element.role != "slider" or not arg.strip():
-                raise BadReply("set needs a slider and a value")
+                raise BadReply("set needs a slider and a value; type into a field or a drop-down")
             return actions.SetValue(target, arg.strip())
         case "type":
             return actions.TypeText(arg, target, "replace" if arg else "clear")

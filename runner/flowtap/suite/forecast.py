@@ -58,14 +58,19 @@ def forecast(flow: Flow, project: Project) -> list[ReplayProblem]:
 
 def _findings(step: Recordable, variants: Sequence[Variant], rules: bool) -> Iterator[_Finding]:
     is_whole = any(isinstance(each, ActionRecording | ProgramRecording) and not each.branch for each in variants)
+    has_branches = any(isinstance(each, BranchRecording) for each in variants)
     if variants and all(each.images not in ("", images_digest(step)) for each in variants):
         yield "model", "it was recorded with another reference image"
-    elif isinstance(step, Act) and looks_conditional(step.goal) and actions_for(step.goal) is None and not is_whole:
+    elif isinstance(step, Act) and (has_branches or _has_condition(step.goal)) and not is_whole:
         yield from _conditional(step, variants, rules)
     elif all(isinstance(variant, Unrecordable) for variant in variants):
         yield from _unrecorded(step, variants, rules)
     elif all(isinstance(each, ActionRecording) and each.trace for each in variants):
         yield "note", "its words suggest a choice by data: a run refuses its version 1 recording if that picks a row"
+
+
+def _has_condition(goal: str) -> bool:
+    return looks_conditional(goal) and actions_for(goal) is None
 
 
 def _unrecorded(step: Recordable, variants: Sequence[Variant], rules: bool) -> Iterator[_Finding]:

@@ -14,12 +14,12 @@ from flowtap.engine.context import StepContext
 from flowtap.engine.list_reader import read_list
 from flowtap.engine.loop import run_planners
 from flowtap.engine.steps.act_programs import ProgramChoice
-from flowtap.engine.steps.act_recording import keep, record_step
+from flowtap.engine.steps.act_recording import NO_EXACT_CONDITION, keep, record_step
 from flowtap.errors import FlowError, NeedsModel, StepFailed
 from flowtap.flow.model import Act, Do, Locate
 from flowtap.planning.conditions import NOTHING, model_branches, rule_branches, taken
-from flowtap.planning.model import ModelLocator, ModelPlanner
-from flowtap.planning.outcomes import Strictness
+from flowtap.planning.model import HasCondition, ModelLocator, ModelPlanner
+from flowtap.planning.outcomes import Strictness, trouble_with
 from flowtap.planning.plan import History, OnDemand, Planner
 from flowtap.planning.replay import ReplayPlanner
 from flowtap.planning.rules import RulePlanner, actions_for
@@ -49,11 +49,20 @@ class _Conditions:
 
 def run_act(step: Act, context: StepContext) -> None:
     context = replace(context, recording=context.recording.under("" if step.context else context.settings.context))
-    is_conditional = _is_conditional(step.goal) and not context.recording.of(ProgramRecording)
+    recording, by_words = context.recording, _is_conditional(step.goal)
+    is_conditional = (by_words or recording.of(BranchRecording)) and not recording.of(ProgramRecording)
     if is_conditional and (conditions := _conditions_of(step, context)):
         _follow(conditions, step, context)
-    else:
+    elif by_words or step.images or not recording.writable or recording.of(Unrecordable):
         _run_sentence(step, step.goal, context)
+    else:
+        try:
+            _run_goal(step, step.goal, context, stops_at_condition=True)
+        except HasCondition:  # in words that rules do not know
+            if conditions := _conditions_by_model(step, context.observer.loaded(), context):
+                _follow(conditions, step, context)
+            else:
+                _run_goal(step, step.goal, context)
 
 
 def run_do(step: Do, context: StepContext) -> None:
@@ -133,8 +142,9 @@ def _made_progress(history: History, now: Screen) -> bool:
     )
 
 
-def _model(step: Act, context: StepContext) -> Planner:
-    return ModelPlanner(step, context.models, context.settings, context.variables, partial(read_list, context))
+def _model(step: Act, context: StepContext, *, stops_at_condition: bool = False) -> Planner:
+    known = context.models, context.settings, context.variables
+    return ModelPlanner(step, *known, partial(read_list, context), stops_at_condition=stops_at_condition)
 
 
 def _run_sentence(step: Act, sentence: str, context: StepContext) -> History:
@@ -146,13 +156,14 @@ def _run_sentence(step: Act, sentence: str, context: StepContext) -> History:
 
 def _left_to_model(step: Act, sentence: str, context: StepContext, begun: History | None = None) -> History:
     history = run_planners(context.variables.fill(sentence), [_model(step, context)], context, begun)
-    keep(Unrecordable("its condition cannot be stated as an exact test"), context)
+    keep(Unrecordable(NO_EXACT_CONDITION), context)
     return history
 
 
-def _run_goal(step: Act, sentence: str, context: StepContext) -> History:
+def _run_goal(step: Act, sentence: str, context: StepContext, *, stops_at_condition: bool = False) -> History:
     background = context.variables.fill(step.context) or context.settings.context
-    return _run(step, sentence, partial(actions_for, sentence), _model(step, context), context, background)
+    model = _model(step, context, stops_at_condition=stops_at_condition)
+    return _run(step, sentence, partial(actions_for, sentence), model, context, background)
 
 
 def _run_action(step: Do | Locate, action: Action, context: StepContext) -> History:
@@ -186,7 +197,9 @@ def _run(
     planners: list[Planner | None] = (
         [program] if program.chosen else [_replaying(rules, context), rules, program, shared]
     )
-    return _run_and_record(variables.fill(sentence), background, [*filter(None, planners), model], context, program)
+    may_need_more = context.review and model.uses_model and spell() is None
+    goal, in_turn = variables.fill(sentence), [*filter(None, planners), model]
+    return _run_and_record(goal, background, in_turn, context, program, finisher=model if may_need_more else None)
 
 
 def _replaying(rules: Planner | None, context: StepContext) -> ReplayPlanner:
@@ -218,7 +231,9 @@ def _run_and_record(
     planners: Sequence[Planner],
     context: StepContext,
     choice: ProgramChoice | None = None,
+    finisher: Planner | None = None,
 ) -> History:
+    """`finisher` carries on where a recording's last move has a new effect, such as asking for a confirmation."""
     set_aside = next((variant.moves for variant in context.recording.in_other_languages()), ())
     try:
         history = run_planners(goal, planners, context, History(set_aside=set_aside))
@@ -227,6 +242,10 @@ def _run_and_record(
             context.result.needs_model = why
             error.args = (f"{why}; {error}",)
         raise
+    last = history.performed[-1] if history.performed and history.finished_by == "recording" else None
+    if finisher and last and last.outcome.unexpected:
+        history.miss, history.missed_after = trouble_with(last, ["borrowed"]), len(history.performed)
+        run_planners(goal, [finisher], context, history)
     _note_differences(history, context)
     program = choice and choice.chosen
     if program and choice and choice.is_done and history.finished_by == "shared":
@@ -280,10 +299,16 @@ def _conditions_of(step: Act, context: StepContext) -> _Conditions | None:
         return _kept("rules", branches, context)
     if context.reuse and (shared := context.reuse.conditions(recording, variables, screen)):
         return _kept("shared", shared.branches, context, shared.first)
-    if stated := _stated_by_model(step, screen, context):
-        return _Conditions("model", (), stated) if isinstance(stated, str) else _kept("model", stated, context)
+    if stated := _conditions_by_model(step, screen, context):
+        return stated
     # The first few branches are enough for this run if one of them holds.
     return _Conditions("rules", branches) if taken(branches, screen, variables) is not NOTHING else None
+
+
+def _conditions_by_model(step: Act, screen: Screen, context: StepContext) -> _Conditions | None:
+    if not (stated := _stated_by_model(step, screen, context)):
+        return None
+    return _Conditions("model", (), stated) if isinstance(stated, str) else _kept("model", stated, context)
 
 
 def _stated_by_model(

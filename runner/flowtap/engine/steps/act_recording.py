@@ -14,6 +14,8 @@ from flowtap.results import Round
 from flowtap.screen import Screen
 from flowtap.text.phrases import is_navigation, looks_conditional
 
+NO_EXACT_CONDITION = "its condition cannot be stated as an exact test"
+
 
 def record_step(goal: str, background: str, history: History, context: StepContext, *, had_program: bool) -> None:
     recording = context.recording
@@ -28,7 +30,7 @@ def record_step(goal: str, background: str, history: History, context: StepConte
         return
     doubt = doubt_about_moves(goal, background, history, plain, recording.values)
     if recording.key.startswith("act: ") and not recording.branch and looks_conditional(goal):
-        doubt = doubt or "its condition cannot be stated as an exact test"
+        doubt = doubt or NO_EXACT_CONDITION
     is_there = is_navigation(goal) and not history.performed
     if not (doubt or had_program or (history.depends - {"nothing"} and not is_there)):
         keep(plain, context)
@@ -38,7 +40,8 @@ def record_step(goal: str, background: str, history: History, context: StepConte
         context.result.needs_model = stored[0].reason
     elif recording.writable and (stated := _stated(goal, background, history, end, context)):
         is_plain = isinstance(stated, ProgramRecording) and stated.is_plain
-        keep(plain if is_plain else stated, context)
+        skips_condition = is_plain and "condition" in history.depends and not recording.branch
+        keep(Unrecordable(NO_EXACT_CONDITION) if skips_condition else plain if is_plain else stated, context)
 
 
 def keep(
