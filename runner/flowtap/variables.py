@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any, TypeVar, cast, get_args
 
 import msgspec
+from msgspec import Struct
 
 from flowtap import expressions
 from flowtap.errors import FlowError
@@ -38,8 +39,7 @@ _SHORTEST_PART = 4  # of a password; a shorter value is in it by chance
 UNKNOWN = "…"  # the default with which a recording names a secret that may have no value yet
 
 
-@dataclass(frozen=True)
-class Placeholder:
+class Placeholder(Struct, frozen=True):
     text: str
     path: str
     default: str | None

@@ -2,8 +2,10 @@
 
 import traceback
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from flowtap.api.script import Script, error_for
 from flowtap.cli.host import Host

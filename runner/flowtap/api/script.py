@@ -5,12 +5,12 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from flowtap.errors import CouldNotTell, FlowError, FlowtapError, Interrupted, StepFailed
 from flowtap.flow.model import Call, Flow, Position, Step, Task

@@ -1,8 +1,8 @@
 """An assertion that did not hold, in a person's words. The exact form, with ids and operators, is for lock files."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from flowtap.assertions import types as t
@@ -21,8 +21,7 @@ _BOUNDS = {"=": "", "!=": "not ", "<": "less than ", "<=": "at most ", ">": "mor
 _TAKEN = {"each": "every", "sum": "the sum of every", "min": "the lowest", "max": "the highest"}
 
 
-@dataclass(frozen=True)
-class Explanation:
+class Explanation(Struct, frozen=True):
     expected: str
     seen: str
     subject: str  # the element that was found and is wrong, whichever row it is in

@@ -1,8 +1,8 @@
 """Turning a plainly worded claim into an assertion, with no model."""
 
-from dataclasses import dataclass
 from typing import cast
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from flowtap.assertions import types as t
@@ -26,8 +26,7 @@ _ROLES: dict[str | None, Role] = {
 _TOGGLES: tuple[Role, ...] = ("switch", "checkbox", "radio")
 
 
-@dataclass(frozen=True)
-class RuleAssertion:
+class RuleAssertion(Struct, frozen=True):
     assertion: Assertion
     # What must hold for the assertion to mean what the claim meant, such as that "the Pay button" is labelled "Pay".
     premises: tuple[Assertion, ...] = ()

@@ -2,7 +2,9 @@
 
 import copy
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from msgspec import Struct
 
 from flowtap.assertions import types as t
 from flowtap.assertions.columns import is_in_list
@@ -20,8 +22,7 @@ _MOST_PIECES = 30  # of a long column, whose rows are all read by the same code
 _MOST_COPIES = 1000
 
 
-@dataclass(frozen=True)
-class Mutation:
+class Mutation(Struct, frozen=True):
     """One way to break the app. The assertion must stop holding on at least one of the copies."""
 
     what: str

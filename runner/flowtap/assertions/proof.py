@@ -1,8 +1,9 @@
 """Proving that an assertion says what its claim says, and fails on broken copies of the screen."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
+
+from msgspec import Struct
 
 from flowtap.assertions import claims
 from flowtap.assertions import types as t
@@ -22,8 +23,7 @@ from flowtap.text.values import contains, is_bare_number, numbers_in
 _LARGEST_IN_WORDS = 100
 
 
-@dataclass(frozen=True)
-class ProofInput:
+class ProofInput(Struct, frozen=True):
     """A claim, as a template, and all that the run knows when it is judged."""
 
     claim: str

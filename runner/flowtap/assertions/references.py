@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from flowtap.assertions import claims
@@ -39,8 +39,7 @@ _HOW_TO_NAME = (
 )
 
 
-@dataclass(frozen=True)
-class Pointed:
+class Pointed(Struct, frozen=True):
     """A reference, resolved."""
 
     match: Match

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import yaml
+from msgspec import structs
 
 from flowtap.actions import Action, Install, PushFile
 from flowtap.device.registry import PLATFORMS, platform_of
@@ -115,9 +116,15 @@ def is_same(one: Sequence[Step], other: Sequence[Step]) -> bool:
         if isinstance(step, Call):
             return step.flow.path.name, step.inputs
         if isinstance(step, Block):  # what it holds is compared in its turn
-            return type(step), {**vars(step), "at": None, "source": None, "condition": None, "steps": len(step.steps)}
+            return type(step), {
+                **structs.asdict(step),
+                "at": None,
+                "source": None,
+                "condition": None,
+                "steps": len(step.steps),
+            }
         images = {"images": ()} if getattr(step, "images", ()) else {}  # their paths depend on the flow's
-        return type(step), {**vars(step), "at": None, "source": None, **images}
+        return type(step), {**structs.asdict(step), "at": None, "source": None, **images}
 
     return list(map(meaning, nested(one))) == list(map(meaning, nested(other)))
 
@@ -130,7 +137,7 @@ def own_steps(flow: Flow) -> list[Step]:
     """The steps that stand in the flow's lists, without those that its project and its options add."""
     setup = [step for step in flow.setup if step.at.file == flow.path and not _is_opening(step, flow)]
     teardown = [step for step in flow.teardown if step.at.file == flow.path]
-    return steps_in(replace(flow, setup=tuple(setup), teardown=tuple(teardown)))
+    return steps_in(structs.replace(flow, setup=tuple(setup), teardown=tuple(teardown)))
 
 
 def _is_opening(step: Step, flow: Flow) -> bool:

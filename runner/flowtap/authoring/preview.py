@@ -5,6 +5,8 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import NoReturn
 
+from msgspec import structs
+
 from flowtap.device.connection import Address, Connection
 from flowtap.driver import Driver, Gesture, Press
 from flowtap.errors import CouldNotTell, FlowError, Interrupted
@@ -28,7 +30,7 @@ class StillDriver(Driver):
     def session(self, run: RunContext, flow: Flow) -> Iterator[Session]:
         """A session on this screen. It is never finished, so it writes no recording."""
         with closing(Connection(Address(self._info.serial, private=True, driver=lambda: self), run.stop)) as connection:
-            yield Session(run, connection, replace(flow, handlers=()), row=1 if flow.rows else 0)
+            yield Session(run, connection, structs.replace(flow, handlers=()), row=1 if flow.rows else 0)
 
     def info(self) -> DeviceInfo:
         return self._info
@@ -62,5 +64,5 @@ def preview(session: Session, step: Step) -> StepResult:
         raise FlowError(f"{step.at}: this step neither touches nor concludes anything by itself")
     if isinstance(step, Assert) and step.wait_ms:
         variants = session.recordings.variants(step)
-        session.recordings.adopt(step := replace(step, wait_ms=1), variants)
+        session.recordings.adopt(step := structs.replace(step, wait_ms=1), variants)
     return session.run(step)

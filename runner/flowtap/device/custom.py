@@ -8,12 +8,13 @@ import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, cast
+
+from msgspec import Struct
 
 from flowtap.driver import DeviceInfo, Driver, Screen
 from flowtap.errors import DeviceError, FlowError, FlowtapError
@@ -25,8 +26,7 @@ _RETURNS = {"read": Screen, "screenshot": bytes, "info": DeviceInfo, "take_incid
 _RETURNS |= {"manage": str, "shell": str, "now": datetime}
 
 
-@dataclass(frozen=True)
-class DriverFactory:
+class DriverFactory(Struct, frozen=True):
     name: str  # MODULE:NAME
     make: Callable[[], Driver]
 

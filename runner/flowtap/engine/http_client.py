@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from flowtap.errors import FlowError
 from flowtap.flow.data_steps import READING_METHODS
@@ -15,8 +16,7 @@ MAX_RESPONSE_BYTES = 1024 * 1024
 _MOST_REDIRECTS = 10
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     method: str
     url: str
     headers: Mapping[str, str]
@@ -25,8 +25,7 @@ class Request:
     is_secret: Callable[[str], bool]
 
 
-@dataclass(frozen=True)
-class Response:
+class Response(Struct, frozen=True):
     status: int
     headers: dict[str, str]  # with names in lower case
     text: str

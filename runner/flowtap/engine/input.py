@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from flowtap import actions
 from flowtap.actions import Action, Direction
@@ -22,8 +23,7 @@ OPPOSITE: dict[Direction, Direction] = {"up": "down", "down": "up", "left": "rig
 _REACH = 0.66  # of the area, so that pages overlap and no stroke starts on an edge that the system listens to
 
 
-@dataclass(frozen=True)
-class InputSender:
+class InputSender(Struct, frozen=True):
     _device: Driver
     observer: Observer
     watchdog: Watchdog

@@ -4,7 +4,8 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from flowtap.errors import FlowtapError
 from flowtap.redaction import KnownSecrets
@@ -13,8 +14,7 @@ _CHEAP_S = 0.1
 _REST = 20  # times as long as the last sweep took
 
 
-@dataclass
-class _Written:
+class _Written(Struct):
     version: int  # of the known secrets, when it was last free of them
     redact: Callable[[], object]
 

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from msgspec import structs
+
 from flowtap.actions import Described, TypeText, locators_of, with_locators
 from flowtap.engine.secret_screens import redacted_view
 from flowtap.errors import FlowError
@@ -33,9 +35,9 @@ def concealed(step: Step, variables: Variables) -> Step:
             name: locator.text for name, locator in locators_of(step.action).items() if isinstance(locator, Described)
         }
         targets = {name: Described(variables.concealed(text)) for name, text in words.items()}
-        return replace(step, action=with_locators(step.action, targets))
+        return structs.replace(step, action=with_locators(step.action, targets))
     fields: dict[str, Any] = {name: variables.concealed(text) for name in _WORDS if (text := getattr(step, name, None))}
-    return replace(step, **fields)
+    return structs.replace(step, **fields)
 
 
 def redact_result(result: T, secrets: Secrets) -> T:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from flowtap.flow.arguments import Arguments, Unusable
 from flowtap.flow.data_steps import data_of, only_placeholder, variable_name

@@ -3,9 +3,10 @@
 import keyword
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import partial
 from typing import Any
+
+from msgspec.structs import replace
 
 from flowtap.device.registry import button_step, refused_steps
 from flowtap.flow.arguments import Unusable

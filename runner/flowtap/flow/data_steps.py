@@ -1,8 +1,9 @@
 """Parsing the steps that work on data and not on the screen: http, set and assertThat."""
 
 import re
-from dataclasses import replace
 from typing import Any, Literal
+
+from msgspec.structs import replace
 
 from flowtap.flow.arguments import Arguments
 from flowtap.flow.document import YamlNode, typed

@@ -4,11 +4,11 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import yaml
+from msgspec import Struct
 from yaml.reader import Reader, ReaderError
 
 from flowtap.flow.model import Position, Problem
@@ -62,13 +62,12 @@ def typed(text: str) -> Scalar:
     return _WORDS.get(text, text)
 
 
-@dataclass(slots=True)
-class YamlNode:
+class YamlNode(Struct):
     at: Position
     value: "Scalar | list[YamlNode] | dict[str, YamlNode]"
     text: str = ""  # a scalar as written, so that 004217 keeps its zeros
     last_line: int = 0
-    keys: dict[str, Position] = field(default_factory=dict)
+    keys: dict[str, Position] = {}
 
     @property
     def entries(self) -> "dict[str, YamlNode]":
@@ -100,8 +99,7 @@ class YamlNode:
             yield from child.scalars()
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Struct, frozen=True):
     path: Path
     root: YamlNode
     lines: list[str]

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from flowtap.device.registry import PLATFORMS, SECTIONS, platform_of
 from flowtap.flow.arguments import Arguments, Unusable
@@ -28,8 +30,7 @@ _MIDSCENE_PLATFORMS = {
 _Body = tuple[tuple[Step, ...], tuple[Task, ...], tuple[Step, ...]]  # set-up, tasks and tear-down
 
 
-@dataclass(frozen=True)
-class _Subflow:
+class _Subflow(Struct, frozen=True):
     flow: Flow
     step_count: int
 

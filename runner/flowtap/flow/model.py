@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from flowtap.actions import Action
 
@@ -13,8 +15,7 @@ if TYPE_CHECKING:
     from flowtap.flow.step_functions import StepFunction
 
 
-@dataclass(frozen=True)
-class Position:
+class Position(Struct, frozen=True):
     file: Path
     line: int
     column: int
@@ -23,8 +24,7 @@ class Position:
         return f"{self.file}:{self.line}:{self.column}"
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(Struct, frozen=True):
     at: Position
     message: str
     warning: bool = False
@@ -33,8 +33,7 @@ class Problem:
         return f"{self.at}: {'warning: ' if self.warning else ''}{self.message}"
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(Struct, frozen=True):
     """One use of a variable."""
 
     path: str
@@ -47,16 +46,14 @@ class Reference:
         return self.path.partition(".")[0]
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Step:
+class _Step(Struct, frozen=True, kw_only=True):
     at: Position
     source: str  # the step's lines, as written
     limit_ms: float = math.inf
     continues: bool = False  # the steps after it still run if it does not pass
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Worded(_Step):
+class _Worded(_Step, frozen=True, kw_only=True):
     """A step whose words may take a planner or a judge to understand."""
 
     context: str | None = None
@@ -67,20 +64,17 @@ class _Worded(_Step):
     files_folder: str | None = None  # from which a planner may choose one instead
 
 
-@dataclass(frozen=True, kw_only=True)
-class Act(_Worded):
+class Act(_Worded, frozen=True, kw_only=True):
     goal: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class Do(_Worded):
+class Do(_Worded, frozen=True, kw_only=True):
     """One action that the flow spells out. Its targets are `Described`."""
 
     action: Action
 
 
-@dataclass(frozen=True, kw_only=True)
-class Assert(_Worded):
+class Assert(_Worded, frozen=True, kw_only=True):
     claim: str
     wait_ms: int | None = None  # set for aiWaitFor, None for aiAssert
     holds_ms: int = 0  # how long the claim must stay true
@@ -89,34 +83,29 @@ class Assert(_Worded):
     name: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Query(_Worded):
+class Query(_Worded, frozen=True, kw_only=True):
     demand: str
     returns: Literal["data", "string", "number", "boolean"] = "data"
     fields: tuple[tuple[str, str], ...] = ()  # name and description, where the flow gave a mapping
     name: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Locate(_Worded):
+class Locate(_Worded, frozen=True, kw_only=True):
     description: str
     name: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Sleep(_Step):
+class Sleep(_Step, frozen=True, kw_only=True):
     ms: float | str  # a string is a template
 
 
-@dataclass(frozen=True, kw_only=True)
-class Shell(_Step):
+class Shell(_Step, frozen=True, kw_only=True):
     command: str
     timeout_ms: int = 60_000
     name: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class DeviceRequest(_Step):
+class DeviceRequest(_Step, frozen=True, kw_only=True):
     """A request to the device's automation server."""
 
     method: str
@@ -125,20 +114,17 @@ class DeviceRequest(_Step):
     name: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Script(_Step):
+class Script(_Step, frozen=True, kw_only=True):
     code: str
     name: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Note(_Step):
+class Note(_Step, frozen=True, kw_only=True):
     title: str
     content: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Custom(_Step):
+class Custom(_Step, frozen=True, kw_only=True):
     """One of the project's own steps."""
 
     function: "StepFunction"
@@ -147,20 +133,18 @@ class Custom(_Step):
     name: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Call(_Step):
+class Call(_Step, frozen=True, kw_only=True):
     """A sub-flow. Its steps are recorded beside its own file, once for all callers."""
 
     flow: "Flow"
-    inputs: Mapping[str, str] = field(default_factory=dict)  # with the sub-flow's defaults filled in
+    inputs: Mapping[str, str] = {}  # with the sub-flow's defaults filled in
 
 
-@dataclass(frozen=True, kw_only=True)
-class Http(_Step):
+class Http(_Step, frozen=True, kw_only=True):
     url: str
     method: str = "GET"
-    query: Mapping[str, str] = field(default_factory=dict)
-    headers: Mapping[str, str] = field(default_factory=dict)
+    query: Mapping[str, str] = {}
+    headers: Mapping[str, str] = {}
     body: tuple[Literal["json", "form", "body"], Any] | None = None
     statuses: tuple[int, ...] = ()  # with none, any from 200 to 299
     timeout_ms: int = 30_000  # for all of it, polling included
@@ -169,26 +153,22 @@ class Http(_Step):
     name: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class SetVariables(_Step):
+class SetVariables(_Step, frozen=True, kw_only=True):
     values: Mapping[str, Any]
 
 
-@dataclass(frozen=True, kw_only=True)
-class AssertThat(_Step):
+class AssertThat(_Step, frozen=True, kw_only=True):
     expression: str
     message: str | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
-class ScreenCondition(Assert):
+class ScreenCondition(Assert, frozen=True, kw_only=True):
     """A claim that decides whether other steps run. Its result's data is its truth."""
 
     keyword: str  # "when" or "while"
 
 
-@dataclass(frozen=True, kw_only=True)
-class ValueCondition(_Step):
+class ValueCondition(_Step, frozen=True, kw_only=True):
     keyword: str
     template: str  # one placeholder, or true or false
 
@@ -196,14 +176,12 @@ class ValueCondition(_Step):
 Condition = ScreenCondition | ValueCondition
 
 
-@dataclass(frozen=True, kw_only=True)
-class When(_Step):
+class When(_Step, frozen=True, kw_only=True):
     condition: Condition
     steps: "tuple[Step, ...]"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Repeat(_Step):
+class Repeat(_Step, frozen=True, kw_only=True):
     """A loop. It has one of `times`, `condition` and `items`."""
 
     steps: "tuple[Step, ...]"
@@ -235,8 +213,7 @@ Step = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Task:
+class Task(Struct, frozen=True, kw_only=True):
     at: Position
     name: str
     steps: tuple[Step, ...]
@@ -250,8 +227,7 @@ class Task:
         return *self.setup, *self.steps, *self.teardown
 
 
-@dataclass(frozen=True, kw_only=True)
-class Handler:
+class Handler(Struct, frozen=True, kw_only=True):
     """A conditional sentence that is tested before every step."""
 
     at: Position
@@ -259,8 +235,7 @@ class Handler:
     sentence: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class Flow:
+class Flow(Struct, frozen=True, kw_only=True):
     path: Path
     platforms: tuple[str, ...] = ()  # those that it has sections for
     platform: str  # its key in the registry; empty for a project's hook that suits every platform
@@ -272,7 +247,7 @@ class Flow:
     rows: tuple[Mapping[str, Any], ...] = ()
     rows_file: Path | None = None
     inputs: Mapping[str, str | None] | None = None  # set for a sub-flow: each default, or None where there is none
-    options: Mapping[str, "YamlNode"] = field(default_factory=dict)  # its own; `settings_for` reads them
+    options: Mapping[str, "YamlNode"] = {}  # its own; `settings_for` reads them
     own_names: frozenset[str] = frozenset()  # of its inputs, columns and named results
     references: tuple[Reference, ...] = ()
     warnings: tuple[Problem, ...] = ()

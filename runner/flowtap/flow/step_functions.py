@@ -6,13 +6,13 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import Any, get_type_hints
 
 import msgspec
+from msgspec import Struct
 
 from flowtap.flow.model import Position, Problem
 from flowtap.flow.problems import InvalidFile, quoted
@@ -23,14 +23,12 @@ _SUPPLIED = ("agent", "cleanup")  # parameters that are no arguments of the step
 _importing = threading.RLock()
 
 
-@dataclass(frozen=True)
-class Parameter:
+class Parameter(Struct, frozen=True):
     type: Any
     required: bool
 
 
-@dataclass(frozen=True)
-class StepFunction:
+class StepFunction(Struct, frozen=True, dict=True):
     name: str
     function: Callable[..., Any]
     timeout_ms: float

@@ -1,14 +1,14 @@
 """The providers that can be named before the colon in `--model`."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 # How a server is told the reply's shape: it enforces the schema, it promises any JSON, or the prompt alone says.
 Binding = Literal["schema", "json", "prompt"]
 
 
-@dataclass(frozen=True)
-class Preset:
+class Preset(Struct, frozen=True):
     base_url: str
     key_variables: tuple[str, ...]
     url_variable: str | None = None

@@ -10,6 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec import Struct
+
 from flowtap.bundled import bundled
 from flowtap.errors import FlowError
 
@@ -32,8 +34,7 @@ class Image:
         return base64.b64encode(self.data).decode()
 
 
-@dataclass(frozen=True)
-class ReferenceImage:
+class ReferenceImage(Struct, frozen=True):
     """An image that a step names in its words."""
 
     name: str

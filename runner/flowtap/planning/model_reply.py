@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
+
+from msgspec import Struct
 
 from flowtap import actions
 from flowtap.actions import KEYS, Action, Described, Direction, Locator
@@ -39,8 +40,7 @@ def plan_schema(screen: Screen) -> Schema:
     )
 
 
-@dataclass(frozen=True)
-class SentScreen:
+class SentScreen(Struct, frozen=True):
     """What one request showed. A reply's numbers and points refer to it."""
 
     snapshot: Snapshot

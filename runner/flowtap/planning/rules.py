@@ -1,10 +1,10 @@
 """The planner that needs no model: for actions that a flow spells out, or whose whole sentence rules parse."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import cast
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from flowtap import actions
@@ -37,8 +37,7 @@ from flowtap.text.phrases.commands import ParsedCommand, commands_in
 from flowtap.variables import Variables
 
 
-@dataclass(frozen=True)
-class RuleBranch:
+class RuleBranch(Struct, frozen=True):
     when: RuleAssertion | None  # None is "otherwise"
     then: str  # a sentence that stands on its own; empty to do nothing
 

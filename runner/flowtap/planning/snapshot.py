@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from flowtap.actions import Action, Exact, Locator, Ranked, locators_of
@@ -22,8 +22,7 @@ _NEAR = 0.02  # of the display's short side: a point this close to an element's 
 _SAME_SHAPE = 0.1
 
 
-@dataclass(frozen=True)
-class Located:
+class Located(Struct, frozen=True):
     point: Point
     element: Element | None = None
 

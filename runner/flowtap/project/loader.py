@@ -2,11 +2,11 @@
 
 import os
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import yaml
+from msgspec.structs import replace
 
 from flowtap.actions import Launch
 from flowtap.device.registry import PLATFORMS, SECTIONS

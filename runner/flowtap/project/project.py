@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from msgspec import Struct
+
 from flowtap.device.registry import PLATFORMS, SECTIONS, platform_of, split_device
 from flowtap.driver import Driver
 from flowtap.errors import FlowError
@@ -32,8 +34,7 @@ _OPTION_VARIABLES = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
-class Batch:
+class Batch(Struct, frozen=True, kw_only=True):
     path: Path
     patterns: tuple[str, ...]  # files, folders and globs, in order, with `setup` first; relative to `path.parent`
     setups: int  # how many of them are `setup`

@@ -1,8 +1,10 @@
 """What a query is answered from: a screen, with the pages of a scrolled list joined into one."""
 
 import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
+
+from msgspec import Struct
 
 from flowtap.assertions.evidence import Listing, Observation
 from flowtap.assertions.secrets import Reveal, revealed_elements, revealed_screen
@@ -60,8 +62,7 @@ def area_to_walk(screen: Screen, around: Node | None) -> Element | None:
     return max(holding, key=lambda each: each.depth, default=None)
 
 
-@dataclass(frozen=True)
-class _Placed:
+class _Placed(Struct, frozen=True):
     row: Row
     box: Bounds  # as if the list had never moved
     page: int

@@ -1,8 +1,9 @@
 """Deriving a list's rows and fields, by lining a model's answer up with the screen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, cast, get_args
+
+from msgspec import Struct
 
 from flowtap.queries.extractor import (
     ITEM,
@@ -32,8 +33,7 @@ _Places = dict[str, tuple[int, ...]]
 _Pair = tuple[Row, dict[str, Any]]
 
 
-@dataclass(frozen=True)
-class RowFilter:
+class RowFilter(Struct, frozen=True):
     """One step of a model's account of how it chose rows."""
 
     op: str

@@ -4,13 +4,13 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import TypeGuard
 
 import msgspec
+from msgspec import Struct
 
 from flowtap.device.registry import platform_of
 from flowtap.errors import FlowError
@@ -29,25 +29,23 @@ from flowtap.variables import Variables, placeholders
 _NO_ROW = -1
 
 
-@dataclass(eq=False)
-class _Slot:
+class _Slot(Struct, eq=False):
     """One step's entry in a lock file."""
 
     step: Recordable
     key: str
     stored: tuple[Variant, ...]
     reused: bool  # other flows run this step too
-    confirmed: list[Edit] = field(default_factory=list)
+    confirmed: list[Edit] = []
     task: str = ""
     twins: Sequence["_Slot"] | None = None  # in Python, the earlier steps with the same words
 
 
-@dataclass
-class _LockFile:
+class _LockFile(Struct):
     path: Path | None
     match: Callable[[Sequence[str], Sequence[str]], dict[int, int]]  # the stored position for each step
     complete: bool  # every step of its file has a slot, so any other entry is out of date
-    slots: list[_Slot] = field(default_factory=list)
+    slots: list[_Slot] = []
     entries: tuple[Entry, ...] = ()  # as stored, for steps that come one at a time
     test: str | None = None  # set for Python's steps, which take only the entries of this test
     shared: bool = False

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+from msgspec import Struct
 
 from flowtap.actions import Action
 from flowtap.recording.doubts import ADVICE, doubt_about
@@ -28,8 +29,7 @@ V = TypeVar("V", bound=Variant)
 _MAX_VARIANTS = 40
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(Struct, frozen=True):
     """A change to one step's variants. It can be applied again to a file that another run has changed since."""
 
     drop: tuple[Variant, ...] = ()

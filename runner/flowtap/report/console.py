@@ -6,8 +6,9 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from typing import TextIO
+
+from msgspec import Struct
 
 from flowtap.formatting import STATUS_WORDS, clipped, counted, duration, printable, relative, spending, write
 from flowtap.report.causes import Cause
@@ -141,8 +142,7 @@ class Display:
     def close(self) -> None: ...
 
 
-@dataclass(frozen=True)
-class StepListener:
+class StepListener(Struct, frozen=True):
     on_progress: Callable[[StepResult], None]
     on_step: Callable[[StepResult], None]
 

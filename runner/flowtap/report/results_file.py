@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec import Struct
 
 from flowtap.errors import FlowError
 from flowtap.report.files import JOURNAL, RESULTS
@@ -24,8 +24,7 @@ class _Identity(msgspec.Struct):
     id: str
 
 
-@dataclass(frozen=True)
-class StoredRun:
+class StoredRun(Struct, frozen=True):
     folder: Path
     run: RunResult  # without its flows
     _encoded: list[msgspec.Raw]

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from flowtap.screen.element_text import name_of, quoted
 from flowtap.screen.rows import runs_sideways
@@ -14,8 +15,7 @@ _MOST_NAMED = 4
 _LONGEST_VALUE = 40
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(Struct, frozen=True):
     """An element that came, went, changed or only moved."""
 
     old: Element | None

@@ -1,9 +1,11 @@
 """Nodes into elements: each control gets a role, the labels inside it, and the caption beside it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import compress
 from typing import cast
+
+from msgspec import Struct
 
 from flowtap.screen.geometry import area, encloses, overlaps, same_line
 from flowtap.screen.rows import group, is_container
@@ -20,20 +22,18 @@ _LONGEST_CAPTION = 40
 _STATE_WORDS = {"on", "off", "开", "关", "开启", "关闭"}
 
 
-@dataclass(frozen=True)
-class Content:
+class Content(Struct, frozen=True):
     elements: tuple[Element, ...]
     taken_over: bool  # by a drawer, sheet or dialog that is drawn inside the window
     spinning: bool
 
 
-@dataclass(slots=True)
-class _Draft:
+class _Draft(Struct):
     shown: VisibleNode
     role: Role
     node: Node  # the one that holds its state
     depth: int
-    texts: list[Text] = field(default_factory=list)
+    texts: list[Text] = []
 
 
 def content_of(stack: WindowStack) -> Content:

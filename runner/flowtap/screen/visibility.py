@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from flowtap.screen.geometry import area, around, centre, holds, intersection, largest_part, overlaps
 from flowtap.screen.tree import Bounds, Node, Point
@@ -19,8 +20,7 @@ _BODY = 0.5  # of a page: its scrolling area is at least this large
 _MOST_COMPARED = 200  # nodes of each page
 
 
-@dataclass(frozen=True)
-class WindowStack:
+class WindowStack(Struct, frozen=True):
     display: Bounds
     usable: tuple[Node, ...]  # the app's window or its dialog, then the pop-ups that float over it
     bars: tuple[Bounds, ...]
@@ -84,14 +84,13 @@ def _blocks_input(upper: Node, lower: Node, display: Bounds) -> bool:
     )
 
 
-@dataclass(slots=True, eq=False)
-class VisibleNode:
+class VisibleNode(Struct, eq=False):
     """A node that is on the display."""
 
     node: Node
     parent: "VisibleNode | None"
     box: Bounds  # the part inside its window
-    children: list["VisibleNode"] = field(default_factory=list)
+    children: list["VisibleNode"] = []
     descendants: int = 0
     words: int = 0  # nodes with wording, itself and all below
     controls: int = 0  # nodes below it that take touches

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+from msgspec import structs
+
 from flowtap.device.connection import Address
 from flowtap.device.registry import PLATFORMS
 from flowtap.errors import FlowError
@@ -77,7 +79,7 @@ class Suite:
         with self._loading:
             flow = self._load(case.path, case.platform)
         flow = flow.case(case.number) if case.number else flow
-        return replace(flow, is_hook=True) if case in self.setup and self.cases != self.setup else flow
+        return structs.replace(flow, is_hook=True) if case in self.setup and self.cases != self.setup else flow
 
     def group_before(self, case: Case) -> Sequence[Path]:
         """The flows that this one depends on."""

@@ -4,11 +4,12 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 
 import msgspec
+from msgspec import Struct
 
 from flowtap.device.connection import Address, Connection
 from flowtap.engine.step_results import failure_of
@@ -24,12 +25,11 @@ _POLL_S = 0.05
 _MOST_REQUEUES = 2  # a flow that itself brings devices down must not get them all
 
 
-@dataclass(eq=False, slots=True)
-class Job:
+class Job(Struct, eq=False):
     chain: Chain
     address: Address | None  # None suits any device of its platform
     losses: int = 0
-    results: dict[str, FlowResult] = field(default_factory=dict)  # by id, kept over a lost device
+    results: dict[str, FlowResult] = {}  # by id, kept over a lost device
 
     def suits(self, address: Address) -> bool:
         if self.address and self.address.pool:
@@ -96,8 +96,7 @@ class Jobs:
             self._changed.notify_all()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Policy:
+class Policy(Struct, frozen=True, kw_only=True):
     retries: int = 0
     fail_fast: bool = False
     at_once: int | None = None

@@ -4,8 +4,9 @@ import glob
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from flowtap.errors import FlowError
 from flowtap.flow.model import Flow, Problem
@@ -14,8 +15,7 @@ from flowtap.flow.reader import unknown_variables
 from flowtap.project import PROJECT_FILE, Project, load_flow
 
 
-@dataclass(frozen=True)
-class FoundFile:
+class FoundFile(Struct, frozen=True):
     path: Path
     named: bool  # by its own path, and not through a folder or a glob
 

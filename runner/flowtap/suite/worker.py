@@ -4,10 +4,12 @@ import os
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from flowtap.actions import SetDevice
 from flowtap.device.connection import Connection
@@ -25,8 +27,7 @@ from flowtap.suite.midscene import redact_output, write_output
 from flowtap.variables import Variables
 
 
-@dataclass
-class _OpenFile:
+class _OpenFile(Struct):
     """A file of cases, between its beforeAll and its afterAll."""
 
     flow: Flow

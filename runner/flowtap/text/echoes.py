@@ -5,9 +5,10 @@ import html
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from flowtap.text.values import format_of
 from flowtap.text.words import UNSPACED
@@ -55,8 +56,7 @@ def is_common_word(value: str) -> bool:
     return bare(value).isalpha() and len(bare(value)) < 10
 
 
-@dataclass(frozen=True)
-class _Spelling:
+class _Spelling(Struct, frozen=True):
     value: str
     text: str
     folded: str
@@ -115,8 +115,7 @@ class _Reading(NamedTuple):
     origins: Sequence[int]  # where each character, and the end, is in the original
 
 
-@dataclass
-class _Search:
+class _Search(Struct, dict=True):
     reading: _Reading
     folding: _Folding
 

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+
+from msgspec import Struct
 
 SIGNS = "$€£¥₹₩₽₺₫元"
 DIGITS = r"\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*"
@@ -17,8 +18,7 @@ _PLAIN = re.compile(r"\d+(\.\d{1,2})?|0\.\d+")
 _CONVENTIONS = {".": ("en_US", "en_IN"), ",": ("de_DE",)}  # locales that stand for all with this decimal mark
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(Struct, frozen=True):
     span: tuple[int, int]  # with its sign, and any currency before it
     digits_at: int
     digits: str

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from msgspec import Struct, structs
+
 from flowtap import actions
 from flowtap.authoring.flow_files import flow_file
 from flowtap.errors import FlowError
@@ -107,11 +109,11 @@ def _parts_of(value: object, seen: set[int]) -> Iterator[Flow | Step | Handler]:
     if isinstance(value, tuple | list):
         for item in value:
             yield from _parts_of(item, seen)
-    elif type(value).__module__ == model.__name__ and dataclasses.is_dataclass(value) and id(value) not in seen:
+    elif type(value).__module__ == model.__name__ and isinstance(value, Struct) and id(value) not in seen:
         seen.add(id(value))
         if isinstance(value, Flow | Handler) or hasattr(value, "source"):
             yield value  # type: ignore[misc]
-        yield from _parts_of(list(vars(value).values()), seen)
+        yield from _parts_of(structs.astuple(value), seen)
 
 
 def _is_allowed(part: Step | Handler) -> bool:

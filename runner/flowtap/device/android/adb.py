@@ -9,10 +9,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import Context
-from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import cast
+
+from msgspec import Struct
 
 from flowtap.device.android.platform import AndroidSettings
 from flowtap.device.deadlines import DeadlineSocket, attempts, deadline_in
@@ -173,8 +174,7 @@ class NoAnswer(DeviceError):
     """One call ran out of time, though the device is still attached."""
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(Struct, frozen=True):
     code: int
     data: bytes
     stderr: str

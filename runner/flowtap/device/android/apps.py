@@ -4,9 +4,10 @@ import re
 import uuid
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+
+from msgspec import Struct
 
 from flowtap.actions import AppAction, ClearData, Grant, Install, Launch, Terminate, Uninstall
 from flowtap.device.android.adb import TEMPORARY_FOLDER, Adb, Command, NoAnswer
@@ -55,8 +56,7 @@ _STARTED_IN = re.compile(r"^Activity: ([\w.]+)/", re.MULTILINE)
 _CHOOSER_PACKAGES = ("android", "com.android.intentresolver")
 
 
-@dataclass(frozen=True)
-class Launcher:
+class Launcher(Struct, frozen=True):
     readers: Readers
     inputs: Inputs
     stop: Stop

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from flowtap.actions import TypingMode
 from flowtap.device.android.adb import Adb, ConnectionBroke, NoAnswer
@@ -136,14 +137,12 @@ class TextEntry:
             self._inputs.command("keyevent", KEY_CODES["end"], *pairs, lasts_ms=20 * len(pairs))
 
 
-@dataclass(frozen=True)
-class _Reading:
+class _Reading(Struct, frozen=True):
     field: Node
     screen: Screen
 
 
-@dataclass(frozen=True)
-class TextInput:
+class TextInput(Struct, frozen=True):
     readers: Readers
     inputs: Inputs
     entry: TextEntry

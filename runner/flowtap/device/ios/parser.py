@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import NoReturn
 from xml.parsers import expat
+
+from msgspec import Struct
 
 from flowtap.screen.geometry import area, around, intersection, largest_part
 from flowtap.screen.tree import Bounds, Node, Widget
@@ -40,15 +41,14 @@ _RULE = 3  # the height of a line between rows
 _PERCENTAGE = re.compile(r"%?\d+\s?%?")
 
 
-@dataclass(eq=False)
-class Entry:
+class Entry(Struct, eq=False):
     """One element as the XML has it, in points."""
 
     kind: str
     attributes: dict[str, str]
     frame: Bounds
     depth: int
-    children: list["Entry"] = field(default_factory=list)
+    children: list["Entry"] = []
     has_words_below: bool = False
 
     def __getitem__(self, name: str) -> str:
@@ -128,8 +128,7 @@ def windows_of(app: Entry, package: str, scale: float = 1, focus: Bounds | None 
     return Node(builder.scaled(screen), app.kind, package, children=children), *others
 
 
-@dataclass(frozen=True)
-class _Builder:
+class _Builder(Struct, frozen=True):
     package: str
     scale: float
     focus: Bounds | None

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
+
+from msgspec import Struct
 
 from flowtap.actions import Action, Described, Exact, Find, Wait, action_text, locators_of
 from flowtap.driver import Driver
@@ -32,8 +34,7 @@ from flowtap.text.phrases import has_condition, looks_conditional
 from flowtap.variables import Variables
 
 
-@dataclass(frozen=True)
-class _Conditions:
+class _Conditions(Struct, frozen=True):
     planner: PlannerName
     branches: tuple[Branch, ...]
     first: str = ""  # a sentence that is carried out before the first test

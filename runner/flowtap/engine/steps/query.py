@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from msgspec import structs
+
 from flowtap.assertions.from_rules import assertion_for
 from flowtap.assertions.secrets import evaluate_template
 from flowtap.engine.context import StepContext
@@ -32,7 +34,7 @@ def run_query(step: Query, context: StepContext) -> None:
 
 class _QueryStep:
     def __init__(self, step: Query, context: StepContext) -> None:
-        self._step, self._context = replace(step, images=context.variables.fill(step.images)), context
+        self._step, self._context = structs.replace(step, images=context.variables.fill(step.images)), context
         self._demand = context.variables.fill(ask.demand_of(step))
         self._recorded = next(iter(context.recording.of(QueryRecording)), None)
         recorded = context.variables.fill(self._recorded.extractor) if self._recorded else None

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from flowtap.screen.element_text import hashed, name_of, quoted
 from flowtap.screen.locators.binding import says
@@ -245,8 +246,7 @@ def _needs_synonyms(texts: Sequence[str], names: Sequence[str]) -> bool:
     )
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(Struct, frozen=True):
     element: Element
     close: bool  # probably the same control, changed too much to be sure
     differences: tuple[str, ...]

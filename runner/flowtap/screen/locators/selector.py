@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from flowtap.screen.element_text import quoted
@@ -98,8 +98,7 @@ def describe_selector(selector: Selector) -> str:
     return " ".join(part for part in parts if part)
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(Struct, frozen=True):
     """An element, or one piece of its wording."""
 
     element: Element

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from msgspec import Struct
+
 from flowtap.text.phrases.commands import commands_of
 from flowtap.text.phrases.descriptions import Description, describe
 from flowtap.text.phrases.grammar import (
@@ -29,8 +31,7 @@ class Statement:
     in_view: bool = False  # it speaks of what can be seen now, and not of the whole page
 
 
-@dataclass(frozen=True)
-class Joined:
+class Joined(Struct, frozen=True):
     parts: tuple["Claim", ...]
     any: bool  # "or", not "and"
 
@@ -103,8 +104,7 @@ def _subject(sentence: Sentence, wording: str) -> Description | None:
     return subject
 
 
-@dataclass(frozen=True)
-class ParsedBranch:
+class ParsedBranch(Struct, frozen=True):
     when: Claim | None  # None is "otherwise"
     then: str  # a sentence that stands on its own; empty to do nothing
     negated: bool = False  # "unless"

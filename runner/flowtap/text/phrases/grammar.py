@@ -12,9 +12,10 @@ A table entry is a regular expression, with these additions:
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from typing import TypeVar
+
+from msgspec import Struct
 
 from flowtap.text.phrases import chinese, english
 
@@ -39,8 +40,7 @@ _MOST_PIECES = 24
 _MOST_PIECES_IN_A_PART = 4
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(Struct, frozen=True):
     text: str  # with one character in place of each quotation and placeholder
     originals: dict[int, str]
 
