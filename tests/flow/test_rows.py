@@ -20,6 +20,7 @@ ROWS = ({"name": "Müller, Zoë", "code": "004217"}, {"name": "Besançon", "code
         TABLE.encode(),
         TABLE.replace("\n", "\r\n").encode("utf-8-sig"),
         TABLE.encode("cp1252"),
+        TABLE.replace("name,code", "Name,CODE").encode(),
         "name\tcode\r\nMüller, Zoë\t004217\r\nBesançon\t1.10".encode("utf-16"),
         "sep=;\nname;code;;\nMüller, Zoë;004217;;\n;;;\nBesançon;1.10;;\n\n".encode(),
         f"Test accounts,\nExported,today\n\n{TABLE}".encode(),
@@ -52,13 +53,14 @@ def test_json_keeps_numbers_as_they_are_written(folder):
         ("a.csv", "name,code\na,1\nLi, Bo,2\n", "a.csv:3:1: this row has more cells"),
         ("a.csv", 'name,code\n"a,1\n', "a.csv:2:1: not valid CSV"),
         ("a.csv", "name,code,name\na,1,b\n", 'a.csv:1:1: two columns are called "name"'),
+        ("a.csv", "name,code,city\na,1,b\nExported today\n", 'a.csv:3:1: "Exported today" is no row'),
         ("a.json", "[]", "a.json:1:1: the file has 0 rows"),
         ("a.json", '[\n{"name": 1,}]', "a.json:2:1: not valid JSON"),
         ("a.json", '[{"name": []}]', '"name" in row 1 must be one value'),
         ("a.xlsx", "PK", "export the sheet as CSV"),
         ("b.csv", None, 'flow.yaml:1:7: rows cannot find the file "b.csv"'),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_file_that_gives_no_table_is_refused_with_its_place(folder, name, content, message):
     if content is not None:

@@ -42,6 +42,9 @@ class FileReader:
     def warn(self, at: Position, message: str) -> None:
         self.problems.append(Problem(at, message, warning=True))
 
+    def is_given(self, name: str) -> bool:
+        return name in self._variables.given
+
     def finish(self) -> tuple[Problem, ...]:
         """Return the warnings, or raise InvalidFile if there is an error."""
         if not all(problem.warning for problem in self.problems):

@@ -97,7 +97,8 @@ def _csv_rows(reader: FileReader, path: Path, content: bytes) -> list[YamlNode]:
         records = [(start + table.line_num, [cell.strip() for cell in cells]) for cells in table if _filled(cells)]
     except csv.Error as error:
         raise _refusal(path, start + table.line_num, f"not valid CSV: {error}; check its quotation marks") from None
-    line, names = records[0] if records else (1, [])
+    line, header = records[0] if records else (1, [])
+    names = _as_the_flow_spells(header, reader)
     if repeated := next((name for name in names if name and names.count(name) > 1), None):
         raise _refusal(path, line, f"two columns are called {quoted(repeated)}")
     rows = []
@@ -105,6 +106,8 @@ def _csv_rows(reader: FileReader, path: Path, content: bytes) -> list[YamlNode]:
         if _filled(cells[len(names) :]):
             message = f"this row has more cells than the header's {len(names)}; quote a cell that has a separator"
             raise _refusal(path, line, message)
+        if len(cells) == 1 and _filled(names) > 2:
+            raise _refusal(path, line, f"{quoted(cells[0])} is no row of this table's columns; delete the line")
         named = zip(names, chain(cells, repeat("")), strict=False)
         rows.append(_row(Position(path, line, 1), {name: cell for name, cell in named if name}))
     return rows
@@ -112,8 +115,7 @@ def _csv_rows(reader: FileReader, path: Path, content: bytes) -> list[YamlNode]:
 
 def _header_place(lines: list[str], reader: FileReader) -> tuple[int, str]:
     """The header's line and its separator. Titles may stand above it, so it is the line that names most variables."""
-    used = re.findall(r"\$\{([^{}]*)\}", "\n".join(reader.document.lines).casefold())
-    names = {*used, *re.findall(r"\w+", " ".join(used))}
+    names = {name.casefold() for name in _names_used(reader)}
 
     def fit(place: tuple[int, str]) -> tuple[int, bool, int, int]:
         cells = next(csv.reader([lines[place[0]][:_LONGEST_HEADER]], delimiter=place[1], skipinitialspace=True), [])
@@ -121,6 +123,18 @@ def _header_place(lines: list[str], reader: FileReader) -> tuple[int, str]:
         return known, _filled(cells) > 1 and not known, -place[0], len(cells)
 
     return max(product(range(min(len(lines), _MOST_TITLES)), _SEPARATORS), key=fit, default=(0, ","))
+
+
+def _as_the_flow_spells(header: list[str], reader: FileReader) -> list[str]:
+    """A column "Email" serves as ${email}, unless the flow or the environment has both names."""
+    used = _names_used(reader)
+    spellings = {name.casefold(): name for name in sorted(used - {*header}) if not reader.is_given(name)}
+    return [name if name in used else spellings.get(name.casefold(), name) for name in header]
+
+
+def _names_used(reader: FileReader) -> set[str]:
+    used = re.findall(r"\$\{([^{}]*)\}", "\n".join(reader.document.lines))
+    return {*used, *re.findall(r"\w+", " ".join(used))}
 
 
 def _filled(cells: list[str]) -> int:
