@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-# "changed" is a target gone with no close candidate: a bug or a redesign, so not merely a stale recording.
+# "changed" is an element that is gone: a bug or a redesign. The step fails if that makes its claim false.
 Blame = Literal["app", "changed", "recording", "flow", "device", "model"]
 
 

@@ -40,3 +40,19 @@ def test_a_shell_command_that_cannot_run_is_the_flows_fault(bench):
     attempts = {command: bench.run(f'- runAdbShell: "{command}"') for command in blames}
     assert {command: failure(attempt).blame for command, attempt in attempts.items()} == blames
     assert {(failure(each).blame, each.status) for each in attempts.values()} == {("flow", "unsure"), ("app", "failed")}
+
+
+def test_a_typo_is_the_flows_fault_and_its_message_has_the_label(bench):
+    for step in ("aiTap: Acount", "aiTap: the Accuont button", 'aiAct: tap "Accountt"'):
+        attempt = bench.run(f"- {step}", limits={"find_ms": 0})
+        assert (attempt.status, failure(attempt).blame, attempt.steps[0].needs_model) == ("unsure", "flow", None)
+        assert failure(attempt).message.endswith('did you mean "Account"?')
+    for target in ("my profile", "Add to cart"):
+        assert failure(bench.run(f"- aiTap: {target}", limits={"find_ms": 0})).blame == "model"
+    assert not bench.phone.taps
+
+
+def test_only_a_wrong_value_is_the_apps_fault_and_any_false_claim_fails(bench):
+    blames = {'the text "Nowhere" is visible': "changed", 'the search field contains "lamp"': "app"}
+    attempts = [bench.run(f"- aiAssert: {claim}", limits={"check_ms": 0}) for claim in blames]
+    assert [(each.status, failure(each).blame) for each in attempts] == [("failed", each) for each in blames.values()]

@@ -132,3 +132,12 @@ def test_do_works_a_request_out_on_a_page_and_saves_a_flow_that_replays(cli, sit
     assert cli(f"do 'save it' --web.url {site.url} --save flow.yaml").code == 0
     assert '"Hello"' in server.requests[0].text
     assert (cli("run flow.yaml --mode replay").code, site.told) == (0, [1, "saved"] * 2)
+
+
+def test_a_new_web_project_opens_its_page(cli, site, head, monkeypatch):
+    assert cli("init app --web.url localhost:8000").code == 2
+    assert (cli(f"init --web.url {site.url}").code, cli("validate flows").code) == (0, 0)  # beside a project file
+    (empty := cli.folder / "new").mkdir()
+    monkeypatch.chdir(empty)
+    next_command = cli(f"init --web.url {site.url}").output.rpartition("Next: flowtap ")[2]
+    assert (cli(next_command).code, site.told) == (0, [1])

@@ -11,18 +11,20 @@ from flowtap.variables import Variables
 from support.flows import failure, passed, plan, script
 
 
-def test_a_page_that_does_not_load_fails_the_flow(web):
+def test_a_page_that_does_not_load_fails_the_flow_unless_no_server_answered(web):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         dead = f"http://127.0.0.1:{unused.getsockname()[1]}/"
         for pages, steps, told in (
             ({}, "- sleep: 1", "404"),
             ("<p>Fine", "- Navigate: /?status=503", "503"),
-            ("<p>Fine", f"- Navigate: {dead}", "ERR_CONNECTION_REFUSED"),
-            (f'<a href="{dead}">Go</a>', "- aiTap: Go", "ERR_CONNECTION_REFUSED"),
+            ("<p>Fine", f"- Navigate: {dead}", dead),
+            (f'<a href="{dead}">Go</a>', "- aiTap: Go", dead),
         ):
             attempt = web.run(pages, steps)
-            assert (attempt.status, told in failure(attempt).message) == ("failed", True), steps
+            status = "unsure" if told == dead else "failed"
+            assert (attempt.status, told in failure(attempt).message) == (status, True), steps
+            assert (failure(attempt).blame == "app") == (status == "failed")
 
 
 def test_a_crashed_page_fails_its_step_and_the_next_flow_runs(web):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sys
 from importlib import resources
 from pathlib import Path
@@ -21,10 +22,11 @@ _SKILL = ".claude/skills/flowtap/SKILL.md"
 
 @click.command()
 @click.argument("folder", default=".", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--web.url", "url", metavar="URL", help="Start a project for the web app at this address.")
 @click.option("--ci", is_flag=True, help="Also write a GitHub Actions workflow that replays the flows.")
 @click.option("--agent", is_flag=True, help="Also write a skill for coding agents, and print the MCP configuration.")
-def command(folder: Path, ci: bool, agent: bool) -> None:
-    """Write a project file and a first flow.
+def command(folder: Path, url: str | None, ci: bool, agent: bool) -> None:
+    """Write a project file and a first flow, for Android unless --web.url is given.
 
     No file is replaced, and a project that has flows gets no further one.
     """
@@ -35,8 +37,10 @@ def command(folder: Path, ci: bool, agent: bool) -> None:
         **{f"{FOLDER}/{name}": bundled(f"schemas/{name}").read_bytes() for name in SCHEMAS},
         ".gitignore": b".env\nflowtap-out/\nflowtap-rerun*/\n",
     }
+    if url is not None:
+        files |= _for_the_web(url, files[PROJECT_FILE], has_project=os.path.lexists(folder / PROJECT_FILE))
     if not (folder / _FIRST_FLOW).exists() and any(folder.glob("flows/**/*.y*ml")):
-        del files[_FIRST_FLOW]  # it would join the project's own suite, and need an Android device
+        del files[_FIRST_FLOW]  # it would join the project's own suite
     if ci:
         files[_WORKFLOW] = (package / "templates/github-workflow.yml").read_bytes()
     if agent:
@@ -54,7 +58,19 @@ def command(folder: Path, ci: bool, agent: bool) -> None:
         echo("\nAdd this to your agent's MCP configuration, such as .mcp.json. It needs flowtap[mcp].")
         echo(json.dumps({"mcpServers": {"flowtap": server}}, indent=2))
     if _FIRST_FLOW in files:
-        echo(f"\nNext: flowtap run {folder / _FIRST_FLOW} --device virtual")
+        echo(f"\nNext: flowtap run {shlex.quote(str(folder / _FIRST_FLOW))}{'' if url else ' --device virtual'}")
+
+
+def _for_the_web(url: str, project: bytes, *, has_project: bool) -> dict[str, bytes]:
+    """The address goes in the project file, where every command finds it, unless that file is the user's own."""
+    if not (url.startswith(("http://", "https://")) and url.isprintable()):
+        raise click.BadParameter("an address begins with http:// or https://", param_hint="--web.url")
+    section = f"web:\n  url: {json.dumps(url, ensure_ascii=False)}\n".encode()
+    flow = (resources.files("flowtap") / "authoring/starter/first-web.yaml").read_bytes()
+    return {
+        PROJECT_FILE: project.replace(b"mode: auto\n", b"mode: auto\n\n" + section),
+        _FIRST_FLOW: flow.replace(b"web: {}\n", section) if has_project else flow,
+    }
 
 
 def _create(path: Path, content: bytes) -> bool:

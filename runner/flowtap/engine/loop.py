@@ -134,8 +134,8 @@ def _execute_plan(goal: str, plan: Plan, planned_on: Snapshot, history: History,
 def _explained(misses: Sequence[Miss]) -> FlowtapError:
     """The error for a step that no planner finished: what went wrong first, and why nothing fixed it."""
     first, last = misses[0].error, misses[-1].error
-    # With no close candidate it may be a bug, which nobody should be told to record over.
-    if last is not first and first.blame != "changed":
+    # With no close candidate it may be a bug, which nobody should be told to record over. Nor is a typo.
+    if last is not first and first.blame not in ("changed", "flow"):
         first.args = (f"{first}; {last}",)
     return first
 

@@ -124,7 +124,7 @@ def cause_of(error: FlowtapError, watchdog: Watchdog) -> FlowtapError:
 def report_failure(error: FlowtapError, context: StepContext) -> None:
     result = context.result
     result.status, result.failure = status_of(error), failure_of(error, context.variables.secrets)
-    if isinstance(error, NeedsModel) and not result.needs_model:
+    if isinstance(error, NeedsModel) and error.blame == "model" and not result.needs_model:
         stored = context.recording.of(Unrecordable)
         result.needs_model = stored[0].reason if stored else "neither a recording nor the rules can serve it"
 

@@ -218,7 +218,7 @@ def _why_no_flow(root: YamlNode) -> Problem | None:
     if len(named) > 1 and any(SECTIONS[key].pool for key in named):  # only phones run the same steps
         return Problem(root.keys[named[1]], f"a flow is for one platform, and this has {quoted(named[0])} as well")
     if "tasks" in root.keys or "cases" in root.keys:
-        return None
+        return None if has_cases(root) else _misspelt_key(root)
     for key, node in root.entries.items():
         if "tasks" in node.keys:
             return Problem(node.keys["tasks"], f'"tasks" is indented under {quoted(key)}; move it to the top level')
@@ -228,3 +228,19 @@ def _why_no_flow(root: YamlNode) -> Problem | None:
         if hint := near_match(key, ["tasks", "cases"]):
             return Problem(at, f"unknown key {quoted(key)}{hint}")
     return Problem(root.at, 'the flow needs "tasks"')
+
+
+def _misspelt_key(root: YamlNode) -> Problem | None:
+    """A top-level key that was meant as a known one. Ignoring it would drop the flow's platform, set-up or rows."""
+    known = schema("flow.schema.json#")["properties"]
+    for key, at in root.keys.items():
+        if key in known or not key[:1].isalpha() or key.startswith("x-"):  # such keys only hold YAML anchors
+            continue
+        if hint := near_match(key, known.keys() - root.keys.keys()):
+            return Problem(at, f"unknown key {quoted(key)}{hint}")
+        for platform in () if platforms_in(root) else PLATFORMS.values():
+            if platform.must_open and platform.opening in (key, *root.entries[key].keys):
+                return Problem(
+                    at, f'unknown key {quoted(key)}; "{platform.opening}" belongs under "{platform.section}"'
+                )
+    return None

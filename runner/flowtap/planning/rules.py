@@ -25,6 +25,7 @@ from flowtap.errors import NeedsModel, StepFailed
 from flowtap.planning.exact import why_not_found
 from flowtap.planning.plan import History, Miss, PerformedAction, Plan
 from flowtap.planning.snapshot import Snapshot
+from flowtap.planning.typos import why_not_named
 from flowtap.results import PlannerName
 from flowtap.screen import Screen
 from flowtap.screen.locators.binding import says
@@ -152,7 +153,7 @@ class RulePlanner:
             assert isinstance(locator, Described)
             element = self._named(template, locator, snapshot.screen)
             if element is None:
-                error = NeedsModel(f"no single element on this screen is plainly {self._variables.fill(locator.text)}")
+                error = why_not_named(locator.text, snapshot.screen, self._variables.fill)
                 # Words that rules cannot place will not become clearer; a quoted label may still be on its way.
                 patient = self._last_resort or quoted_label(locator.text) is not None
                 return Miss(error, patient=patient, maybe_hidden=self._out_of_sight(template, locator, snapshot.screen))

@@ -1,6 +1,5 @@
 # yaml-language-server: $schema=../.flowtap-schemas/flow.schema.json
 # Rules understand these steps, so they need no model. Put your own app and steps in their place.
-# For a web app, write `web: {url: http://localhost:8000}` in place of `android`, and drop `terminate` and `launch`.
 android: {}
 tasks:
   - name: find the battery settings

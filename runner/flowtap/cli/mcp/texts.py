@@ -9,7 +9,7 @@ from flowtap.results import Failure, FlowResult, StepResult
 _LOG_LINES = 30
 _MEANING = {
     "app": "The app did not do what the step says. Unless the step is wrong, report a bug; do not weaken the step.",
-    "changed": "What was recorded is gone, with nothing like it: a bug or a redesign. Mode auto repairs the latter.",
+    "changed": "What the step needs is gone: a bug or a redesign. Only a redesign is to be recorded again.",
     "recording": "The recording does not fit this screen. Run in mode auto to repair it, and review the lock file.",
     "flow": "The flow or its project is wrong.",
     "device": "The device or the browser failed, which says nothing about the app.",

@@ -23,7 +23,7 @@ from flowtap.device.web.platform import KEY_NAMES, Web, WebSettings
 from flowtap.device.web.prompts import Answer
 from flowtap.device.web.reader import PACKAGE, PageReader
 from flowtap.device.web.server import FolderServer
-from flowtap.device.web.tabs import LOAD_LIMIT_S, Tabs
+from flowtap.device.web.tabs import LOAD_LIMIT_S, Tabs, load_error
 from flowtap.driver import DeviceInfo, Driver, Gesture, Node, Press, Screen, StepFailed
 from flowtap.errors import DeviceError, FlowError
 from flowtap.screen.element_text import quoted
@@ -251,7 +251,7 @@ class WebDriver(Driver):
         except Error as error:
             if "Download is starting" in error.message:
                 return
-            raise StepFailed(f"the page did not load: {first_line(error)}") from None
+            raise load_error(first_line(error)) from None
         # Later in a flow, a missing page may be the very thing under test.
         if response and (response.status >= 500 or (is_opening and response.status == 404)):
             raise StepFailed(f"the page did not load: {response.status} {response.status_text} at {url}")
@@ -270,10 +270,11 @@ class WebDriver(Driver):
             raise StepFailed("there is no page to go back to")
         if key == "forward" and history["currentIndex"] + 1 == len(history["entries"]):
             raise StepFailed("there is no page to go forward to")
+        address = history["entries"][history["currentIndex"] + {"back": -1, "forward": 1, "reload": 0}[key]]["url"]
         try:
             await {"back": page.go_back, "forward": page.go_forward, "reload": page.reload}[key](**_NAVIGATION)
         except Error as error:
-            raise StepFailed(f"the page did not load: {first_line(error)}") from None
+            raise load_error(f"{first_line(error)} at {address}") from None
         return None
 
     async def _evaluate(self, tabs: Tabs, script: str) -> Any:

@@ -1,6 +1,7 @@
 """A flow's tabs, and what the browser reports of them: requests, dialogs, downloads, errors and crashes."""
 
 import asyncio
+import re
 import time
 from collections import deque
 from collections.abc import Awaitable, Sequence
@@ -25,7 +26,7 @@ from playwright.async_api import (
 from flowtap.device.web.emulation import Emulation
 from flowtap.device.web.platform import WebSettings
 from flowtap.device.web.prompts import Prompt
-from flowtap.errors import DeviceError, StepFailed
+from flowtap.errors import CouldNotTell, DeviceError, FlowtapError, StepFailed
 from flowtap.formatting import clipped
 
 T = TypeVar("T")
@@ -37,6 +38,14 @@ _AWAITED = ("document", "xhr", "fetch", "script", "stylesheet")
 _LOG_LINES = 60
 _LONGEST_LINE = 2000
 _POLL_S = 0.005
+_NO_SERVER = re.compile(r"net::ERR_(CONNECTION_(REFUSED|TIMED_OUT)|NAME_\w+|ADDRESS_UNREACHABLE|(PROXY|TUNNEL)_\w+)")
+
+
+def load_error(reason: str) -> FlowtapError:
+    """The error for a page that did not arrive. Where no server answered, nothing is known about the app."""
+    if _NO_SERVER.search(reason):
+        return CouldNotTell(f"no server answered: {reason}; start it, or check the address")
+    return StepFailed(f"the page did not load: {reason}")
 
 
 class Tabs:
@@ -108,7 +117,7 @@ class Tabs:
                 break
             await asyncio.sleep(_POLL_S)
         if self.page.url.startswith("chrome-error:"):
-            raise StepFailed(f"the page did not load: {self._failed_load or self.page.url}")
+            raise load_error(self._failed_load or self.page.url)
 
     async def unless_prompted(self, work: Awaitable[T], duration_s: float = 0) -> T | None:
         """Await a call on the page. A dialog holds every call up until it is answered, so that gives None."""
