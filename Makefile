@@ -6,9 +6,10 @@ BIN := .venv/bin
 demo: .venv/.installed
 	$(BIN)/flowtap demo
 
-# Many tests start a process, which must not compile flowtap and its libraries anew.
+# Tests spend half of their time waiting for an app, so there are more workers than cores.
+# Many of them start a process, which must not compile flowtap and its libraries anew.
 test: .venv/.installed-dev
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 6 --dist worksteal
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

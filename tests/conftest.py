@@ -1,15 +1,19 @@
 """What every test gets: seeded examples, and nothing of the machine's own settings, extras, devices or network."""
 
 import gc
+import hashlib
 import os
 import socket
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from flowtap.device.android import jar
 from flowtap.screen import ocr
 from support.cli import Cli
 from support.flows import Bench
+
+gc.set_threshold(20_000, 1, 1)  # as the command line does
 
 # The examples still vary with the modules that are loaded, since Hypothesis draws on their constants.
 settings.register_profile(
@@ -46,6 +50,7 @@ def isolated(tmp_path_factory):
                 patch.delenv(name)
             patch.setenv("ANDROID_ADB_SERVER_PORT", "0")  # refused, so no test falls back on the default port
             patch.setattr(socket, "getaddrinfo", _loopback_only(socket.getaddrinfo))
+            _shrink_jar(patch, tmp_path_factory.mktemp("jar") / "u2.jar")
         patch.setenv("TIKTOKEN_CACHE_DIR", str(tmp_path_factory.mktemp("no-vocabulary")))
         patch.setattr(ocr, "available", lambda: False)  # the tests of that extra turn it on again
         yield
@@ -61,6 +66,12 @@ def bench(tmp_path):
 def cli(tmp_path, monkeypatch):
     with Cli(tmp_path, monkeypatch) as cli:
         yield cli
+
+
+def _shrink_jar(patch, path):
+    """Sending the real jar is most of the cost of a new virtual device. Tests that start a process still send it."""
+    path.write_bytes(b"jar")
+    patch.setattr(jar, "_bundled_jar", lambda: (path, hashlib.md5(b"jar").hexdigest()))
 
 
 def _loopback_only(look_up):

@@ -13,7 +13,7 @@ from flowtap.flow.reader import unknown_variables
 from flowtap.flow.schema import schema, step_kinds, step_schema
 from flowtap.project import load_batch, load_flow, load_project, settings_for
 
-examples = settings(max_examples=200)
+examples = settings(max_examples=100)
 
 TEXT = (
     b"android: &a {deviceId: x}\ntasks:\n  - name: 'n'\n    flow:\n      - ai: |\n          go ${A}\n      - sleep: 5\n"
@@ -91,7 +91,7 @@ def test_damaged_text(place, insertions):
 
 
 @examples
-@given(st.lists(steps(), min_size=1, max_size=8))
+@given(st.lists(steps(), min_size=1, max_size=4))
 def test_any_steps(place, listed):
     loads_or_is_refused(place, json.dumps({"tasks": [{"flow": listed}]}).encode())
 

@@ -85,8 +85,10 @@ def test_the_published_schema_is_that_of_the_format_and_fits_a_real_lock(bench):
     published = json.loads(json.dumps(notation.schema()))
     assert schema == published, "docs/contributing.md says how to write the schema again"
     passed(bench.run(STEP))
+    validator = jsonschema.Draft202012Validator(schema)
+    validator.check_schema(schema)
     for path in (bench.lock, *Path(bundled("flows/examples")).rglob("*.lock")):
-        jsonschema.validate(yaml.safe_load(path.read_bytes()), schema)
+        validator.validate(yaml.safe_load(path.read_bytes()))
 
 
 @QUICK

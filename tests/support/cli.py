@@ -108,7 +108,8 @@ class Cli:
 
 
 def pytest_in(cli, arguments):
-    process = cli.start(f"-p no:cacheprovider --junitxml pytest.xml {arguments}", module="pytest")
+    unused = "-p no:cacheprovider -p no:faker -p no:anyio -p no:hypothesispytest"
+    process = cli.start(f"{unused} --junitxml pytest.xml {arguments}", module="pytest")
     output = process.communicate(timeout=120)[0]
     return Ran(process.returncode, output, cli.folder / "flowtap-out")
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from flowtap.virtual.ui.nodes import ViewNode, Window
 
@@ -25,6 +26,13 @@ def stock_dump(window: Window, rotation: int, *, compressed: bool) -> str:
 
 
 def jar_dump(windows: Iterable[Window], rotation: int, *, compressed: bool, max_depth: int, display: int = 0) -> str:
+    body = [_jar_window(window.root, compressed, max_depth, display) for window in windows]
+    start = f'<hierarchy rotation="{rotation}"'
+    return "\r\n".join([_DECLARATION, f"{start}>", *body, "</hierarchy>"] if body else [_DECLARATION, f"{start} />"])
+
+
+@lru_cache(maxsize=32)  # a wait reads the same windows many times
+def _jar_window(root: ViewNode, compressed: bool, max_depth: int, display: int) -> str:
     def lines(node: ViewNode, depth: int) -> Iterator[str]:
         attributes = _attributes(node)
         attributes |= {"visible-to-user": "true", "drawing-order": str(node.index + 1 if depth > 1 else 0)}
@@ -38,9 +46,7 @@ def jar_dump(windows: Iterable[Window], rotation: int, *, compressed: bool, max_
         if children:
             yield f"{indent}</node>"
 
-    body = [line for window in windows for line in lines(window.root, 1)]
-    start = f'<hierarchy rotation="{rotation}"'
-    return "\r\n".join([_DECLARATION, f"{start}>", *body, "</hierarchy>"] if body else [_DECLARATION, f"{start} />"])
+    return "\r\n".join(lines(root, 1))
 
 
 def _attributes(node: ViewNode) -> dict[str, str]:
