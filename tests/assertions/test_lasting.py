@@ -2,39 +2,17 @@
 
 import pytest
 
-from flowtap.virtual import Phone
 from flowtap.virtual.ui import kit
-from flowtap.virtual.ui.app import App, Page
+from flowtap.virtual.ui.app import Page
 from flowtap.virtual.ui.field import Field
-from flowtap.virtual.ui.widget import Scroll
 from support.flows import failure, passed, script
+from support.goals import phone_with
 from support.judges import clause, judgement
 
 
 def install(bench, build, **state):
     """Start a device whose front app shows `build(app)`."""
-
-    class Only(Page):
-        name = "only"
-
-        def build(self):
-            return kit.scaffold(kit.toolbar("Notes", None), *build(self.app))
-
-    class Notes(App):
-        label, package = "Notes", "com.example.notes"
-
-        def first_page(self):
-            return Only(self)
-
-        def set(self, **changes):
-            return lambda: vars(self).update(changes)
-
-    phone = Phone()
-    with phone._changing() as system:
-        app = system.apps[Notes.package] = Notes(system)
-        vars(app).update(scroll=Scroll(), **state)
-        system.launch(app)
-    return bench.restart(phone)
+    return bench.restart(phone_with(lambda app: [kit.toolbar("Notes", None), *build(app)], **state))
 
 
 def rows(app, names):
