@@ -91,7 +91,7 @@ def test_only_these_are_listed_and_a_message_is_no_row():
     )
     broken = listed("Ann|1", "Ben|2", "Cy|3"), listed("Ann|1", extra=[text("Ben")]), listed("Ann|1", "Ann|2")
     assert only.on(listed("Ben|5", "Ann|6"), *broken) == [True, False, False, False]
-    assert 'line 3 "Ann", line 5 "Ben"] are exactly "Ann", "Ben"' in only.readback
+    assert 'line 3 "Ann", line 5 "Ben"] lists exactly "Ann", "Ben"' in only.readback
 
 
 def test_a_message_that_names_the_deleted_row_does_not_count_against_it():

@@ -99,3 +99,22 @@ def test_a_row_that_the_step_names_may_show_other_data(web):
     passed(web.run(page("home"), "- aiAction: inspect cyd", model=script(plan(("tap", '"cyd"'), depends="nothing"))))
     passed(web.run(page("the new office"), mode="replay"))
     assert web.told == ["cyd"]
+
+
+def test_rows_that_are_ticked_and_deleted_together_and_a_column_that_one_lacks(web):
+    def page(*rows):
+        items = "".join(f"<li><input type=checkbox value={name}><p>{name}<p>Today</p>{note}" for name, note in rows)
+        purge = "for (const box of document.querySelectorAll(':checked')) { tell(box.value); box.parentNode.remove() }"
+        return f'<h1>Mail</h1><ul>{items}</ul><button onclick="{purge}">Delete</button>'
+
+    def stated(where):
+        columns = {"note": "spam"}
+        return program(op("choose", 1, name="mail", count="checkbox", columns=columns, where=where), do(1), END, do(2))
+
+    deleting = plan(("on", ("checkbox", "Ann")), ("tap", "Delete"), depends="data")
+    model = script(deleting, stated("'spam' in mail.note"), stated("'spam' in mail.text"))
+    spam, news = "<h6>spam</h6>", "<h6>news</h6>"
+    passed(web.run(page(("Ann", spam), ("Bob", news), ("Cy", "")), "- aiAction: delete the spam", model=model))
+    assert 'in the row "Cy Today", which has no mail.note' in web.requests[-1].text
+    passed(web.run(page(("Ann", news), ("Bob", spam), ("Cy", spam)), mode="replay"))
+    assert web.told == ["Bob", "Cy"]

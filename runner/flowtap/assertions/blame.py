@@ -41,7 +41,7 @@ def finding(assertion: t.Assertion, observed: Observation, claim: str) -> Findin
     if not ranked:
         return Finding(True, True)
     # However the app has changed, a name that the claim gives must be somewhere.
-    values = (clause.text for clause in failing if isinstance(clause, t.Value))
+    values = (clause.text for clause in failing if isinstance(clause, t.Value) and clause.match != "differs")
     lacks_name = any(claims.names_exactly(claim, text) and not _saying(text, observed) for text in values)
     first = findings[ranked[0]]
     return Finding(first.is_false or lacks_name, first.is_wrong_value, first.candidates)
@@ -61,6 +61,8 @@ def _of_clause(clause: t.Assertion, evaluation: Evaluation, observed: Observatio
     missing = evaluation.missing
     own = missing.wording or missing.beside or missing.row or missing.like
     sought = [own] if own else [clause.text] if isinstance(clause, t.Value) else list(getattr(clause, "are", ()))
+    if not own and (isinstance(clause, t.Offers) or getattr(clause, "match", "") == "differs"):
+        return Finding(False)  # its texts are not on the screen even when it holds
     is_claimed = bool(sought) and all(contains(claim, text) for text in sought)
     place = place_of(replace(missing, like=None)) if missing.wording else None
     has_list = select(place, observed.with_list, observed.title) if place else missing.in_list and _has_rows(observed)

@@ -15,7 +15,7 @@ from flowtap.assertions.columns import column_selectors, is_in_list
 from flowtap.assertions.contexts import with_contexts
 from flowtap.assertions.matchers import evaluate
 from flowtap.assertions.messages import known_messages
-from flowtap.assertions.proof import ProofInput, is_absence
+from flowtap.assertions.proof import ProofInput, clause_refusal, is_absence
 from flowtap.assertions.references import Pointed, SelectorBuilder
 from flowtap.assertions.reply import OF_A_PAGE, Clause, InvalidClause, Reference
 from flowtap.screen.element_text import quoted
@@ -51,16 +51,25 @@ class AssertionBuilder:
     def __init__(self, case: ProofInput, values: Mapping[str, str], view: View, keep: KeepPicture | None) -> None:
         self._case, self._values, self._view, self._keep = case, values, view, keep
         self._selectors = SelectorBuilder(case.claim, values, view, case.observed)
+        self._built: dict[str, t.Assertion] = {}  # the last reply's clauses, by what a refusal calls them
 
     def assertion(self, clauses: Sequence[Clause], *, claims_change: bool) -> t.Assertion:
-        required: list[t.Assertion] = []
+        self._built, faults = {}, []
         choices: dict[str, dict[str, list[Clause]]] = defaultdict(lambda: defaultdict(list))
         try:
-            for clause in clauses:
-                if clause.choice:
-                    choices[clause.choice[0]][clause.choice[1:]].append(clause)
-                else:
-                    required.append(self._clause(clause))
+            for number, clause in enumerate(clauses, 1):
+                name = f"clause {number}" + f" ({quoted(clause.says)})" * bool(clause.says)
+                try:
+                    if clause.choice:
+                        choices[clause.choice[0]][clause.choice[1:]].append(clause)
+                    if not (clause.choice and (clause.kind == "unseen" or not clause.of)):
+                        built = self._clause(clause)
+                        self._built |= {} if clause.choice else {name: built}
+                except (InvalidClause, ValueError) as error:
+                    faults.append(f"{name}: {error}")
+            if faults:
+                raise InvalidClause("; ".join(faults))
+            required = list(self._built.values())
             required += [self._choice(list(alternatives.values())) for alternatives in choices.values()]
             assertion = self._anchored(required)
             assertion = self._as_change(assertion) if claims_change and not choices else assertion
@@ -68,6 +77,11 @@ class AssertionBuilder:
             return msgspec.convert(msgspec.to_builtins(assertion), t.Assertion)  # type: ignore[no-any-return]
         except (ValueError, msgspec.ValidationError) as error:
             raise InvalidClause(str(error)) from None
+
+    def faults(self) -> str:
+        """Why each of the last reply's clauses would be refused by itself, so that one answer can mend them all."""
+        found = {name: clause_refusal(built, self._case) for name, built in self._built.items()}
+        return "; ".join(f"{name}: {reason}" for name, reason in found.items() if reason)
 
     def _choice(self, alternatives: Sequence[Sequence[Clause]]) -> t.Assertion:
         holding: list[t.Assertion] = []
@@ -138,6 +152,15 @@ class AssertionBuilder:
                 return t.all_of(*(self._present(each, op, column_scope, in_view=in_view) for each in pointed))
             case "url" | "page_title":
                 return t.PageSays(clause.kind, self._constant(first), "contains" if op in _TEXT_OPS else "equals")
+            case "items" | "absent" if pointed and pointed[0].match.node.options and not pointed[0].members:
+                how: Any = (
+                    "excludes"
+                    if clause.kind == "absent"
+                    else op
+                    if op in ("includes", "exactly_in_order")
+                    else "exactly"
+                )
+                return t.Offers(selectors.value(pointed[0]), how, tuple(map(self._constant, clause.values)))
             case "absent":
                 where = next(iter(pointed), None)
                 texts = map(self._filled, clause.values or [""])
@@ -230,6 +253,8 @@ class AssertionBuilder:
         return t.HasState(self._selectors.only_thing(pointed), state)
 
     def _order(self, pointed: Sequence[Pointed], clause: Clause, scope: t.Scope) -> t.Assertion:
+        if clause.op == "unbroken":
+            return t.Unbroken(self._selectors.column(pointed[0]), scope)
         if by := _ORDERS.get(clause.op):
             is_column = not pointed[1:] or pointed[0].pick == "every"
             places = tuple(map(self._selectors.column if is_column else self._selectors.value, pointed))
@@ -263,7 +288,7 @@ class AssertionBuilder:
             numbers = t.Numbers((self._as_number(subject, pointed[0], wanted),), "each" if each else "one")
             return t.Compare(numbers, _ordering(op), constant, scope, *self._arithmetic(clause.values[1:]))
         if op == "!=" and each:
-            raise InvalidClause("to say that no row has a text, use absent")
+            return t.Value(subject, constant, "differs", each, scope)
         value = t.Value(subject if is_text else self._as_number(subject, pointed[0]), constant, "equals", each, scope)
         return value if op == "=" else t.Not(value)
 

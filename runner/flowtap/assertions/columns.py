@@ -9,6 +9,7 @@ from flowtap.screen.locators.selector import (
     Selector,
     cells_by_row,
     distinct,
+    is_level,
     list_of,
     pieces_of,
     rows_like,
@@ -30,6 +31,13 @@ def is_on_page(element: Element) -> bool:
 
 def is_in_list(element: Element) -> bool:
     return bool(element.row and element.container and holds_items(element.container))
+
+
+def is_joined(name: Element, item: Element, elements: Sequence[Element]) -> bool:
+    """Whether the name is in a column that runs beside the item's list, row for row, as no menu does."""
+    column = [each for each in elements if each.bounds[0] < name.bounds[2] and name.bounds[0] < each.bounds[2]]
+    items = (each for each in elements if each.container is item.container and each.row)
+    return is_in_list(item) and is_level(name, item) and all(any(is_level(c, each) for c in column) for each in items)
 
 
 def column_selectors(

@@ -132,6 +132,7 @@ def _noun(selector: Selector) -> str:
     rows = [selector.row] if selector.row else [name.wording or "" for name in selector.row_has]
     where = f"in the row of {' and '.join(map(quoted, rows))}" * bool(rows)
     where += f" under {quoted(selector.under.wording or '')}" if selector.under else ""
+    where += f" on the line of {quoted(selector.level.wording or '')}" if selector.level else ""
     place = {None: "", -1: "last "}.get(selector.nth, f"number {selector.nth} ")
     name = next((text for text in (selector.label, selector.text) if text is not None), None)
     if selector.beside:
@@ -161,7 +162,11 @@ def _names(selector: Selector) -> bool:
 
 
 def _in_any_row(selector: Selector) -> Selector:
-    return replace(selector, row=None, row_has=(), nth=None) if _names(selector) or place_of(selector) else selector
+    return (
+        replace(selector, row=None, row_has=(), level=None, nth=None)
+        if _names(selector) or place_of(selector)
+        else selector
+    )
 
 
 def _wording(clause: Assertion) -> list[str]:

@@ -159,12 +159,13 @@ class _ReplyReader:
         here = evaluate(case.fill(assertion), case.observed)
         if here.truth is None and here.unread_list:
             return replace(verdict, truth=None, assertion=assertion, unread_list=here.unread_list)
-        reason = refusal(assertion, case) or self._judge.gap_in(assertion, case.observed)
+        reason = refusal(assertion, case)
+        reason = (self._builder.faults() or reason) if reason else self._judge.gap_in(assertion, case.observed)
         if reason is None:
             return replace(verdict, assertion=assertion, evidence=here.evidence or verdict.evidence)
         if here.truth is False:
             self._send_back(reason)
-            return replace(verdict, truth=None, why=f"the model called it true, but its own test says that {reason}")
+            return replace(verdict, truth=None, why=f"the model called it true, but its own test disagrees: {reason}")
         raise InvalidClause(reason)
 
     def _send_back(self, reason: str) -> None:
@@ -192,9 +193,9 @@ def _view_of(observed: Observation, *, with_gone: bool = False) -> View:
 def _gone(observed: Observation) -> list[Element]:
     """What the last action took off this screen. A list that is now empty has no item to point at."""
     before, screen = observed.before, observed.screen
-    if before is None or not (
-        route_of(before.url) == route_of(screen.url) if screen.url else screen.is_at(before.place())
-    ):
+    if before is None:
+        return []
+    if not (route_of(before.url) == route_of(screen.url) if screen.url else screen.is_at(before.place())):
         return []
     labels = {element.label for element in observed.with_list}
     return [element for element in before.elements if element.texts and element.label not in labels][:_MOST_GONE]

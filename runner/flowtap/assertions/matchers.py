@@ -1,25 +1,22 @@
 """Evaluating each kind of assertion to true, false or could not tell."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import ROUND_HALF_UP
-from itertools import pairwise
-from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from flowtap.assertions import lists
 from flowtap.assertions import types as t
 from flowtap.assertions.evidence import Evaluation, Observation
 from flowtap.assertions.messages import error_wording, nothing_new
-from flowtap.assertions.reader import EvidenceReader, Gone, Unclear, Unmet, listed
+from flowtap.assertions.reader import EvidenceReader, Gone, Outcome, Unclear, Unmet, listed
 from flowtap.assertions.screens import is_showing
 from flowtap.assertions.types import AllOf, AnyOf, Assertion, Became, Not, Present, Simple, matches
 from flowtap.assertions.wording import assertion_text
 from flowtap.screen.element_text import name_of, quoted
 from flowtap.screen.locators.selector import Match, describe_selector, distinct, select, toggle_of, whole_of
 from flowtap.screen.tree import State
-from flowtap.text.moments import moments_of
 from flowtap.text.values import (
     OPERATORS,
     affirms,
@@ -33,7 +30,6 @@ from flowtap.text.values import (
     unit_of,
 )
 
-_Outcome = tuple[bool, str]
 _ADDRESS_IN_QUERY = re.compile(r"(?<==)(https?:)?/[^&#]*")  # as in /login?next=/account
 
 # Each condition as a state of an element, and whether the element must have it.
@@ -137,7 +133,7 @@ def _joined(truth: bool | None, results: Sequence[Evaluation]) -> Evaluation:
     )
 
 
-def _decide(assertion: t.Simple, reader: EvidenceReader) -> _Outcome:
+def _decide(assertion: t.Simple, reader: EvidenceReader) -> Outcome:
     match assertion:
         case t.ScreenIs():
             holds, seen = is_showing(assertion, reader)
@@ -156,14 +152,18 @@ def _decide(assertion: t.Simple, reader: EvidenceReader) -> _Outcome:
             return _value(assertion, reader)
         case t.Items():
             return _items(assertion, reader)
+        case t.Unbroken():
+            return lists.unbroken(assertion, reader)
+        case t.Offers():
+            return lists.offers(assertion, reader)
         case t.Pattern():
             return _all_fit(assertion, reader, lambda match: _has_pattern(match, assertion.pattern))
         case t.HasState():
             return _state(assertion, reader)
         case t.Count():
-            return _count(assertion, reader)
+            return lists.count(assertion, reader)
         case t.Order():
-            return _order(assertion, reader)
+            return lists.order(assertion, reader)
         case t.Compare():
             return _compare(assertion, reader)
         case t.Changed():
@@ -200,7 +200,7 @@ def _none(reader: EvidenceReader) -> bool:
     return False
 
 
-def _page(assertion: t.PageSays, observed: Observation) -> _Outcome:
+def _page(assertion: t.PageSays, observed: Observation) -> Outcome:
     if not (observed.url and assertion.text.strip()):
         raise Unclear("nothing to look for: the text is empty" if observed.url else "a screen that is no web page")
     if assertion.part == "page_title":
@@ -218,7 +218,7 @@ def _page(assertion: t.PageSays, observed: Observation) -> _Outcome:
     return wanted.rstrip("/") in {each.rstrip("/") for each in (url, local.geturl(), local.path)}, quoted(url)
 
 
-def _looks(assertion: t.Looks, reader: EvidenceReader) -> _Outcome:
+def _looks(assertion: t.Looks, reader: EvidenceReader) -> Outcome:
     element = reader.one(assertion.of).element if assertion.of else None
     is_same = reader.observed.setting.shows_picture(assertion.picture, element.bounds if element else None)
     if not is_same:
@@ -234,8 +234,8 @@ def _in_context(found: Sequence[Match], phrase: str, recorded: Sequence[str], re
         raise Unmet(f"{listed(found)}, where {quoted(phrase)} is part of another statement than it was recorded in")
 
 
-def _value(assertion: t.Value, reader: EvidenceReader) -> _Outcome:
-    if assertion.match != "equals" and not assertion.text.strip():
+def _value(assertion: t.Value, reader: EvidenceReader) -> Outcome:
+    if assertion.match not in ("equals", "differs") and not assertion.text.strip():
         raise Unclear("nothing to look for: the text is empty")
     fits, seen = _all_fit(assertion, reader, lambda match: _says(match, assertion.text, assertion.match, reader))
     for match in reader.read if fits else ():
@@ -243,7 +243,7 @@ def _value(assertion: t.Value, reader: EvidenceReader) -> _Outcome:
     return fits, seen
 
 
-def _items(assertion: t.Items, reader: EvidenceReader) -> _Outcome:
+def _items(assertion: t.Items, reader: EvidenceReader) -> Outcome:
     found = reader.column(assertion.of)
     left = list(found)
     # The longest first, so that "Tea" does not take the row of "Green tea".
@@ -256,7 +256,7 @@ def _items(assertion: t.Items, reader: EvidenceReader) -> _Outcome:
     return not left, listed(found)
 
 
-def _all_fit(assertion: t.Value | t.Pattern, reader: EvidenceReader, fits: Callable[[Match], bool]) -> _Outcome:
+def _all_fit(assertion: t.Value | t.Pattern, reader: EvidenceReader, fits: Callable[[Match], bool]) -> Outcome:
     found = reader.column(assertion.of) if assertion.each else [reader.one(assertion.of)]
     wrong = [match for match in found if not fits(match)]
     return not wrong, listed(wrong or found)
@@ -265,6 +265,8 @@ def _all_fit(assertion: t.Value | t.Pattern, reader: EvidenceReader, fits: Calla
 def _says(match: Match, wanted: str, how: t.TextMatch, reader: EvidenceReader) -> bool:
     if how == "contains":
         return affirms(match.text, wanted)
+    if how == "differs":
+        return not _says(match, wanted, "equals", reader)
     if how != "equals":
         test = {"starts": str.startswith, "ends": str.endswith, "letters": str.__contains__}[how]
         return test(folded(match.text), folded(wanted))
@@ -273,14 +275,14 @@ def _says(match: Match, wanted: str, how: t.TextMatch, reader: EvidenceReader) -
     return plain(match.text) == plain(wanted) or same_amount(match.text, wanted, mark)
 
 
-def _state(assertion: t.HasState, reader: EvidenceReader) -> _Outcome:
+def _state(assertion: t.HasState, reader: EvidenceReader) -> Outcome:
     if assertion.each:
         outcomes = [_state_of([match], assertion, reader) for match in reader.column(assertion.of)]
         return next((outcome for outcome in outcomes if not outcome[0]), outcomes[0])
     return _state_of(reader.some(assertion.of), assertion, reader)
 
 
-def _state_of(found: Sequence[Match], assertion: t.HasState, reader: EvidenceReader) -> _Outcome:
+def _state_of(found: Sequence[Match], assertion: t.HasState, reader: EvidenceReader) -> Outcome:
     state, wanted = STATES[assertion.state]
     named = list(dict.fromkeys(match.element for match in found))
     toggles = list(dict.fromkeys(toggle for e in named if (toggle := toggle_of(e, reader.elements))))
@@ -298,62 +300,7 @@ def _state_of(found: Sequence[Match], assertion: t.HasState, reader: EvidenceRea
     return has == wanted, f"{name_of(controls[0])} is {'' if has else 'not '}{state}"
 
 
-def _count(assertion: t.Count, reader: EvidenceReader) -> _Outcome:
-    wanted = reader.numbers(assertion.number)
-    in_view = distinct(select(assertion.of, reader.elements))
-    # Rows out of sight cannot undo "at least".
-    enough = assertion.op in (">", ">=") and all(OPERATORS[assertion.op](len(in_view), each) for each in wanted)
-    found = in_view if enough else reader.every(assertion.of)
-    reader.read += found if enough else []
-    against = "" if isinstance(assertion.number, str) else f" against {wanted[0]}"
-    holds = all(OPERATORS[assertion.op](len(found), each) for each in wanted)
-    if holds and not found:
-        reader.require_list(assertion.of)
-    return holds, f"{len(found)}{against}: {listed(found) or 'none'}"
-
-
-def _order(assertion: t.Order, reader: EvidenceReader) -> _Outcome:
-    if assertion.by == "position":
-        found = [reader.one(selector) for selector in assertion.of]
-        in_order = all(_precedes(a, b, reader) for a, b in pairwise(found))
-        if in_order and assertion.among:
-            others = (each for each in reader.column(assertion.among) if not any(map(each.is_at, found)))
-            if between := [m for m in others if _precedes(found[0], m, reader) and _precedes(m, found[-1], reader)]:
-                return False, f"{listed(between)} between them"
-        return in_order, listed(found) if in_order else "another order"
-    found = [match for selector in assertion.of for match in reader.column(selector)]
-    if len(found) < 2:
-        raise Unclear(f"only {listed(found)}, which shows no order")
-    texts = [match.text for match in found]
-    keys = _sort_keys(texts, assertion, reader)
-    follows = OPERATORS["<=" if assertion.by in ("ascending", "a-z", "oldest") else ">="]
-    wrong = next((index for index, pair in enumerate(pairwise(keys)) if not follows(*pair)), None)
-    if wrong is None:
-        return True, listed(found)
-    return False, f"{listed([found[wrong]])} before {listed([found[wrong + 1]])}"
-
-
-def _sort_keys(texts: Sequence[str], order: t.Order, reader: EvidenceReader) -> Sequence[Any]:
-    if order.by in ("a-z", "z-a"):
-        # "Électricité" comes before "Internet".
-        return [re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", folded(text))) for text in texts]
-    if order.by in ("ascending", "descending"):
-        return reader.like_numbers(texts)
-    if (moments := moments_of(texts, order.dates, order.language)) is None:
-        raise Unclear(f"{listed(reader.read)}, which are not dates or times written in one way")
-    return moments
-
-
-def _precedes(first: Match, second: Match, reader: EvidenceReader) -> bool:
-    # Rows from several readings share no coordinates.
-    if reader.observed.listings and reader.elements is reader.observed.with_list:
-        return reader.elements.index(first.element) < reader.elements.index(second.element)
-    a, b = first.node.bounds, second.node.bounds
-    level = min(a[3], b[3]) - max(a[1], b[1]) > min(a[3] - a[1], b[3] - b[1]) / 2
-    return a[0] < b[0] if level else a[1] < b[1]
-
-
-def _compare(assertion: t.Compare, reader: EvidenceReader) -> _Outcome:
+def _compare(assertion: t.Compare, reader: EvidenceReader) -> Outcome:
     left, right = reader.numbers(assertion.left), reader.numbers(assertion.right)
     right = [each * reader.number(assertion.times or "1") + reader.number(assertion.plus or "0") for each in right]
     if assertion.times:  # a share of an amount is shown rounded
@@ -372,7 +319,7 @@ def _compare(assertion: t.Compare, reader: EvidenceReader) -> _Outcome:
     return wrong is None, f"{a} against {b}, from {listed(list(dict.fromkeys(reader.read)))}"
 
 
-def _changed(assertion: t.Changed, reader: EvidenceReader) -> _Outcome:
+def _changed(assertion: t.Changed, reader: EvidenceReader) -> Outcome:
     now = reader.one(assertion.of)
     if (earlier := reader.observed.earlier()) is None:
         raise Unclear("no action before this check")

@@ -61,6 +61,15 @@ def mutations(
         case t.Items():
             yield Mutation("without an item", [_rewritten(evidence[:1], None, observed)])
             yield Mutation("with one more", [_with_more(evidence[0].element, observed)])
+        case t.Unbroken():
+            last, heading = evidence[-1].element, text_element(_GARBLED)
+            first = next(element for element in observed.with_list if element.row is last.row)
+            yield Mutation("with a heading between two rows", [observed.swapped({first: [heading, first]})])
+        case t.Offers():
+            element = evidence[-1].element
+            wrong = assertion.are if assertion.how == "excludes" else (_GARBLED,)
+            other = replace(element, node=replace(element.node, options=wrong))
+            yield Mutation("with other choices", [observed.swapped({element: [other]})])
         case t.Count():
             yield from _recounted(assertion, evidence, observed)
         case t.HasState():

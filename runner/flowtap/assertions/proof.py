@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from decimal import Decimal
+from itertools import chain
 
 from msgspec import Struct
 
@@ -36,6 +37,13 @@ class ProofInput(Struct, frozen=True):
 def refusal(assertion: t.Assertion, case: ProofInput) -> str | None:
     """Why the assertion may not be recorded, or None when it is proven."""
     return next(_objections(assertion, case), None)
+
+
+def clause_refusal(clause: t.Assertion, case: ProofInput) -> str | None:
+    """Why one clause may not be recorded, whatever the others are."""
+    filled = case.fill(clause)
+    objections = chain(_about_truth(filled, case), _about_data(clause, case), _about_part(filled, case, anchored=True))
+    return next(objections, None)
 
 
 def doubts(assertion: t.Assertion, case: ProofInput) -> list[str]:
@@ -81,16 +89,20 @@ def _may_be_zero(number: t.Numbers | str) -> bool:
 
 def _objections(assertion: t.Assertion, case: ProofInput) -> Iterator[str]:
     filled = case.fill(assertion)
-    here = evaluate(filled, case.observed)
-    if not here.truth:
-        yield f"it does not hold here: expected {here.expected}, seen {here.seen}"
+    yield from _about_truth(filled, case)
     if evaluate(filled, Observation(Screen([]), case.observed.before)).truth:
         yield "it holds on a blank screen"
-    yield from _about_constants(assertion, case)
-    yield from _about_names(filled, case, here.evidence)
+    yield from _about_data(assertion, case)
+    yield from _about_literals(assertion, case)
+    yield from _about_names(filled, case, evaluate(filled, case.observed).evidence)
     yield from _about_part(filled, case, anchored=False)
     yield from _about_rows(filled, case)
     yield from _about_relations(assertion, case)
+
+
+def _about_truth(assertion: t.Assertion, case: ProofInput) -> Iterator[str]:
+    if not (here := evaluate(assertion, case.observed)).truth:
+        yield f"it does not hold here: expected {here.expected}, seen {here.seen}"
 
 
 def _about_part(assertion: t.Assertion, case: ProofInput, *, anchored: bool) -> Iterator[str]:
@@ -123,7 +135,7 @@ def _about_simple(assertion: t.Simple, case: ProofInput, *, negated: bool) -> It
     if isinstance(assertion, t.ScreenIs) and not negated:
         for other in other_screens(case.observed.screen, case.seen):
             if evaluate(assertion, Observation(other)).truth:
-                yield f"{assertion_text(assertion)} also holds on {other.place()}"
+                yield f"{assertion_text(assertion)} also holds on {other.place()}: point at what only this one has"
     if (
         isinstance(assertion, t.Present)
         and not negated
@@ -152,11 +164,12 @@ def _about_rows(assertion: t.Assertion, case: ProofInput) -> Iterator[str]:
 def _reads_every_row(part: t.Assertion) -> bool:
     sides = (part.left, part.right) if isinstance(part, t.Compare) else ()
     is_column = any(getattr(side, "take", "one") != "one" for side in sides) or getattr(part, "each", False)
-    return is_column or isinstance(part, t.Count | t.Order | t.Absent | t.Items)
+    return is_column or isinstance(part, t.Count | t.Order | t.Absent | t.Items | t.Offers | t.Unbroken)
 
 
 def _is_ordered(part: t.Assertion) -> bool:
-    return isinstance(part, t.Order) or (isinstance(part, t.Items) and part.ordered)
+    is_listed_so = getattr(part, "ordered", False) or getattr(part, "how", "") == "exactly_in_order"
+    return isinstance(part, t.Order) or is_listed_so
 
 
 def _is(*kinds: type) -> Callable[[t.Assertion], bool]:
@@ -173,7 +186,10 @@ _RELATIONS: dict[str, tuple[Callable[[t.Assertion], bool], str]] = {
         "a `list` with its `pick`",
     ),
     "every": (_reads_every_row, "a `list` with the pick every"),
-    "only": (_is(t.Items, t.Count, t.Value, t.HasState), "an items test with the op exactly, or a count"),
+    "only": (
+        _is(t.Items, t.Offers, t.Unbroken, t.Count, t.Value, t.HasState),
+        "an items test with the op exactly, or a count",
+    ),
     "comparison": (_is(t.Compare, t.Count, t.Changed, t.Order, t.Not), "a value, sum or count test that compares"),
     "absence": (lambda part: not isinstance(part, t.Present | t.ScreenIs | t.AllOf | t.AnyOf), "an absent test"),
     "change": (_is(t.Became, t.Changed), "a changed test, or one that was false before the last action"),
@@ -185,7 +201,7 @@ def _about_relations(assertion: t.Assertion, case: ProofInput) -> Iterator[str]:
     for relation in case.relations:
         answers, needed = _RELATIONS[relation]
         if not any(map(answers, t.parts(assertion))) and (relation != "change" or case.observed.before):
-            yield f"the claim asserts the relation {relation}, which takes {needed}"
+            yield f"you gave the relation {relation}, which takes {needed}"
 
 
 def _about_names(assertion: t.Assertion, case: ProofInput, evidence: Sequence[Element]) -> Iterator[str]:
@@ -219,7 +235,7 @@ def _unknown_numbers(assertion: t.Assertion, case: ProofInput) -> Iterator[tuple
                 yield part, text, unknown
 
 
-def _about_constants(assertion: t.Assertion, case: ProofInput) -> Iterator[str]:
+def _about_data(assertion: t.Assertion, case: ProofInput) -> Iterator[str]:
     for part, text, unknown in _unknown_numbers(assertion, case):
         # "Three", "twice" and "half" have no digits. Whether the claim says them is left to the model.
         is_sayable = all(number <= _LARGEST_IN_WORDS and 4 * number % 1 == 0 for number in unknown)
@@ -228,12 +244,7 @@ def _about_constants(assertion: t.Assertion, case: ProofInput) -> Iterator[str]:
         if not (is_row or (is_sayable and isinstance(part, t.Count | t.Compare | t.Changed | t.Value | t.Present))):
             numbers = ", ".join(map(str, sorted(unknown)))
             yield f"{quoted(text)} is today's data, since {numbers} is not in the claim: leave that out"
-    constants: list[str] = []
     for part in t.parts(assertion):
-        constants += [*_constants_of(part), *(part.unseen if isinstance(part, t.AnyOf) else ())]
-        constants += [part.pattern] if isinstance(part, t.Pattern) else []
-        constants += [str(len(part.are))] if isinstance(part, t.Items) else []
-        constants += [str(each.nth) for each in t.selectors(part) if each.nth]
         for digits in literal_digits(part.pattern) if isinstance(part, t.Pattern) else ():
             if digits not in case.claim:
                 yield f"the pattern holds today's data: {digits} is not in the claim"
@@ -243,6 +254,15 @@ def _about_constants(assertion: t.Assertion, case: ProofInput) -> Iterator[str]:
             and not _is_wording(gone, part.what, case)
         ):
             yield f"{quoted(gone)} is not named in the claim and was never seen: use a count or no_error instead"
+
+
+def _about_literals(assertion: t.Assertion, case: ProofInput) -> Iterator[str]:
+    constants: list[str] = []
+    for part in t.parts(assertion):
+        constants += [*_constants_of(part), *(part.unseen if isinstance(part, t.AnyOf) else ())]
+        constants += [part.pattern] if isinstance(part, t.Pattern) else []
+        constants += [str(len(part.are))] if isinstance(part, t.Items | t.Offers) else []
+        constants += [str(each.nth) for each in t.selectors(part) if each.nth]
     if missing := claims.literals_left_out(case.claim, constants):
         yield f"no test uses {', '.join(missing)} from the claim: add it to a clause's `values` or `names`"
 
@@ -250,7 +270,7 @@ def _about_constants(assertion: t.Assertion, case: ProofInput) -> Iterator[str]:
 def _constants_of(assertion: t.Assertion) -> list[str]:
     """The wording and numbers in one part, without those of the assertions inside it."""
     texts = [getattr(assertion, name, None) for name in ("title", "tab", "text", "number", "right", "times", "plus")]
-    texts += assertion.are if isinstance(assertion, t.Items) else ()
+    texts += assertion.are if isinstance(assertion, t.Items | t.Offers) else ()
     texts += [assertion.by] if isinstance(assertion, t.Changed) else []
     own = [] if isinstance(assertion, t.NothingNew) else t.selectors(assertion)
     for selector in (*own, *(name for each in own for name in each.names)):

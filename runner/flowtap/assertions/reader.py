@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -25,9 +24,7 @@ from flowtap.screen.rows import edge_of
 from flowtap.screen.tree import Element
 from flowtap.text.values import affirms, contains, currencies, folded, is_written_like, number_of, numbers_in, unit_of
 
-if TYPE_CHECKING:
-    pass
-
+Outcome = tuple[bool, str]  # whether it holds, and what was seen
 _MOST_NAMED = 8
 _LONGEST_TEXT = 80
 _ALIKE = 60  # out of 100; it never makes a match
@@ -108,7 +105,9 @@ class EvidenceReader:
 
     def require_list(self, selector: Selector) -> None:
         """Raise unless finding nothing means that nothing is there: after a redesign, a list is not found at all."""
-        place = (selector.inside or selector.column) and place_of(replace(selector, row_has=(), under=None, row=None))
+        place = (selector.inside or selector.column) and place_of(
+            replace(selector, row_has=(), under=None, row=None, level=None)
+        )
         before = self.observed.before.elements if self.observed.before else ()
         if not place or self._select(place) or select(place, before):
             return
@@ -135,7 +134,7 @@ class EvidenceReader:
         found = self.every(selector)
         if not found:
             raise Gone(self.instead_of(selector), selector)
-        is_narrowed = selector.row or selector.beside or selector.nth or selector.row_has
+        is_narrowed = selector.row or selector.beside or selector.nth or selector.row_has or selector.level
         holders = found if selector.but is None else self._select(replace(selector, but=None))
         is_headed = selector.column and not found[0].node.column  # by its first row
         for other in [] if is_narrowed else rows_lacking([match.element for match in holders], self.elements):

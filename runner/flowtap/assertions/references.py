@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from flowtap.assertions import claims
-from flowtap.assertions.columns import column_selectors, is_in_list, is_on_page, place_among
+from flowtap.assertions.columns import column_selectors, is_in_list, is_joined, is_on_page, place_among
 from flowtap.assertions.evidence import Observation
 from flowtap.assertions.reader import listed
 from flowtap.assertions.reply import InvalidClause, Name, Reference
@@ -37,6 +37,8 @@ _HOW_TO_NAME = (
     "put what the claim calls it by (its caption, its row's name, its card's or section's heading) in `names`, "
     "or give its `list` and `pick` its place there"
 )
+
+_HOW_TO_LIST = "in `list`, give the same part of every item; if other lists are alike, put its heading in `names`"
 
 
 class Pointed(Struct, frozen=True):
@@ -88,7 +90,7 @@ class SelectorBuilder:
             selector = _at(selector, self.whereabouts(pointed, anywhere="under" in bindings))
         selector = replace(selector, **bindings)
         if element not in [each.element for each in self._select(selector) or select(selector, [element])]:
-            raise InvalidClause(f"{name_of(element)} does not belong to what its `names` name: {_HOW_TO_NAME}")
+            raise _unpicked(pointed, bindings, f"no test finds {name_of(element)} by {quoted(pointed.words)}")
         return selector
 
     def only_thing(self, pointed: Pointed) -> Selector:
@@ -146,14 +148,11 @@ class SelectorBuilder:
         if pointed.pick != "this":
             column = listed(distinct(self._select(self.column(pointed))))
             raise InvalidClause(f"{quoted(match.text)} is not the {pointed.pick} of its list, which reads as {column}")
-        if pointed.names:
-            fitting = (
-                f"fit {listed(rivals)}" if rivals else "are neither its caption, nor in its row, nor a heading above it"
-            )
-            raise InvalidClause(
-                f"the `names` of {quoted(match.text)} {fitting}: add another, such as its column's header"
-            )
-        raise InvalidClause(f"nothing tells {quoted(match.text)} from others like it: {_HOW_TO_NAME}")
+        if pointed.names and rivals:
+            names = " and ".join(quoted(name.words) for name in pointed.names)
+            raise InvalidClause(f"{names} in `names` fit {listed(rivals)}: add another, such as its column's header")
+        bindings = self._bindings(pointed, as_value=True)
+        raise _unpicked(pointed, bindings, f"nothing tells {quoted(match.text)} from others like it")
 
     def column(self, pointed: Pointed) -> Selector:
         """A selector for the same place in every item of the list, or in those items that have its `names`."""
@@ -166,11 +165,8 @@ class SelectorBuilder:
         raise self._no_list(pointed)
 
     def _no_list(self, pointed: Pointed) -> InvalidClause:
-        return InvalidClause(
-            f"nothing picks the list of {quoted(pointed.match.text)} and no other text. In `list`, give the line of "
-            "the same part of every item. If other lists are built alike, put this one's heading in `names`. "
-            "A name that is no heading above it, nor in its row, needs a clause of its own"
-        )
+        trouble = f"nothing picks the list of {quoted(pointed.match.text)} and no other text"
+        return _unpicked(pointed, self._bindings(pointed, as_value=False, guessing=False), trouble, _HOW_TO_LIST)
 
     def _columns(self, pointed: Pointed, *, anywhere: bool = False) -> Iterator[Selector]:
         match = pointed.match
@@ -215,10 +211,7 @@ class SelectorBuilder:
         yield from (replace(place, **bindings) for place in places)
         yield from (replace(place, **bindings, piece=piece_number(match)) for place in places)
         yield from [Selector(**bindings)] if "text" in bindings else []
-        if bindings.keys() & {
-            "row",
-            "row_has",
-        }:  # its names pick the row, so only that row's texts can be mistaken for it
+        if bindings.keys() & {"row", "row_has", "level"}:  # only that row's texts can be mistaken for it
             mates = [
                 m for each in select(Selector(cell=1, **bindings), self._elements) for m in self._row(each.element)
             ]
@@ -250,15 +243,22 @@ class SelectorBuilder:
                 bindings["text"] = text
             elif name.match.element in mates:
                 in_row.append(replace(_saying(name), column=name.match.node.column or None))
+            elif "level" not in bindings and is_joined(name.match.element, element, self._elements):
+                bindings["level"] = self._anywhere(name)
             elif "under" not in bindings:
-                places = column_selectors([name.match], self._elements, is_list=False, anywhere=True)
-                place = next((each for each in places if not (each.like or each.cell)), None)
-                bindings["under"] = _at(_saying(name), place) if place else _saying(name)
+                bindings["under"] = self._anywhere(name)
             else:
-                raise InvalidClause("`names` may have one heading: state the other in a clause of its own")
+                both = f"{quoted(bindings['under'].wording)} and {quoted(name.words)}"
+                raise InvalidClause(f"{both} are both outside its row, and only one may be: give each its own clause")
         if len(in_row) == 1 and in_row[0].label and not in_row[0].column:
             return {**bindings, "row": in_row[0].label}
         return {**bindings, "row_has": tuple(in_row)} if in_row else bindings
+
+    def _anywhere(self, name: Pointed) -> Selector:
+        """A selector for a name outside the row, among the texts that are built as it is."""
+        places = column_selectors([name.match], self._elements, is_list=False, anywhere=True)
+        place = next((each for each in places if not (each.like or each.cell)), None)
+        return _at(_saying(name), place) if place else _saying(name)
 
     def _names_in_claim(self, pointed: Pointed, as_value: bool) -> list[Pointed]:
         """Where the model gave no names: the caption, or the label in the same row, that the claim spells out."""
@@ -325,7 +325,9 @@ class SelectorBuilder:
             return Pointed(whole[0])
         if holding := [match for match in pieces if folded(text) in folded(match.text)]:
             return Pointed(holding[0], text)
-        raise InvalidClause(f"line {name.line} does not say {quoted(text)}: copy `text` from it, or leave that empty")
+        raise InvalidClause(
+            f"line {name.line} is {name_of(element)}, not {quoted(text)}: copy `text`, or leave it empty"
+        )
 
     def _element(self, line: int) -> Element:
         if (element := self._view.element(line)) is None:
@@ -360,6 +362,13 @@ class SelectorBuilder:
     def _is_fixed(self, text: str) -> bool:
         rest = re.sub(r"\$\{[^{}]*\}", "", template_of(text, self._values))
         return contains(self._claim, text) or all(digits in self._claim for digits in re.findall(r"\d[\d.,:/-]*", rest))
+
+
+def _unpicked(pointed: Pointed, bindings: Mapping[str, Any], trouble: str, advice: str = _HOW_TO_NAME) -> InvalidClause:
+    """Of the names, only a heading can be wrong: any that is not a caption, header or row mate is taken for one."""
+    if pointed.names and (heading := bindings.get("under")):
+        advice = f"{quoted(heading.wording)} in `names` is not its caption, header, row or heading, so leave it out"
+    return InvalidClause(f"{trouble}: {advice}")
 
 
 def _saying(name: Pointed) -> Selector:

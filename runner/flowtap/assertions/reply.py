@@ -14,8 +14,8 @@ Relation = Literal["order", "position", "every", "only", "comparison", "absence"
 OF_A_PAGE = ("url", "page_title")
 _OPS = (
     "", "=", "!=", "<", "<=", ">", ">=", "contains", "mentions", "starts", "ends", "letters", "matches", "control",
-    "exactly", "exactly_in_order", "includes", "before", "right_before", "ascending", "descending", "a-z", "z-a",
-    "oldest_first", "newest_first", "up", "down", "checked", "unchecked", "selected", "unselected", "enabled",
+    "exactly", "exactly_in_order", "includes", "before", "right_before", "unbroken", "ascending", "descending", "a-z",
+    "z-a", "oldest_first", "newest_first", "up", "down", "checked", "unchecked", "selected", "unselected", "enabled",
     "disabled", "focused", "unfocused", "struck", "unstruck",
 )  # fmt: skip
 

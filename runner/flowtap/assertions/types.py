@@ -21,7 +21,7 @@ Condition = Literal[
     "checked", "unchecked", "selected", "unselected", "enabled", "disabled", "focused", "unfocused", "struck",
     "unstruck",
 ]  # fmt: skip
-TextMatch = Literal["equals", "contains", "starts", "ends", "letters"]  # "letters" may be a part of a word
+TextMatch = Literal["equals", "differs", "contains", "starts", "ends", "letters"]  # "letters" may be a part of a word
 Take = Literal["one", "each", "sum", "product", "min", "max"]
 # "showing" is a claim about what is on the display. "list" includes the rows that are scrolled out of sight.
 Scope = Literal["showing", "list"]
@@ -117,6 +117,21 @@ class Items(_Assertion, tag="items", frozen=True):
     match: Literal["equals", "contains"] = "equals"
     ordered: bool = False
     scope: Scope = "showing"
+
+
+class Unbroken(_Assertion, tag="unbroken", frozen=True):
+    """Nothing stands between the rows that have these cells, such as a group's heading or an advert."""
+
+    of: Selector
+    scope: Scope = "showing"
+
+
+class Offers(_Assertion, tag="offers", frozen=True):
+    """The choices of a drop-down."""
+
+    of: Selector
+    how: Literal["exactly", "exactly_in_order", "includes", "excludes"]
+    are: Annotated[tuple[Words, ...], msgspec.Meta(min_length=1, max_length=MAX_PARTS)]
 
 
 class Pattern(_Assertion, tag="pattern", frozen=True):
@@ -244,6 +259,8 @@ Simple = (
     | Absent
     | Value
     | Items
+    | Unbroken
+    | Offers
     | Pattern
     | HasState
     | Count

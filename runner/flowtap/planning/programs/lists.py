@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from flowtap.actions import InRow
+from flowtap.formatting import clipped
 from flowtap.planning.programs import NoFit
 from flowtap.queries.page import Page
 from flowtap.recording.format import Column, Items
@@ -43,7 +44,9 @@ def require_count(items: Items, page: Page, said: int) -> None:
     """Raise NoFit unless the screen has about as many items as a model says. One pick cannot show what was missed."""
     found, slack = sum(is_item(items, row) for row in rows_in(items, page)), said // 8
     if not said - slack - len(page.cut) <= found <= said + slack + len(page.cut):
-        raise NoFit(f"{found} rows on that screen are built like the example, and not {said}")
+        others = ", ".join(named(row) for row in rows_in(items, page) if row.cells and not is_item(items, row))
+        unlike = f"; unlike it: {clipped(others, 300)}. If those are items, take another example" * bool(others)
+        raise NoFit(f"{found} rows on that screen are built like the example, and not {said}{unlike}")
 
 
 def rows_in(items: Items, page: Page) -> list[Row]:

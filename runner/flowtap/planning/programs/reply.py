@@ -23,6 +23,7 @@ from flowtap.queries.page import Page
 from flowtap.recording import format as stored
 from flowtap.recording.format import Instruction, Move, Perform, ProgramRecording
 from flowtap.screen import Screen
+from flowtap.screen.element_text import name_of
 from flowtap.screen.locators.selector import Selector
 from flowtap.screen.locators.target import Target
 from flowtap.screen.rows import Cell, Row
@@ -93,12 +94,14 @@ class ProgramReader:
         self._values = dict(shown.values)  # and the chosen rows' names, where later screens repeat them
         self._names, self._used = set(shown.inputs), set[str]()
         self._open = [_Open(None)]
+        self._next_action: int | None = None  # after the instruction that is being read
 
     def read(self, reply: Any) -> ProgramRecording:
         """Raises BadReply."""
         if missing := _unaccounted(self._shown.goal, [op.get("words", "") for op in reply["program"]]):
             raise BadReply(f"no instruction's words account for this part of the goal: {missing}")
         for number, op in enumerate(reply["program"], 1):
+            self._next_action = next((int(o["action"]) for o in reply["program"][number:] if o["op"] == "do"), None)
             with _blaming(number):
                 made = getattr(self, f"_{op['op']}")(op)
                 self._open[-1].body += made or []
@@ -164,11 +167,11 @@ class ProgramReader:
         screen, page = lines[0][0], Page(lines[0][0])
         rows = [lists.row_of(element, page) for _, element in lines]
         if rows[0] is None or any(row is not rows[0] for row in rows):
-            raise NoFit("take all the columns from one row, which is not cut off")
+            raise NoFit("take all the columns from one row: an unindented line and those indented below it")
         cells = {}
         for column, (_, element) in zip(op["columns"], lines, strict=True):
             if not _NAME.fullmatch(column["name"]):
-                raise NoFit("a column's name is one word in lower case")
+                raise NoFit(f'"{column["name"]}" cannot name a column; use one word in lower case')
             cells[column["name"]] = _cell_of(element, column["text"], rows[0])
         name, items = self._new_name(op["name"]), lists.items_like(rows[0], cells, page)
         lists.require_count(items, page, int(op["count"]))
@@ -265,7 +268,10 @@ class ProgramReader:
 
     def _as_draining(self, choose: stored.Choose) -> stored.Choose:
         """The choice, marked if the step made its list shorter, and with what the list said once it was empty."""
-        pages = [Page(stage.screen) for stage in self._shown.stages]
+        # Rows that are only ticked here leave at a later action, which says nothing of this loop.
+        pages = [
+            Page(stage.screen) for stage in self._shown.stages[: max(1, self._next_action or len(self._shown.stages))]
+        ]
         counts = [sum(lists.is_item(choose.items, row) for row in _rows(choose.items, page)) for page in pages]
         first = next((index for index, each in enumerate(counts) if each), len(counts) - 1)
         title = pages[first].screen.place().title
@@ -345,7 +351,7 @@ def _cell_of(element: Element, text: str, row: Row) -> Cell:
     found = [cell for cell in own if folded(cell.text) == folded(text)]
     found = found or [cell for cell in own if folded(text) in folded(cell.text)]
     if len({cell.text for cell in found}) != 1:
-        raise NoFit(f'"{text}" is not one of the texts on its line')
+        raise NoFit(f'"{text}" is not just one of the texts of {name_of(element)}')
     return found[0]
 
 

@@ -1,6 +1,6 @@
 """What a running program has read, and its expressions. They see nothing else: no variable, and so no secret."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
@@ -11,6 +11,7 @@ from flowtap import expressions
 from flowtap.errors import FlowError
 from flowtap.expressions.operators import as_date, as_number, as_text, sort_key
 from flowtap.planning.programs import NoFit
+from flowtap.planning.programs.lists import named
 from flowtap.recording.format import Choose
 from flowtap.screen.rows import Row
 from flowtap.text.values import folded, format_of
@@ -74,9 +75,18 @@ class Values:
 
     def ranked(self, choose: Choose, items: Sequence[Item]) -> list[tuple[Any, Item]]:
         """The items that meet the condition, in the order of the choice, each with what it is ordered by."""
-        kept = [item for item in items if not choose.where or self.truth(choose.where, **{choose.name: item[1]})]
+
+        def on(item: Item, work_out: Callable[..., Any], source: str) -> Any:
+            try:
+                return work_out(source, **{choose.name: item[1]})
+            except NoFit as trouble:
+                lacking = " or ".join(f"{choose.name}.{name}" for name, text in item[1].items() if text is None)
+                which = f", which has no {lacking}" * bool(lacking)
+                raise NoFit(f"in the row {named(item[0])}{which}: {trouble}") from None
+
+        kept = [item for item in items if not choose.where or on(item, self.truth, choose.where)]
         source = choose.least or choose.greatest
-        keys = [sort_key(self.of(source, **{choose.name: values}) if source else 0) for _, values in kept]
+        keys = [sort_key(on(item, self.of, source) if source else 0) for item in kept]
         if len({type(key) for key in keys}) > 1 or not all(isinstance(k, Decimal | datetime | str) for k in keys):
             raise NoFit(f"`{source}` is not the same kind of value in every row")
         if keys and isinstance(keys[0], str):

@@ -16,7 +16,7 @@ from flowtap.screen.tree import TOGGLES, Bounds, Element, Node, Role, Text
 from flowtap.text.values import contains, figures_in, folded, has_format, tidy
 
 Words = Annotated[str, msgspec.Meta(max_length=1000)]
-_NARROWING = ("in_list", "nth", "in_view", "row_has", "under", "written", "figure", "piece", "but")
+_NARROWING = ("in_list", "nth", "in_view", "row_has", "under", "level", "written", "figure", "piece", "but")
 _IN_VIEW = ("", "clear")
 # "Total: $5" and "Order A-17" hold a caption and its value; "Total savings" does not.
 _AFTER_CAPTION = re.compile(r" ?: ?(.+)| ([^ ]*\d.*)|((?:[^\w ]|(?<![ -~]))\d.*)")
@@ -47,6 +47,7 @@ class Selector(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     inside: Annotated[tuple[Words, ...], msgspec.Meta(max_length=8)] = ()  # kinds, ids or classes of parts around it
     row_has: Annotated[tuple["Selector", ...], msgspec.Meta(max_length=8)] = ()  # its row has each of these
     under: "Selector | None" = None  # the heading of its card or section
+    level: "Selector | None" = None  # what names its row from outside its list, on the same line
     but: Words | None = None  # and not the one that has this label
     piece: Annotated[int, msgspec.Meta(ge=1)] | None = None  # which wording of a node, such as its text or description
     written: Words | None = None  # its format when it was recorded. In another, its number may mean something else.
@@ -62,7 +63,7 @@ class Selector(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
 
     @property
     def names(self) -> tuple["Selector", ...]:
-        return (*self.row_has, self.under) if self.under else self.row_has
+        return (*self.row_has, *filter(None, (self.under, self.level)))
 
     @property
     def wording(self) -> str | None:
@@ -92,6 +93,7 @@ def describe_selector(selector: Selector) -> str:
         selector.inside and f"inside {' '.join(selector.inside)}",
         selector.row and f"in the row of {quoted(selector.row)}",
         selector.row_has and f"in the row with {' and '.join(map(describe_selector, selector.row_has))}",
+        selector.level and f"on the line of {describe_selector(selector.level)}",
         selector.but and f"other than {quoted(selector.but)}",
         selector.under and f"under the heading {describe_selector(selector.under)}",
     ]
@@ -120,6 +122,9 @@ def select(selector: Selector, elements: Sequence[Element], title: Element | Non
     for named in anchors:
         mates = {mate for anchor in named for mate in row_of(anchor, whole)}
         elements = [element for element in elements if element in mates]
+    if selector.level:
+        named = [match.element for match in select(selector.level, whole)]
+        elements = [element for element in elements if any(is_level(anchor, element) for anchor in named)]
     if selector.title:
         elements = [title] if title else []
     if selector.cell is not None:
@@ -207,6 +212,13 @@ def row_of(anchor: Element, elements: Sequence[Element]) -> list[Element]:
             and (_level(anchor.bounds, element.bounds) or encloses(anchor.bounds, element.bounds))
         )
     ]
+
+
+def is_level(name: Element, item: Element) -> bool:
+    """Whether something outside a list stands beside this row of it. Only a page gives every row its true place."""
+    if not (item.row and item.node.exposure) or name.container is item.container or name.role == "list":
+        return False
+    return _level((name.row or name.node).bounds, item.row.bounds)
 
 
 def toggle_of(element: Element, elements: Sequence[Element]) -> Element | None:
