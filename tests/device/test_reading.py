@@ -6,6 +6,7 @@ from PIL import Image
 
 from flowtap.device.android import readers
 from flowtap.errors import DeviceError, UnreadableScreen
+from flowtap.screen import Screen
 from flowtap.screen.pixels import is_black
 from flowtap.virtual import Fault, VirtualDevice
 from flowtap.virtual.apps.lab.experiment import Experiment
@@ -92,7 +93,7 @@ def test_only_the_chosen_displays_windows_are_read():
     jar = SimpleNamespace(query=lambda *_, **__: f"<hierarchy>{window.format(0)}{window.format(2)}</hierarchy>")
     for number in (0, 2):
         display = SimpleNamespace(id=number, size=lambda _: (100, 100))
-        assert [node.text for node in readers.JarReader(jar, display).read().windows] == [f"on {number}"]
+        assert [node.text for node in readers.JarReader(jar, display, Screen.parse).read().windows] == [f"on {number}"]
 
 
 def test_portal_must_be_installed():

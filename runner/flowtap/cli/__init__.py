@@ -51,7 +51,7 @@ class _Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        gc.set_threshold(20_000, 1, 1)  # imports and trees make many objects and few cycles
+        gc.set_threshold(100_000, 1, 1)  # imports and trees make many objects and few cycles
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt:

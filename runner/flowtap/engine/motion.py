@@ -1,5 +1,6 @@
 """What changes or moves on the screen while no input is sent."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Hashable
@@ -20,7 +21,11 @@ class Motion:
         self._changed_at: dict[Hashable, float] = {}
         self._moved_at: dict[Hashable, float] = {}
         self._arriving_until = 0.0
-        self.read_at = 0.0  # when the latest reading began
+        self._read_at = 0.0  # when the latest reading began
+        self._quickest_s = math.inf
+
+    def note_reading(self, began: float, took_s: float) -> None:
+        self._read_at, self._quickest_s = began, min(self._quickest_s, took_s)
 
     def see(self, previous: Screen | None, screen: Screen) -> None:
         """Compare two readings. `previous` is None if input was sent between them."""
@@ -35,7 +40,9 @@ class Motion:
 
     def is_moving(self, element: Element) -> bool:
         """Whether it has yet to be seen at rest for long enough."""
-        return self.read_at < max(self._arriving_until, self._moved_at.get(_name(element), -_AT_REST_S) + _AT_REST_S)
+        # Two readings see the screen at least this far apart, wherever within a reading that happens.
+        rested_s = self._read_at + self._quickest_s - self._moved_at.get(_name(element), -math.inf)
+        return self._read_at < self._arriving_until or rested_s < _AT_REST_S
 
     def note_arrival(self, at: float, after_s: float) -> None:
         """A page that was slow to appear is probably still sliding in, in steps that are slow too."""

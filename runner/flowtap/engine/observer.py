@@ -33,7 +33,7 @@ class Observer:
         self._messages = Messages()
         self._still = False
         self._comparable = False  # nothing was done to the device since the last reading
-        self._read_at = self._changed_at = -math.inf
+        self._began_at = self._read_at = self._changed_at = -math.inf
         self._on_leaving: tuple[Place, Callable[[], None]] | None = None
         self.motion = Motion()
         self.apps: set[str] = set()  # that the flow has launched, or else the first that it acted on
@@ -55,7 +55,8 @@ class Observer:
         if any(intercept(screen) for intercept in self._interceptors):
             return self.read()
         unchanged = self._comparable and self.last is not None and _same(self.last, screen)
-        self.motion.read_at = started
+        self._began_at = started
+        self.motion.note_reading(started, self.read_s)
         if not unchanged:
             self._changed_at = started
             self.motion.see(self.last if self._comparable else None, screen)
@@ -77,7 +78,7 @@ class Observer:
     def settle(self) -> Screen:
         deadline = time.monotonic() + _SETTLE_S
         while self.last is None or not (self._still or time.monotonic() > deadline):
-            self._stop.sleep(_GAP_S - self.read_s)
+            self._stop.sleep(self._began_at + _GAP_S - time.monotonic())
             self.read()
         self._still = True
         return self.last

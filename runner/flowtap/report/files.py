@@ -78,7 +78,7 @@ class Assets:
                     size = picture.width * scale, picture.height * scale
                     picture.thumbnail(size, Image.Resampling.HAMMING, reducing_gap=1.0)
                     small = io.BytesIO()
-                    picture.convert("RGB").save(small, WebPImagePlugin.WebPImageFile.format, quality=50, method=1)
+                    picture.convert("RGB").save(small, WebPImagePlugin.WebPImageFile.format, quality=50, method=0)
                 write_whole(self._folder / name, [small.getvalue()])
         return name
 

@@ -20,7 +20,6 @@ _SHORTEST_LINE = 16
 _SHORTEST_ENCODED = 8
 _MOST_LAYERS = 3  # of escapes, as for JSON inside a URL inside a page
 _ELLIPSIS = re.compile(r" ?(…|\.\.\.)")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 _PRICE_OR_TIME = re.compile(r"[$€£¥₹₩] ?\d[\d.,]*|(?<![\d.,])\d[\d.,]{0,15} ?[€元%]|(?<![\d:])[0-2]?\d:[0-5]\d(?!:?\d)")
 
 
@@ -164,7 +163,7 @@ def _stands_for(spelling: _Spelling, text: str, start: int, end: int) -> bool:
 
 
 def _runs_on(left: str, right: str, short: bool) -> bool:
-    if not (left + right).isalnum() or _UNSPACED.search(left + right):
+    if not (left + right).isalnum() or re.search(f"[{UNSPACED}]", left + right):
         return False
     return short or (left.isdigit() == right.isdigit() and not (left.islower() and right.isupper()))
 

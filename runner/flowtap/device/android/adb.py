@@ -220,6 +220,16 @@ class Adb:
         user = self.query(["am", "get-current-user"]).stdout.strip()
         return ["--user", user if user.isdecimal() else 0]
 
+    @cached_property
+    def is_emulator(self) -> bool:
+        """By its own properties: a serial only says how adb reaches it. Android 12 renamed the property."""
+        return "1" in self.properties("ro.kernel.qemu", "ro.boot.qemu")
+
+    def properties(self, *names: str) -> list[str]:
+        """The values of system properties, in one round trip. One that is not set is empty."""
+        lines = self.query(*(["getprop", name] for name in names)).stdout.splitlines()
+        return [*map(str.strip, lines), *[""] * len(names)][: len(names)]
+
     def ignore_stop(self) -> None:
         """Stop obeying a request to stop, so that cleaning up can go on."""
         self._server.stop = Stop()

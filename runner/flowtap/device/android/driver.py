@@ -22,7 +22,7 @@ from flowtap.device.android.processes import Processes
 from flowtap.device.android.readers import Readers, Screenshots
 from flowtap.device.android.shell_errors import shell_error
 from flowtap.device.android.state import Saved, States, restore_noted
-from flowtap.device.android.system import await_boot, describe, hidden_error_dialogs, is_emulator, screen_timeout, wake
+from flowtap.device.android.system import await_boot, describe, hidden_error_dialogs, screen_timeout, wake
 from flowtap.device.android.text_input import Clipboard, TextEntry, TextInput
 from flowtap.device.deadlines import budget
 from flowtap.driver import Driver, Gesture, Incident
@@ -76,9 +76,7 @@ class AndroidDriver(Driver):
 
     def _open_logs(self) -> Logs:
         logs = Logs(self._adb)
-        if logs.tells_crashes and is_emulator(
-            self._adb
-        ):  # a phone's other apps are its owner's, and are not to be ended
+        if logs.tells_crashes and self._adb.is_emulator:  # a phone's other apps are its owner's, not to be ended
             self._error_dialogs.change()
         return logs
 

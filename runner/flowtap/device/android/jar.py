@@ -175,7 +175,7 @@ class Jar:
         line = command_line([f"CLASSPATH={_PATH}", "app_process", "/", "com.wetest.uia2.Main", "-p", self.port])
         with self._adb.explaining("starting the on-device reader"):
             process = self._process = _Process(self._adb.open(f"shell:{line}", CALL_S))
-        for _ in attempts(FIRST_START_S, self._adb.stop, pause_s=0.02):
+        for _ in attempts(FIRST_START_S, self._adb.stop, pause_s=0.005):
             if process.ended or "already registered" in process.output:
                 break
             if f"listening on *:{self.port}" in process.output and self._answers():  # so the answer is its own

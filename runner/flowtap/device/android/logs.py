@@ -31,8 +31,7 @@ class RequestLog:
 
     def silence(self) -> None:
         names = [f"log.tag.{tag}" for tag in _REQUEST_TAGS]
-        levels = self._adb.query(*(["getprop", name] for name in names)).stdout.splitlines()
-        self._levels = dict(zip(names, levels, strict=False))
+        self._levels = dict(zip(names, self._adb.properties(*names), strict=True))
         self._adb.query(*(["setprop", name, "S"] for name in names))
 
     def restore(self) -> None:

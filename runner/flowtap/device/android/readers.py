@@ -8,14 +8,14 @@ import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from xml.etree import ElementTree
 
 from flowtap.device.android.adb import TEMPORARY_FOLDER, Adb, ConnectionBroke, NoAnswer
 from flowtap.device.android.jar import CHOOSE_JAR, FIRST_START_S, LOCK_HELD, START_S, Jar, JarRefused, JarUnavailable
 from flowtap.device.android.platform import AndroidSettings
 from flowtap.device.android.portal import Portal
-from flowtap.device.android.system import Display, is_emulator
+from flowtap.device.android.system import Display
 from flowtap.device.deadlines import attempts, budget
 from flowtap.errors import DeviceError, UnreadableScreen
 from flowtap.screen import Screen
@@ -42,9 +42,8 @@ class _NoApp(UnreadableScreen):
 class JarReader:
     name = "jar"
 
-    def __init__(self, jar: Jar, display: Display) -> None:
-        self._jar = jar
-        self._display = display
+    def __init__(self, jar: Jar, display: Display, parse: Callable[[str, tuple[int, int]], Screen]) -> None:
+        self._jar, self._display, self._parse = jar, display, parse
 
     def read(self) -> Screen:
         try:
@@ -56,7 +55,7 @@ class JarReader:
             raise JarUnavailable(f"the on-device reader keeps failing: {error}") from None
         except (JarRefused, ElementTree.ParseError) as error:
             raise UnreadableScreen(str(error)) from None
-        screen = Screen.parse(dump, self._display.size(rotation))
+        screen = self._parse(dump, self._display.size(rotation))
         if not screen.package:
             raise _NoApp("no app's window answers")
         return screen
@@ -107,6 +106,7 @@ class Readers:
         self._may_fall_back = settings.reader == "auto" and not self.display.id
         self.portal: Portal | None = None
         self.jar: Jar | None = None
+        self._parse = lru_cache(maxsize=1)(Screen.parse)  # a still screen is read at least twice
         self._turn = threading.RLock()
         self._retry_jar_at = math.inf
         self.latest: Screen | None = None
@@ -115,11 +115,13 @@ class Readers:
     @property
     def current(self) -> JarReader | Portal | DumpReader:
         """The reader in use. Its `read` tries once, and UnreadableScreen means that another try is worth making."""
-        return JarReader(self.jar, self.display) if self.jar else self.portal or DumpReader(self._adb, self.display)
+        if self.jar:
+            return JarReader(self.jar, self.display, self._parse)
+        return self.portal or DumpReader(self._adb, self.display)
 
     def start(self, await_awake: Callable[[], object]) -> None:
         """Anyone who reaches the jar's port controls the device, so `auto` starts it only behind an emulator's NAT."""
-        if self._wanted == "jar" or (self._wanted == "auto" and is_emulator(self._adb)):
+        if self._wanted == "jar" or (self._wanted == "auto" and self._adb.is_emulator):
             self.jar = Jar(self._adb)
             self.running_jar(FIRST_START_S)
         elif self.display.id:

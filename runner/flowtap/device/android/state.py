@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from flowtap.device.android.adb import CALL_S, TEMPORARY_FOLDER, Adb, Command, command_line
 from flowtap.device.android.readers import Readers
-from flowtap.device.android.system import is_emulator
 from flowtap.device.deadlines import attempts
 from flowtap.errors import DeviceError, FlowError, FlowtapError
 
@@ -49,7 +48,7 @@ class States:
 
     def set(self, name: str, value: str, app: str) -> None:
         is_cut = (name, value) == ("network", "off")
-        if is_cut and _OVER_THE_NETWORK.fullmatch(self._adb.serial) and not is_emulator(self._adb):
+        if is_cut and _OVER_THE_NETWORK.fullmatch(self._adb.serial) and not self._adb.is_emulator:
             raise DeviceError(f"adb reaches {self._adb.serial} over the network that this would cut. Connect it by USB")
         output = self._adb.query(*self._setting(name, value, app))
         for _ in attempts(_NETWORK_S if name == "network" and not output.code else _CHANGE_S, self._adb.stop, 0.1):

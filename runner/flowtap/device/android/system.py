@@ -74,16 +74,11 @@ class Display:
         self._size = None
 
 
-def is_emulator(adb: Adb) -> bool:
-    """By its own properties: a serial only says how adb reaches it. Android 12 renamed the property."""
-    return "1" in adb.query(["getprop", "ro.kernel.qemu"], ["getprop", "ro.boot.qemu"]).stdout.split()
-
-
 def await_boot(adb: Adb) -> None:
     for tries, _ in enumerate(attempts(_BOOT_S, adb.stop, pause_s=0.5)):
-        completed, animation = adb.query_each(["getprop", "sys.boot_completed"], ["getprop", "init.svc.bootanim"])
+        completed, animation = adb.properties("sys.boot_completed", "init.svc.bootanim")
         # Listing the services is slow, and they can only be missing just after the boot.
-        if completed.text == "1" and animation.text in ("stopped", "") and (tries == 0 or _has_services(adb)):
+        if completed == "1" and animation in ("stopped", "") and (tries == 0 or _has_services(adb)):
             return
     raise DeviceError(f"device {adb.serial} did not finish booting in {_BOOT_S} s. Restart it")
 
@@ -106,18 +101,15 @@ def wake(adb: Adb, timeout: BorrowedSetting) -> None:
 
 
 def describe(adb: Adb, display_id: int | None) -> DeviceInfo:
-    model, api_level, chosen_locale, factory_locale, densities = adb.query_each(
-        ["getprop", "ro.product.model"],
-        ["getprop", "ro.build.version.sdk"],
-        ["getprop", "persist.sys.locale"],
-        ["getprop", "ro.product.locale"],
-        ["wm", "density", *(["-d", str(display_id)] if display_id else [])],
+    model, api_level, chosen_locale, factory_locale = adb.properties(
+        "ro.product.model", "ro.build.version.sdk", "persist.sys.locale", "ro.product.locale"
     )
+    densities = adb.query(["wm", "density", *(["-d", str(display_id)] if display_id else [])])
     density = re.findall(r"density: ([1-9]\d*)", densities.stdout)  # an override comes last, and wins
     return DeviceInfo(
         serial=adb.serial,
-        model=model.text,
-        api_level=int(api_level.text) if api_level.text.isdecimal() else 0,
-        locale=chosen_locale.text or factory_locale.text,
+        model=model,
+        api_level=int(api_level) if api_level.isdecimal() else 0,
+        locale=chosen_locale or factory_locale,
         density=int(density[-1]) if density else _USUAL_DENSITY,
     )

@@ -22,7 +22,7 @@ _UNSPACED = (
     r"最|第[\d一二三四五六七八九十]|前[\d两二三四五]|所有|全部|每[个一件条]"
     r"|[今明后昨前]天|[下上本这]个?(周|星期|月)|[天周月][后前]"
 )
-_WORDS = re.compile(rf"\b({_CHOICE}|{_RELATIVE_DATE})\b|{_UNSPACED}", re.IGNORECASE)
+_WORDS = rf"(?i)\b({_CHOICE}|{_RELATIVE_DATE})\b|{_UNSPACED}"  # compiled on first use, which a replay never makes
 _LITERAL = re.compile(rf'{QUOTATION}|{PLACEHOLDER}|"[^"]*"|\$\{{[^{{}}]*\}}')
 _DATE = re.compile(
     r"\b\d{1,4}([-/.])\d\d?\1\d{1,4}\b|\d+ ?月 ?\d+|\b\d\d?\w{0,2}\.? (de )?[^\W\d]{3,}\.?,? (de )?\d{4}\b"
@@ -31,7 +31,7 @@ _DATE = re.compile(
 
 
 def suggests_data(template: str) -> bool:
-    return _WORDS.search(_LITERAL.sub(" ", template)) is not None
+    return re.search(_WORDS, _LITERAL.sub(" ", template)) is not None
 
 
 def date_in(text: str) -> str:

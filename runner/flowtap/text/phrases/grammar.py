@@ -121,7 +121,9 @@ def choice(slot: str, text: str) -> str | None:
 
 
 def mentions(words: str, text: str) -> bool:
-    return _compiled(f" <{words}> ").search(text) is not None
+    is_ascii = re.sub(f"{QUOTATION}|{PLACEHOLDER}", "", text).isascii()  # then no other table need be compiled
+    wordings = (each.WORDS[words] for each in ((english,) if is_ascii else _LANGUAGES) if words in each.WORDS)
+    return any(_compiled(f" ({wording}) ").search(text) for wording in wordings)
 
 
 def mentioned(slot: str, text: str) -> str | None:
