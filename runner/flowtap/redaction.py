@@ -1,4 +1,4 @@
-"""Which values are secret, and the placeholders that stand for them. Outside the driver, only those exist."""
+"""Which values are secret, and the placeholders that replace them everywhere outside the driver."""
 
 import re
 from collections.abc import Callable, Collection, Mapping

@@ -243,7 +243,7 @@ class Session:
 
     def _step(self, step: Step, following: Step | None, phase: Phase | None, *, live: bool) -> list[StepResult]:
         if isinstance(step, Block):
-            runner = Runner(partial(self._steps, phase), partial(self._tell, phase))
+            runner = Runner(partial(self._steps, phase), partial(self._end_unrun, phase))
             return self._blocks.run(step, runner) if live else self._steps(phase, step.steps, live)
         if isinstance(step, Call):
             return self._call(step, phase, live=live)
@@ -256,7 +256,7 @@ class Session:
         try:
             inputs = {name: variables.fill(template) for name, template in call.inputs.items()} if live else {}
         except FlowtapError as error:
-            return [self._tell(phase, call, blank_result(call, variables), error)]
+            return [self._end_unrun(phase, call, blank_result(call, variables), error)]
         variables.inputs = {**outer, **{name: variables.secrets.conceal(name, text) for name, text in inputs.items()}}
         self.recordings.calls.append(call)
         tasks = self._tasks(call.flow.tasks, phase, live=live)
@@ -264,8 +264,8 @@ class Session:
         variables.inputs = {name: outer[name] for name in outer if name in variables.inputs}  # unless a result took it
         return [step for task in tasks for step in task.steps]
 
-    def _tell(self, phase: Phase | None, step: Step, result: StepResult, error: FlowtapError | None) -> StepResult:
-        """End a result that running no step has made."""
+    def _end_unrun(self, phase: Phase | None, step: Step, result: StepResult, error: FlowtapError | None) -> StepResult:
+        """Finish the result of a step that the step runner did not run, such as a block."""
         result.phase, self._runner.error = phase, error
         if error:
             result.status, result.failure = status_of(error), failure_of(error, self.variables.secrets)

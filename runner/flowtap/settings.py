@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 Mode = Literal["auto", "replay", "record", "live"]
 ModelRole = Literal["planning", "insight", "manager"]
 
+LOCAL_HOSTS = ("127.0.0.1", "localhost", "::1")
+
 
 @dataclass(frozen=True)
 class ModelSettings:

@@ -215,7 +215,7 @@ def test_a_jar_that_refuses_to_set_text_does_not_use_up_the_correction(monkeypat
 def test_a_field_that_does_not_report_its_focus_is_still_read_back(monkeypatch):
     read = Readers.read
     monkeypatch.setattr(Readers, "read", lambda self: read(self).edited(lambda node: replace(node, focused=False)))
-    monkeypatch.setattr("flowtap.device.android.text_input._FOCUS_S", 0)
+    monkeypatch.setattr("flowtap.device.android.text_input.FOCUS_S", 0)
     with in_lab("typing") as (virtual, device), pytest.raises(StepFailed, match='"1234" instead of "123456"'):
         typed(virtual, device, "code", "123456")
 
@@ -272,7 +272,7 @@ def test_text_that_portal_refuses_is_not_taken_as_typed(monkeypatch):
 
 @pytest.mark.parametrize("in_tree", [True, False])
 def test_the_clipboard_is_wiped_only_once_the_app_has_read_it_and_is_given_back(monkeypatch, in_tree):
-    monkeypatch.setattr("flowtap.device.android.text_input._FOCUS_S", 0)
+    monkeypatch.setattr("flowtap.device.android.text_input.FOCUS_S", 0)
     if not in_tree:  # as in a game
         monkeypatch.setattr("flowtap.device.android.text_input.focused_field", lambda _: None)
         monkeypatch.setattr("flowtap.device.android.text_input.fields_of", lambda _: [])

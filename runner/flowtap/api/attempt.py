@@ -1,4 +1,4 @@
-"""An agent's time on a device, from the project's set-up to its result in the report."""
+"""One agent's attempt, from the project's set-up to its result in the report."""
 
 import traceback
 from collections.abc import Mapping

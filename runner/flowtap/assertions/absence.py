@@ -1,4 +1,4 @@
-"""When finding nothing means that nothing is there: on a screen that is known to be loaded, with nothing hidden."""
+"""Deciding when not finding something proves its absence: the screen must have loaded, with nothing hidden."""
 
 import hashlib
 
@@ -15,7 +15,7 @@ from flowtap.text.values import format_of
 
 
 def absences(assertion: t.Assertion, observed: Observation) -> list[t.Assertion]:
-    """The clauses that would also hold on a screen that has not loaded. A list that has its items has."""
+    """The clauses that would also hold on a screen that has not loaded. A list with items counts as loaded."""
 
     def is_doubtful(part: t.Assertion) -> bool:
         selector = part.what if isinstance(part, t.Absent) else part.of if isinstance(part, t.Count) else None

@@ -60,7 +60,7 @@ def screen_assertion(
     elsewhere = Counter(label for other in others for label in set(map(_label_of, other.elements)))
 
     def weakness(element: Element) -> int:
-        """Screens share their bars, and a list's rows may be data."""
+        """How poorly it identifies the screen. Screens share their bars, and a list's rows may be data."""
         label = labels[element]
         is_shared = elsewhere[label] > 0 or label.casefold() in _COMMONPLACE
         doubts = 2 * is_shared + _is_in_bar(element, screen) + 2 * (is_in_list(element) or repeats[label] > 1)
@@ -89,7 +89,7 @@ def screen_assertion(
     )
     for other in others:
         if evaluate(assertion, Observation(other)).truth:
-            assertion = _told_from(other, assertion, screen, [labels[element] for element in ranked])
+            assertion = _distinguished_from(other, assertion, screen, [labels[element] for element in ranked])
     return assertion
 
 
@@ -99,8 +99,8 @@ def other_screens(screen: "Screen", seen: Sequence["Screen"]) -> list["Screen"]:
     return [other for other in seen if not other.is_at(place) and not screen.is_at(other.place())]
 
 
-def _told_from(other: "Screen", assertion: ScreenIs, screen: "Screen", labels: Sequence[str]) -> ScreenIs:
-    """The assertion with one thing required that a look-alike of the screen lacks."""
+def _distinguished_from(other: "Screen", assertion: ScreenIs, screen: "Screen", labels: Sequence[str]) -> ScreenIs:
+    """The assertion, now also requiring one thing that the similar `other` screen lacks."""
     if assertion.heading and not evaluate(ScreenIs(assertion.heading), Observation(other)).truth:
         titled = replace(assertion, title=assertion.heading, heading=None)
         if evaluate(titled, Observation(screen)).truth:

@@ -45,7 +45,7 @@ def is_showing(assertion: ScreenIs, reader: EvidenceReader) -> tuple[bool, str]:
         tabs = select(Selector(label=assertion.tab), reader.elements)
         reader.read += (selected := [match for match in tabs if "selected" in match.element.states])
         missing += [] if selected or (has_signs and not tabs) else [f"{quoted(assertion.tab)} selected"]
-    if has_signs and not _is_carried(assertion, reader.observed):
+    if has_signs and not _has_enough_signs(assertion, reader.observed):
         gone = [text for text in (assertion.heading, *assertion.labels) if text and not _shows(text, reader.elements)]
         missing += map(quoted, gone) if gone else ["its title and layout"]
     here = f"the screen {quoted(title.label)}" if title else "a screen with no title"
@@ -58,8 +58,8 @@ def resembles(assertion: ScreenIs, observed: Observation) -> bool:
     return has_labels or bool(_has_title(assertion, observed)) or assertion.route == route_of(observed.url)
 
 
-def _is_carried(assertion: ScreenIs, observed: Observation) -> bool:
-    """Another screen of an app keeps ids and loses labels. A release keeps most of the labels, whatever its ids."""
+def _has_enough_signs(assertion: ScreenIs, observed: Observation) -> bool:
+    """Whether enough signs still show. A release keeps most labels, whereas another screen keeps only the ids."""
     has_title = _has_title(assertion, observed)
     recorded, now = (set(re.findall("..", each)) for each in (assertion.layout, layout_of(observed.screen)))
     layout = len(recorded & now) / len(recorded | now) if recorded else 1

@@ -1,3 +1,3 @@
-"""From a request to a saved flow."""
+"""Writing flows from requests and in the playground."""
 
 MAX_STEPS = 40  # for one request

@@ -46,7 +46,7 @@ class Draft:
         return [*self.steps, *self.closing]
 
     def statuses(self) -> dict[DraftStep, Status]:
-        """What each step's result says of the flow as it now stands. Out of the flow's order, a pass says nothing."""
+        """Each step's status in the flow as it now stands. A step that passed out of order counts as skipped."""
         statuses: dict[DraftStep, Status] = {}
         earlier: tuple[DraftStep, ...] = ()
         for each in self.all_steps:
@@ -173,7 +173,7 @@ class Draft:
         self.on_progress()
 
     def shorten(self, start: int, kept: list[DraftStep]) -> None:
-        """Keep only these of the steps from `start` on. The others are known to have left nothing behind."""
+        """From `start` on, keep only the `kept` steps. The dropped ones are known to have changed nothing."""
         gone = [each for each in self.steps[start:] if each not in kept]
         self.steps[start:] = kept
         self._trail = [each for each in self._trail if each not in gone]

@@ -103,7 +103,7 @@ class Host:
         self._output.finish()
 
     def _worker_at(self, address: Address) -> Worker:
-        """The last device is freed first, so that workers cannot deadlock."""
+        """The worker for this device. The previous device is freed first, so that workers cannot deadlock."""
         device = self._suite.devices.get(address.runs) or settings_for(self._suite.project.on(address.runs)).device
         address = address.resolved(device, self.stop)
         if self._worker is None or self._worker.trouble or self._worker.connection.address != address:

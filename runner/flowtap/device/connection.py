@@ -11,13 +11,12 @@ from flowtap.device.custom import open_custom
 from flowtap.device.registry import PLATFORMS, platform_of
 from flowtap.driver import Driver
 from flowtap.errors import DeviceError, FlowError
-from flowtap.settings import DeviceSettings
+from flowtap.settings import LOCAL_HOSTS, DeviceSettings
 from flowtap.stop import Stop
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-_LOCAL_HOSTS = ("127.0.0.1", "localhost", "::1")
 _POLL_S = 0.2
 
 
@@ -52,7 +51,7 @@ class Address:
         if self.driver or self.pool:
             return self
         found = PLATFORMS[self.platform].resolve(self.applied(settings), stop)
-        host = _LOCAL_HOSTS[0] if found.host == "localhost" else found.host
+        host = LOCAL_HOSTS[0] if found.host == "localhost" else found.host
         return replace(self, serial=found.serial, host=host, port=found.port)
 
 
@@ -107,7 +106,7 @@ class Connection:
     def _try_claim(self) -> bool:
         from filelock import FileLock, Timeout
 
-        host = "" if self.address.host in _LOCAL_HOSTS else self.address.host
+        host = "" if self.address.host in LOCAL_HOSTS else self.address.host
         name = hashlib.sha256(f"{host}:{self.address.port}/{self.serial}".encode()).hexdigest()[:24]
         lock = FileLock(Path(tempfile.gettempdir(), f"flowtap-device-{name}.lock"), mode=0o666, thread_local=False)
         try:

@@ -1,15 +1,24 @@
-"""What a text field holds, and whether that is what was typed. Pure."""
+"""What a text field holds, and whether that is what was typed."""
 
 import re
 
-from flowtap.errors import StepFailed
+from flowtap.errors import FlowError, StepFailed
 from flowtap.screen import Screen
 from flowtap.screen.tree import Node
 from flowtap.text.values import is_formatted
 
+FOCUS_S = 1.5  # for a tapped field to take the focus
+ECHO_S = 0.4  # for typed text to show in the tree
+NO_FOCUS = "no text field has the focus, so nothing was typed"
+
 _MASKED = re.compile(r"[•●·∙*]*.", re.DOTALL)  # the last character shows for a moment
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f]")
 _BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
+
+
+def refuse_untypable(text: str) -> None:
+    if any(character == "\0" or "\ud800" <= character <= "\udfff" for character in text):
+        raise FlowError("the text holds a NUL or half of a surrogate pair, which cannot be typed")
 
 
 def fields_of(screen: Screen) -> list[Node]:

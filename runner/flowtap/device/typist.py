@@ -5,14 +5,22 @@ from collections.abc import Callable
 
 from flowtap.actions import TypingMode
 from flowtap.device.deadlines import attempts
-from flowtap.device.fields import content, find_again, focused_field, holds, joined_from, not_typed
-from flowtap.errors import FlowError, StepFailed
+from flowtap.device.fields import (
+    ECHO_S,
+    FOCUS_S,
+    NO_FOCUS,
+    content,
+    find_again,
+    focused_field,
+    holds,
+    joined_from,
+    not_typed,
+    refuse_untypable,
+)
+from flowtap.errors import StepFailed
 from flowtap.screen import Screen
 from flowtap.screen.tree import Node
 from flowtap.stop import Stop
-
-_FOCUS_S = 1.5
-_ECHO_S = 0.4
 
 
 class Typist(ABC):
@@ -41,8 +49,7 @@ class Typist(ABC):
     def type(self, text: str, mode: TypingMode) -> bool:
         """Returns False if the text could not be read back."""
         text = "" if mode == "clear" else text
-        if any(character == "\0" or "\ud800" <= character <= "\udfff" for character in text):
-            raise FlowError("the text holds a NUL or half of a surrogate pair, which cannot be typed")
+        refuse_untypable(text)
         screen, field = self._await_focus()
         self._write(field, text, append=mode == "append")
         if field is None:
@@ -59,12 +66,12 @@ class Typist(ABC):
         return bool(verdict)
 
     def _await_focus(self) -> tuple[Screen, Node | None]:
-        for _ in attempts(_FOCUS_S, self.stop):
+        for _ in attempts(FOCUS_S, self.stop):
             screen = self._read()
             if field := focused_field(screen):
                 return screen, field
         if screen.keyboard is None:
-            raise StepFailed("no text field has the focus, so nothing was typed")
+            raise StepFailed(NO_FOCUS)
         return screen, None
 
     def _write(self, field: Node | None, text: str, *, append: bool) -> None:
@@ -75,7 +82,7 @@ class Typist(ABC):
 
     def _read_back(self, field: Node, before: Screen, text: str) -> tuple[bool | None, Node | None]:
         """The verdict, and the field as it is now. The app may have submitted it, and so emptied or removed it."""
-        for _ in attempts(_ECHO_S, self.stop):
+        for _ in attempts(ECHO_S, self.stop):
             screen = self._read()
             now = find_again(field, before, screen)
             if now is None or (text.endswith("\n") and not content(now)):

@@ -36,7 +36,10 @@ class WrittenFiles:
         return len(self._written)
 
     def sweep(self, urgent_from: int = 0) -> None:
-        """Redact all that is older than a secret. What was added before `urgent_from` may wait, if it is much."""
+        """Redact what was written before the latest secret was known. If that is slow, older entries wait.
+
+        The entries from `urgent_from` on never do.
+        """
         with self._sweeping:
             started, version = time.monotonic(), self._known.version
             is_due = version > self._swept and started >= self._due

@@ -8,7 +8,7 @@ from flowtap.text.phrases import looks_conditional
 
 
 def flattened(steps: Iterable[Step]) -> Iterator[Step]:
-    """The steps, with those of each sub-flow and block in its place. A `while` is followed by itself, as its end."""
+    """The steps, with sub-flows and blocks expanded. A `while` loop is yielded after its steps, to mark its end."""
     for step in steps:
         if isinstance(step, Call):
             yield from flattened(inner for task in step.flow.tasks for inner in task.with_hooks)

@@ -49,7 +49,7 @@ class Motion:
         self._arriving_until = at + min(_AT_REST_S, _STEP_SHARE * after_s)
 
     def forget_stopped(self) -> None:
-        """Before an action: what changed only a few times was the last action's doing, and may be this one's too."""
+        """Before an action, forget all but lasting animations. What changed only a few times was an action's effect."""
         now = time.monotonic()
         going = {slot for slot, at in self._changed_at.items() if now - at < _STOPPED_S}
         self._changes = Counter({s: n for s, n in self._changes.items() if s in going and n > 2 * _ANIMATED_AFTER})

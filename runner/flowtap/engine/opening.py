@@ -1,4 +1,4 @@
-"""A flow's opening launch. It only raises a running app, which then shows whatever page an earlier run left."""
+"""Restarting an app that a flow's opening launch only brought to the front, on a page left by an earlier run."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -47,7 +47,7 @@ class OpeningLaunch:
         self._resumed: tuple[Step, str] | None = None  # the opening launch and its package, until the first step
 
     def expect(self, step: Step) -> None:
-        """Take a step that is not in the flow's file for the flow's next."""
+        """Treat a step that is not in the flow's file as the flow's next step."""
         self._ahead = list(flattened([step]))
 
     def run(self, step: Step, following: Step | None, on_progress: _Progress) -> StepResult:
@@ -171,5 +171,5 @@ def _launches(step: Step) -> bool:
 
 
 def _may_be_on_wrong_screen(error: FlowtapError | None) -> bool:
-    """A crash comes with its log, and is never tried again."""
+    """Whether a restart could cure this error. One with a log is a crash, which is never tried again."""
     return isinstance(error, StepFailed | NeedsModel | RecordingMiss) and error.log is None

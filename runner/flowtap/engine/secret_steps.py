@@ -88,7 +88,7 @@ class OpenValues:
         return redact_result(shown, self._secrets)
 
     def outgoing(self, values: dict[str, Any], screen: Screen | None) -> dict[str, Any]:
-        """A prompt's values, redacted. While a password field waits, the step's values go by their names too."""
+        """A prompt's values, redacted. While a password field is empty, the step's values become placeholders too."""
         secrets = self._secrets
         withheld = {value: secrets.redact(value) for value in self._slots if value in secrets.shared.names}
         if self._slots and screen:
@@ -106,7 +106,7 @@ class OpenValues:
         return {name: hide(value) for name, value in values.items()}
 
     def incoming(self, reply: Any) -> Any:
-        """A model's reply with those values back in it, since the step goes on as it began."""
+        """A model's reply, with the values that `outgoing` withheld put back."""
         if not self._sent:
             return reply
         pattern = re.compile("|".join(map(re.escape, self._sent)))

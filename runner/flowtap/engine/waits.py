@@ -1,4 +1,4 @@
-"""Waiting for an action's effect, and no longer."""
+"""Waiting for an action's effect."""
 
 import time
 from collections.abc import Iterator, Sequence

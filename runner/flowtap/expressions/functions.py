@@ -116,7 +116,7 @@ class Functions:
         return format_currency(self.number(value), currency, locale=locale_named(locale or self._sources.locale))
 
     def totp(self, secret: Any, digits: Any = 6, seconds: Any = 30) -> str:
-        """It goes by the host's clock, as the server that checks it does."""
+        """The present one-time code, by this computer's clock and not the device's."""
         import pyotp
 
         key = as_text(secret).replace(" ", "")
@@ -155,7 +155,7 @@ FUNCTIONS = frozenset(name for name in vars(Functions) if not name.startswith("_
 
 
 class Fake:
-    """Faker's providers, and nothing else of it."""
+    """`fake` in expressions. It exposes only Faker's providers."""
 
     def __init__(self, sources: Sources) -> None:
         self._sources = sources

@@ -130,7 +130,7 @@ def _checked_arguments(given: Arguments, function: StepFunction) -> dict[str, An
 
 
 def _as_written(node: YamlNode, wanted: types.Type) -> Any:
-    """Where text is wanted, 004217 keeps its zeros."""
+    """The node's value, or its very text where text is wanted, so that 004217 keeps its zeros."""
     return node.text if node.value is not None and _takes_text(wanted) else node.value
 
 

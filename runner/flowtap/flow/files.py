@@ -89,7 +89,7 @@ class FlowFiles:
         return setup, tasks, self.steps(reader, parts.get("teardown"))
 
     def _cases(self, reader: FileReader, parts: Mapping[str, YamlNode]) -> _Body:
-        """A case can be run alone, so it knows the results of the hooks before it, and none of another case's."""
+        """Read a file of cases. Each can run alone, so it sees its hooks' results and no other case's."""
         reader.translated = CaseNodes(reader).translated
         before_all = self.steps(reader, parts.get("beforeAll"))
         for_the_file = set(reader.defined)

@@ -59,7 +59,7 @@ def _table_in(reader: FileReader, path: Path) -> YamlNode:
 
 
 def _row(at: Position, cells: dict[str, str]) -> YamlNode:
-    """Data stays text. Only a cell that is nothing but a variable stands for it, so that no password need be saved."""
+    """A row of literal texts. A cell that is only `${NAME}` stays a variable, to keep passwords out of the file."""
     texts = {name: cell if _ONLY_A_PLACEHOLDER.fullmatch(cell) else escaped(cell) for name, cell in cells.items()}
     return YamlNode(at, {name: YamlNode(at, text, text) for name, text in texts.items()})
 

@@ -30,7 +30,7 @@ def why_not_found(target: Exact, screen: Screen) -> CouldNotTell:
 
 
 def _fitting(target: Exact, screen: Screen) -> list[Element]:
-    """A control stands for the labels and icons in it, so their ids and texts count as its own."""
+    """The elements with this id and text. Those of the labels and icons in a control count as the control's."""
     wanted_id, text = target.id.rpartition(":id/")[2], cleaned(target.text)
     if not (wanted_id or text):
         return []

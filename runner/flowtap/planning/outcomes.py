@@ -1,4 +1,4 @@
-"""Holding a replayed move to the effect that was recorded for it."""
+"""Checking that a replayed move has the effect that was recorded for it."""
 
 from collections.abc import Callable, Sequence
 from typing import Literal

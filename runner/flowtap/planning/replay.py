@@ -66,7 +66,10 @@ class ReplayPlanner:
     def _doubted(
         self, move: Move, action: Action, goal: str, snapshot: Snapshot, alive: Sequence[tuple[ActionRecording, int]]
     ) -> Miss | None:
-        """A version 1 lock file does not always show that a target is a list's row, but the screen does."""
+        """A miss if a version 1 recording picks a list's row that the step does not name.
+
+        Only the screen shows that.
+        """
         if not all(each.trace for each, at in alive if each.moves[at] == move):
             return None
         found = (snapshot.resolve(action) or {}).get("target")

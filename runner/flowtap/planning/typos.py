@@ -13,7 +13,7 @@ _SHORTEST, _TWO_SLIPS_FROM = 3, 9  # characters
 
 
 class LikelyTypo(NeedsModel):
-    """A model could guess what is meant, but correcting the step is the better cure."""
+    """The step's target seems misspelt. A model could guess what is meant, but the step should be corrected."""
 
     blame = "flow"
 

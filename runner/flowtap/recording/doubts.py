@@ -1,4 +1,4 @@
-"""Signs that plain moves hold one day's answer to a goal, and not the goal."""
+"""Signs that recorded moves suit only the data of the run that recorded them."""
 
 import re
 

@@ -151,7 +151,7 @@ class StepRecording:
         return new
 
     def forget_end(self, kept: ActionRecording) -> None:
-        """The screen on which a step ended has given way to another by itself, so a faster run may never see it."""
+        """Drop the recording's last screen. It went away by itself, so a faster run may never see it."""
         if self.on_edit:
             self.on_edit(Edit((kept,), msgspec.structs.replace(kept, ends=None)))
 

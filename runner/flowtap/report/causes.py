@@ -104,7 +104,7 @@ def problems_of(flow: FlowResult, number: int) -> list[FlowFailure]:
 
 
 def trail_of(steps: Iterable[StepResult]) -> tuple[str, ...]:
-    """The actions of these steps, as flows that use the same control have them in common."""
+    """The steps' actions, worded so that flows which use the same control have them in common."""
     return tuple(sys.intern(action.control or action.text) for step in steps for action in step.actions)
 
 
@@ -148,7 +148,7 @@ def _message(problems: Sequence[FlowFailure]) -> str:
 
 
 def _clue(problems: Sequence[FlowFailure], harmless: Collection[str]) -> str:
-    """The action that these failures point to, if there are several and they do."""
+    """A sentence that names the action which these failures point to, if they are in several flows."""
     if len({problem.flow for problem in problems}) < 2:
         return ""
     if suspect := next((problem.suspect for problem in problems if problem.suspect), None):

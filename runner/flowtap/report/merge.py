@@ -31,7 +31,7 @@ def merge(folders: Sequence[Path], out: Path) -> Summary:
         run.merged_from = [relative(folder) for folder in present]
     found = {_no_results(folder) for folder in present}
     missing = [_no_results(folder) for folder in sources.values() if folder not in present]
-    doubts = [*missing, *(doubt for part in parts for doubt in part.run.doubts), *_strangers(parts)]
+    doubts = [*missing, *(doubt for part in parts for doubt in part.run.doubts), *_mixed_runs(parts)]
     run.doubts = [doubt for doubt in dict.fromkeys(doubts) if doubt not in found]
     if out.resolve() not in sources:
         set_aside(out)
@@ -69,7 +69,7 @@ def _is_merge(run: RunResult) -> bool:
     return bool(run.merged_shards or run.merged_from)
 
 
-def _strangers(parts: Sequence[StoredRun]) -> Iterator[str]:
+def _mixed_runs(parts: Sequence[StoredRun]) -> Iterator[str]:
     """Why these results are not all of one run."""
     fresh = {part.run.shard: origins_of(part.run)[0] for part in parts if part.run.shard}
     for part in parts:

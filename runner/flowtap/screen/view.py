@@ -128,7 +128,7 @@ class _Lines:
         return " ".join(parts)
 
     def _stated(self, element: Element, limit: int | None) -> Iterator[str]:
-        """What only some platforms say of an element."""
+        """The details of an element that only some platforms report."""
         node = element.node
         if node.heading:
             yield "heading"

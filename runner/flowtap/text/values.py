@@ -114,7 +114,7 @@ def contexts_of(text: str, phrase: str, data: Sequence[str] = ()) -> list[str]:
 
 
 def as_context(statement: str) -> str:
-    """Names count as data only after the phrase. Before it stands what could deny it, in any capitals."""
+    """The statement with # for numbers and * for names. Capitals before the phrase stay, as they may deny it."""
     before, _, after = _QUOTATION.sub("*", format_of(statement)).partition(_SLOT)
     return re.sub(r"^[^\w#*]+|[^\w#*]+$", "", before + _SLOT + _NAMES.sub("*", after))
 

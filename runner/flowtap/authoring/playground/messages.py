@@ -58,7 +58,7 @@ class Offer(_Command):
 
 
 class Take(_Command):
-    """An offer that the page was last given, or with `instead` an alternative to a refused sentence."""
+    """Run one of the offered steps. With `instead`, it is an alternative to a refused sentence."""
 
     index: Annotated[int, msgspec.Meta(ge=0)]
     text: Annotated[str, msgspec.Meta(max_length=LONGEST_REQUEST)] = ""

@@ -66,7 +66,7 @@ def alternatives_to(sentence: str, screen: Screen) -> list[Suggestion]:
 
 
 def _checks(screen: Screen, element: Element) -> Iterator[Suggestion]:
-    """That a name is there, and that a value is what it is in its own place. A bare "1" is visible anywhere."""
+    """The assertions to offer: that a name is visible, or that a value stands in its own place."""
     for piece in element.texts[:1]:
         is_repeated = element.role == "text" and len(select(Selector(label=piece.text), screen.elements)) > 1
         if (is_repeated or not is_name(piece.text)) and (bound := _value_check(screen, element, piece)):

@@ -1,4 +1,4 @@
-"""The flow that the page is editing: its file's text, the draft's steps within it, and the way back from each edit."""
+"""The flow that the page is editing: its file's text, the draft's steps within it, and the undo history."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -34,7 +34,7 @@ class _UnsavedStore(RecordingStore):
         return []
 
 
-class _Kept(Connection):
+class _SameDriver(Connection):
     """A connection that gives a new session the driver as it is. Making it ready for a flow closes a web page."""
 
     def __init__(self, connection: Connection, stop: Stop) -> None:
@@ -55,7 +55,7 @@ class Runs:
         self._run, self._connect, self._held = run, connect, ExitStack()
         run.recordings = _UnsavedStore
         self.steady = threading.RLock()  # while this is held, the driver stays connected
-        self._connection: _Kept | None = None
+        self._connection: _SameDriver | None = None
         self._usable = True  # whether the draft's session has an open driver
         try:
             self.draft = Draft(Session(run, self._connected()))
@@ -81,7 +81,7 @@ class Runs:
             self._carry_on(flow)
 
     def run_whole(self, flow: Flow, *, proving: bool) -> None:
-        """Run the draft's flow from a fresh start. A proof has only the lock files, and runs every row."""
+        """Run the draft's flow from a fresh start. With `proving`, replay every row from the lock files alone."""
         draft, run = self.draft, self._without_model() if proving else self._run
         try:
             for row in range(1, len(flow.rows) + 1 if proving else 2) or [1]:
@@ -102,8 +102,8 @@ class Runs:
         for name, value in old.results.items():
             new.store(name, map_texts(map_texts(value, old.secrets.reveal), partial(new.secrets.conceal, name)))
 
-    def _connected(self) -> _Kept:
-        self._connection = self._connection or _Kept(self._held.enter_context(self._connect()), self._run.stop)
+    def _connected(self) -> _SameDriver:
+        self._connection = self._connection or _SameDriver(self._held.enter_context(self._connect()), self._run.stop)
         return self._connection
 
     def _switch(self, run: RunContext, flow: Flow, row: int) -> Session:

@@ -127,7 +127,7 @@ def _is_allowed(part: Step | Handler) -> bool:
 
 
 def _spells_only_allowed(sentence: str) -> bool:
-    """Rules may turn words into any action. A model's actions are a closed list that stays on the screen."""
+    """Whether rules turn the sentence into allowed actions only. A model's actions never leave the screen."""
     sentences = [sentence, *(branch.then for branch in branches_for(sentence) or ())]
     return all(_is_allowed_action(action) for each in sentences for action in actions_for(each) or ())
 
@@ -149,7 +149,7 @@ def _option_problems(flow: Flow, project: Project) -> Iterator[Problem]:
 
 
 def _may_serve(written: str, flow: Flow, project: Project) -> bool:
-    """The folder is looked for in the working directory first, and then beside the flow."""
+    """Whether the `serve` folder is inside the project. It is relative to the working directory, or else the flow."""
     folder = Path() if os.path.exists(written) else flow.path.parent  # noqa: PTH110 - Path.exists raises on a long name
     return _is_inside(folder, written, project.folder) and written == written.strip()
 

@@ -232,7 +232,7 @@ class Workspace:
 
     @contextmanager
     def _host(self, suite: Suite) -> Iterator[Host]:
-        """Its report is thrown away, since this server writes only flows and lock files."""
+        """A host for the suite. Its report is thrown away, since this server writes only flows and lock files."""
         with tempfile.TemporaryDirectory(prefix="flowtap-") as out:
             host = Host(suite, self._choices, Path(out), stop=self._caller.stop)
             host.run.models = Models(host.run.settings, stand_in=self._caller)

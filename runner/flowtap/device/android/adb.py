@@ -19,6 +19,7 @@ from flowtap.device.android.platform import AndroidSettings
 from flowtap.device.deadlines import DeadlineSocket, attempts, deadline_in
 from flowtap.device.imports import deferred
 from flowtap.errors import DeviceError, DeviceLost, FlowError
+from flowtap.settings import LOCAL_HOSTS
 from flowtap.stop import Stop
 
 with deferred("requests"):  # only its downloads need that, and it is half of its start-up
@@ -30,7 +31,6 @@ _ANSWER_S = 3
 _DIAL_S = 5
 _START_S = 6
 _TRANSFER_S = 300
-_LOCAL_HOSTS = ("127.0.0.1", "localhost", "::1")
 _HANDSHAKING = ("offline", "connecting", "authorizing")
 _NETWORK_SERIAL = re.compile(r".+:\d+")
 Command = Sequence[str | int]
@@ -77,7 +77,7 @@ class AdbServer(adbutils.AdbClient):  # type: ignore[misc]
             try:
                 return self.states()
             except ConnectionRefusedError:
-                if self.host not in _LOCAL_HOSTS:
+                if self.host not in LOCAL_HOSTS:
                     raise
             self._run_start_server()
             return self._settled_states()

@@ -230,7 +230,7 @@ class Keyboard:
         return "mInputShown=true" in self._adb.query(["dumpsys", "input_method"]).stdout
 
     def hide(self) -> None:
-        if not (self._comes() and self._stays_up()):
+        if not (self._await_opening() and self._stays_up()):
             return
         # Where the keyboard lets Escape through, it closes a dialog.
         in_dialog = self._readers.read_since(self._inputs.last_sent).has_dialog
@@ -242,7 +242,7 @@ class Keyboard:
                 return
         raise DeviceError("the keyboard stayed open after Back. Set autoDismissKeyboard to false")
 
-    def _comes(self) -> bool:
+    def _await_opening(self) -> bool:
         """Wait for the keyboard to open. With a hardware one it never does, so the next wait is brief."""
         wait_s = self._left_of(self._patience_s)
         shown = any(self.is_shown() for _ in attempts(wait_s, self._adb.stop))

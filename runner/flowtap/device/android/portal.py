@@ -73,14 +73,14 @@ class Portal:
         return not (output.text or output.code)
 
     def _size(self, bounds: Mapping[str, int] | None) -> tuple[int, int]:
-        """Portal gives no rotation, so the shape of its own bounds tells which way up the display is."""
+        """The display's size. Portal gives no rotation, so the shape of its bounds tells which way up it is."""
         if not bounds:
             return 0, 0
         width, height = self._display.size(0)
         return (width, height) if (width > height) == (bounds["width"] > bounds["height"]) else (height, width)
 
     def _insert(self, path: str, binding: str) -> Output:
-        """`content` refuses an insert with no binding. Success is silent, and a failure exits 0."""
+        """Send a command, which needs a binding. Success is silent, and a failure also exits with 0."""
         return self._content("insert", path, "--bind", binding)
 
     def _content(self, verb: str, path: str, *options: str) -> Output:

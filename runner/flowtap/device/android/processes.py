@@ -37,11 +37,11 @@ class Processes:
             self._followed = (package, self._ids(package)) if package and not self.is_system_app(package) else None
 
     def forget(self) -> None:
-        """Before something that may rightly end the app."""
+        """Stop following the app. Call it before an action that may rightly end it."""
         self._followed = None
 
     def death(self, in_front: str, *, is_logged: bool) -> Incident | None:
-        """The followed app's end, if it has come. Where crashes are logged, only one that has left is looked up."""
+        """The crash of the followed app, if it has died. Where crashes are logged, the app in front is not checked."""
         if self._followed is None or (is_logged and self._followed[0] == in_front):
             return None
         package, ids = self._followed

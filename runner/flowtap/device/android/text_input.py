@@ -12,8 +12,20 @@ from flowtap.device.android.inputs import KEY_CODES, Inputs, Keyboard
 from flowtap.device.android.jar import CHOOSE_JAR, JarRefused, JarUnavailable, selector
 from flowtap.device.android.readers import Readers
 from flowtap.device.deadlines import attempts
-from flowtap.device.fields import content, fields_of, find_again, focused_field, holds, joined_from, not_typed
-from flowtap.errors import DeviceError, FlowError, StepFailed
+from flowtap.device.fields import (
+    ECHO_S,
+    FOCUS_S,
+    NO_FOCUS,
+    content,
+    fields_of,
+    find_again,
+    focused_field,
+    holds,
+    joined_from,
+    not_typed,
+    refuse_untypable,
+)
+from flowtap.errors import DeviceError, StepFailed
 from flowtap.screen import Screen
 from flowtap.screen.tree import Node
 from flowtap.stop import Stop
@@ -22,8 +34,6 @@ from flowtap.text.echoes import bare
 _KEYABLE = re.compile(r"[ -~\n]*")
 _PIECE = 24  # longer runs of keys can arrive out of order
 _DELETES_PER_CALL = 200
-_FOCUS_S = 1.5
-_ECHO_S = 0.4
 _UNKNOWN_LENGTH = 100
 _FIRST_API_WITH_HINTS = 26
 
@@ -153,7 +163,7 @@ class TextInput(Struct, frozen=True):
     def type(self, text: str, mode: TypingMode) -> bool:
         """Type the text and check it. Returns False if it could not be read back."""
         text = "" if mode == "clear" else text
-        self._refuse_untypable(text)
+        self._check_text(text)
         try:
             return self._type(text, mode)
         finally:
@@ -170,9 +180,8 @@ class TextInput(Struct, frozen=True):
         after = self._latest(before)
         return after is not None and not _is_unreadable(after.field)
 
-    def _refuse_untypable(self, text: str) -> None:
-        if any(character == "\0" or "\ud800" <= character <= "\udfff" for character in text):
-            raise FlowError("the text holds a NUL or half of a surrogate pair, which cannot be typed")
+    def _check_text(self, text: str) -> None:
+        refuse_untypable(text)
         if not (has_keys(text) or self.entry.can_set()):
             raise DeviceError(
                 f"nothing was typed: with the dump reader only printable ASCII can be. Install Portal, or {CHOOSE_JAR}"
@@ -180,7 +189,7 @@ class TextInput(Struct, frozen=True):
 
     def _await_focus(self) -> _Reading | None:
         screen = None
-        for _ in attempts(_FOCUS_S, self.stop):
+        for _ in attempts(FOCUS_S, self.stop):
             screen = self.readers.read() if screen else self.readers.read_since(self.inputs.last_sent)
             if field := focused_field(screen):
                 return _Reading(field, screen)
@@ -189,7 +198,7 @@ class TextInput(Struct, frozen=True):
     def _type_blind(self, text: str, mode: TypingMode) -> bool:
         """Type with no focused field in the tree, as in a game or on some web pages."""
         if not self.keyboard.is_shown():
-            raise StepFailed("no text field has the focus, so nothing was typed")
+            raise StepFailed(NO_FOCUS)
         if not (has_keys(text) or self.readers.jar):
             raise DeviceError(
                 f"nothing was typed: outside a text field, only the jar types more than ASCII: {CHOOSE_JAR}"
@@ -200,7 +209,7 @@ class TextInput(Struct, frozen=True):
         else:
             self.entry.delete(_UNKNOWN_LENGTH)
         self.entry.insert(text)
-        for _ in attempts(_ECHO_S if fields_of(screen) or self.entry.clipboard.in_use else 0, self.stop):
+        for _ in attempts(ECHO_S if fields_of(screen) or self.entry.clipboard.in_use else 0, self.stop):
             now = self.readers.read()
             pairs = [(was, find_again(was, screen, now)) for was in fields_of(screen)]
             changed = [(was, field) for was, field in pairs if field and field.text != was.text]
@@ -279,7 +288,7 @@ class TextInput(Struct, frozen=True):
 
     def _read_back(self, before: _Reading, is_right: Callable[[_Reading], bool]) -> _Reading | None:
         """The field if it holds the wrong text, else None. One that has gone was submitted by the app."""
-        for _ in attempts(_ECHO_S, self.stop):
+        for _ in attempts(ECHO_S, self.stop):
             now = self._reread(before)
             if now and is_right(now):
                 return None

@@ -115,7 +115,7 @@ def _refine(node: Node) -> None:
 
 
 def _mark_password(field: Node) -> None:
-    """The tree has no flag for it. A password reads as a mask, and an empty one has an eye, or is named so."""
+    """Mark a password field, which has no flag: by its masked text, or if empty by its eye icon or its name."""
     eyes = [part for part in field.children if part.clickable and [icon.kind for icon in part.children] == ["Image"]]
     is_named = is_secret_name(field.hint) or is_secret_name(field.id)
     field.password = bool(_MASKED.fullmatch(field.text) if field.text else eyes or is_named)

@@ -82,7 +82,7 @@ class Uitest:
             raise DeviceError(f"the device did not take the {words[0]}: {said.gist}")
 
     def _if_on(self, line: str) -> str:
-        """A sleeping device still lists its windows, and reports that input has gone well."""
+        """The shell line, run only if the display is on. A sleeping device would report success too."""
         return f"if {_POWER} | grep -q {_IS_ON}; then {line}; else echo {_ASLEEP}; fi" if self._tells_power else line
 
     def _awake(self, said: Output) -> Output:

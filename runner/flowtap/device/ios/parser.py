@@ -262,5 +262,5 @@ def _scrolling(entry: Entry, box: Bounds) -> tuple[bool, bool]:
 
 
 def _number(text: str) -> int:
-    """A frame that has no place is infinite."""
+    """A coordinate, or 0 for the infinite one of an element that has no position."""
     return round(number) if abs(number := float(text)) < 1e7 else 0

@@ -34,7 +34,7 @@ class ProgramChoice:
         return answer
 
     def _own(self) -> ProgramRecording | None:
-        """A program beats plain moves, unless they are more this row's and this device's own."""
+        """The step's own program, unless its plain moves were recorded for a closer row or device."""
         recording = self._context.recording
         if not (programs := recording.of(ProgramRecording)):
             return None

@@ -247,7 +247,7 @@ class _AssertionStep:
         return True
 
     def _refuse_new_errors(self, observed: Observation) -> None:
-        """A claim can be true beside "Payment failed", where nobody would call the step a success."""
+        """Raise if the last action brought an error that the recorded run lacked, such as "Payment failed"."""
         recorded, context = self._recorded, self._context
         if not (recorded and recorded.error_free) or self._is_condition or context.recording.from_other_row(recorded):
             return None

@@ -37,7 +37,7 @@ def run_assert_that(step: AssertThat, context: StepContext) -> None:
 
 
 def holds(expression: str, variables: Variables, extra: Mapping[str, Any] = {}) -> bool:
-    """A text or a number is not taken for true, since a comparison that was quoted by mistake would always pass."""
+    """Whether the expression is true. Any other type is an error, or a quoted comparison would always pass."""
     value = variables.evaluate(expression, extra)
     if not isinstance(value, bool):
         raise FlowError(f"`{expression}` gives {shown(value, variables)}, which is neither true nor false; compare it")

@@ -40,7 +40,7 @@ def check(
     looked, said = 0, ""
     for _ in range(_MOST_PLANS):
         stage = stages[planner.at]
-        snapshot = _Seen(stage, looked)
+        snapshot = _PastScreen(stage, looked)
         answer = planner.plan(goal, snapshot, history)
         assert answer is not None
         action = answer.actions[0] if isinstance(answer, Plan) and answer.actions else None
@@ -65,8 +65,8 @@ def check(
     raise NoFit("the program does not end")
 
 
-class _Seen(Snapshot):
-    """A screen that has passed. It has no pixels, so a spot is known only where the step touched one."""
+class _PastScreen(Snapshot):
+    """A screen that the step saw earlier. It has no pixels, so it knows only the spots that were touched."""
 
     def __init__(self, stage: Stage, looked: int) -> None:
         super().__init__(stage.screens[looked], bytes)

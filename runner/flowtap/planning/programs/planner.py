@@ -94,7 +94,7 @@ class ProgramPlanner:
         return lists.rows_in(items, Page(screen, self._read_list(screen, area, enough if is_by_place else None)))
 
     def turn_of(self, row: Row, known: Sequence[Row]) -> int:
-        """Among rows that are equally right, the lowest goes first."""
+        """The row's rank among rows that fit equally well. The lowest is chosen first."""
         return 0
 
     def _whole(self) -> Steps[None]:
@@ -117,7 +117,7 @@ class ProgramPlanner:
                 case stored.Read():
                     self._readers[each.name] = partial(self._read, each)
                     yield from self._read(each)
-                    yield self._said(f"{each.name} is {quoted(self._values.named[each.name], 80)}")
+                    yield self._remark(f"{each.name} is {quoted(self._values.named[each.name], 80)}")
                 case stored.Choose():
                     yield from self._choose(each, then if each.take == "1" else None)
                 case stored.Repeat():
@@ -127,7 +127,7 @@ class ProgramPlanner:
                 case stored.PickDate():
                     yield from self._pick_date(each)
                 case stored.Require():
-                    yield self._said((yield from self._patiently(partial(self._required, each))))
+                    yield self._remark((yield from self._patiently(partial(self._required, each))))
 
     def _perform(self, move: Move, ends: Place | None = None, element: Element | None = None) -> Steps[None]:
         """Make one move. `element`, which is on the present screen, takes the place of its target."""
@@ -208,7 +208,7 @@ class ProgramPlanner:
         if len(chosen) < take:
             raise NoFit(f"the step needs {skip + take} of the list's rows, and {len(ranked)} of {len(items)} fit")
         names = ", ".join(lists.named(row) for row, _ in chosen[:5]) + ", …" * (len(chosen) > 5)
-        yield self._said(f"of {len(items)} rows read, {choose.rule} gives {names or 'none'}")
+        yield self._remark(f"of {len(items)} rows read, {choose.rule} gives {names or 'none'}")
         return sorted(chosen, key=lambda item: self.turn_of(item[0], known)), known
 
     def _reselect(self, choose: Choose) -> Steps[None]:
@@ -295,7 +295,7 @@ class ProgramPlanner:
                 yield Miss(StepFailed(f"{adjust.value} stays at {wanted - gap}, and should reach {wanted}"), final=True)
                 yield from self._refresh(adjust.value)
             if not gap:
-                yield self._said(f"{adjust.value} is {wanted}")
+                yield self._remark(f"{adjust.value} is {wanted}")
                 return
             if (last is not None and not 0 < gap / last < 1) or not (move := adjust.up if gap > 0 else adjust.down):
                 raise NoFit(f"{adjust.value} is {wanted - gap}, and the recorded controls do not bring it to {wanted}")
@@ -305,7 +305,7 @@ class ProgramPlanner:
 
     def _pick_date(self, pick: stored.PickDate) -> Steps[None]:
         wanted, seen = self._values.day(pick.date), set[date]()
-        yield self._said(f"{pick.date} is {wanted}")
+        yield self._remark(f"{pick.date} is {wanted}")
         while len(seen) < MOST_TURNS:
             yield from self._refresh(pick.month)
             try:
@@ -355,7 +355,7 @@ class ProgramPlanner:
             except NoFit as trouble:
                 yield Miss(self._error(trouble))
 
-    def _said(self, what: str) -> Plan:
+    def _remark(self, what: str) -> Plan:
         """A plan with no action. It goes in the report, and the loop comes back with a fresh reading."""
         return Plan(self._name, thought=what)
 

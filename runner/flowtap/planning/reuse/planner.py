@@ -73,7 +73,7 @@ class ReusePlanner:
         return found[0] if found and agreed else None
 
     def program(self, screen: Screen) -> ProgramRecording | None:
-        """A program is lent whole, for the very same words: it works its answer out here."""
+        """Another flow's program for exactly these words on this screen, if there is one."""
         here = [
             path.variant
             for path in self._known.paths

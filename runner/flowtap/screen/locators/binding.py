@@ -1,4 +1,4 @@
-"""What a step quotes or counts is binding: an element that no longer says it is another element."""
+"""Requiring a target to keep the words and numbers that its step quotes."""
 
 import re
 

@@ -30,7 +30,7 @@ def locate(screen: "Screen", instruction: str) -> Element | None:
     """The element that an instruction acts on first. It may take more than that to carry the instruction out."""
     commands = commands_in(instruction)
     if commands is None:
-        return _offering(screen, instruction)
+        return _button_for(screen, instruction)
     if commands and commands[0].target:
         return named(screen, commands[0].target, editable=commands[0].verb in ("type", "clear"))
     if commands and commands[0].verb == "type":
@@ -86,7 +86,7 @@ def matching(screen: "Screen", description: str, *, fill: Fill = str) -> list[El
     return _candidates(screen, description, False, fill)
 
 
-def _offering(screen: "Screen", instruction: str) -> Element | None:
+def _button_for(screen: "Screen", instruction: str) -> Element | None:
     """The button for an instruction such as "Add a new expense", "Save the note" or "Confirm the deletion"."""
     words = _normalised(keywords(instruction))
     if not words or not is_one_clause(instruction):

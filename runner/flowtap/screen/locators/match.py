@@ -166,7 +166,7 @@ class Comparison:
             self.ruled_out |= self.element.role != self._target.role and not self._is_wheel_as_list()
 
     def _stands_out(self) -> bool:
-        """Whether more than its place tells an unlabelled element from the look-alikes that it has or had."""
+        """Whether something besides its position tells an unlabelled element from its look-alikes."""
         target, element = self._target, self.element
         if target.among[1:] > (1,) or (target.among and not target.id):
             return element.id == target.id and self._traits.among(element) == target.among
