@@ -117,12 +117,12 @@ class StepScreenshots:
         assert self._assets
         version = self._secrets.shared.version
         try:
-            image, toasts = self._device.capture()
+            capture = self._device.capture()
         finally:
             captured.set()
-        name = self._assets.picture(image)
+        name = self._assets.picture(capture.blanked())
         # Any of its texts may yet turn out to be a secret. A long run keeps many, so they are packed.
-        shown = [*pieces_of(screen).values(), *(Piece(toast, toast_area(screen)) for toast in toasts)]
+        shown = [*pieces_of(screen).values(), *(Piece(toast, toast_area(screen)) for toast in capture.toasts)]
         packed = zlib.compress(pickle.dumps(shown), 1)
         self._written.add(
             partial(_redact_picture, self._assets.path(name), screen.size, packed, self._secrets), version

@@ -43,8 +43,16 @@ _recent_toasts: WeakKeyDictionary[Driver, deque[tuple[float, str]]] = WeakKeyDic
 
 
 class Capture(NamedTuple):
-    image: bytes
+    taken: bytes
+    secret_boxes: list[Bounds]
     toasts: list[str]  # that may be showing in it
+
+    def blanked(self) -> bytes:
+        if not self.secret_boxes:
+            return self.taken
+        from flowtap.screen.pixels import blanked
+
+        return blanked(self.taken, self.secret_boxes)
 
 
 class RedactingDriver(Driver):
@@ -77,19 +85,19 @@ class RedactingDriver(Driver):
         return self.redactor.redacted(screen)
 
     def screenshot(self) -> bytes:
-        return self._blanked(surfaces=False) if self._secrets else self._device.screenshot()
+        return self._capture_secrets(surfaces=False).blanked() if self._secrets else self._device.screenshot()
 
     def capture(self) -> Capture:
         """A screenshot to keep. Unlike a model, a report can do without a surface that may show a secret."""
         if self._secrets:
-            image = self._blanked(surfaces=self._typed_on_surface)
-        elif self._secrets.in_the_open:
+            return self._capture_secrets(surfaces=self._typed_on_surface)
+        if self._secrets.in_the_open:
             with self._typing:  # so that it shows no value that the last reading lacks
                 image = self._device.screenshot()
             self._poll_toast()
         else:
             image = self._device.screenshot()
-        return Capture(image, self._toasts_showing())
+        return Capture(image, [], self._toasts_showing())
 
     def type_text(self, text: str, mode: TypingMode, delay_ms: int | None = None) -> bool:
         text, before = self._secrets.reveal(text, self.usable), self._last
@@ -168,16 +176,14 @@ class RedactingDriver(Driver):
             if is_remnant and len(content) >= _SHORTEST_REMNANT and not self._secrets.echoes(field.text):
                 self._secrets.shared.add_spelling(value, field.text)  # the app will echo what it kept
 
-    def _blanked(self, *, surfaces: bool) -> bytes:
-        from flowtap.screen.pixels import blanked
-
+    def _capture_secrets(self, *, surfaces: bool) -> Capture:
         # A secret may move or appear while the picture is taken, so it is looked for on both sides.
         with self._typing:
             last = self._last if time.monotonic() - self._read_at < _FRESH_S else None
             before = self._secret_boxes(last or self._read(), surfaces)
             image = self._device.screenshot()
             boxes = before + self._secret_boxes(self._read(), surfaces)
-        return blanked(image, boxes) if boxes else image
+        return Capture(image, boxes, self._toasts_showing())
 
     def _secret_boxes(self, screen: Screen, surfaces: bool) -> list[Bounds]:
         # An id or an address is not drawn.
