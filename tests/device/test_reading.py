@@ -6,7 +6,6 @@ from PIL import Image
 
 from flowtap.device.android import readers
 from flowtap.errors import DeviceError, UnreadableScreen
-from flowtap.screen import Screen
 from flowtap.screen.pixels import is_black
 from flowtap.virtual import Fault, VirtualDevice
 from flowtap.virtual.apps.lab.experiment import Experiment
@@ -93,7 +92,7 @@ def test_only_the_chosen_displays_windows_are_read():
     jar = SimpleNamespace(query=lambda *_, **__: f"<hierarchy>{window.format(0)}{window.format(2)}</hierarchy>")
     for number in (0, 2):
         display = SimpleNamespace(id=number, size=lambda _: (100, 100))
-        assert [node.text for node in readers.JarReader(jar, display, Screen.parse).read().windows] == [f"on {number}"]
+        assert [node.text for node in readers.JarReader(jar, display).read().windows] == [f"on {number}"]
 
 
 def test_portal_must_be_installed():
@@ -161,3 +160,14 @@ def test_a_size_that_a_flow_overrides_is_taken_up(monkeypatch):
         overrides.append("Override size: 1080x2400")
         device.shell("wm size 1080x2400", 5)
         assert device.read().size == (1080, 2400)
+
+
+def test_the_same_windows_in_another_order_are_not_parsed_again():
+    def window(text):
+        return f'  <node package="app" bounds="[0,0][9,9]">\r\n    <node text="{text}" />\r\n  </node>\r\n'
+
+    dumps = (f"<hierarchy>\r\n{window(one)}{window(other)}</hierarchy>" for one, other in ("ab", "ba", "bc"))
+    jar = SimpleNamespace(query=lambda *_, **__: next(dumps))
+    reader = readers.JarReader(jar, SimpleNamespace(id=0, size=lambda _: (9, 9)))
+    first, second, third = reader.read(), reader.read(), reader.read()
+    assert second is first and [each.children[0].text for each in third.windows] == ["b", "c"]

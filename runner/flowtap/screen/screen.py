@@ -27,6 +27,7 @@ class Screen:
     def __init__(self, windows: Sequence[Node], size: tuple[int, int] = (0, 0)) -> None:
         """`size` is the display's. Without it the windows tell, which a dialog by itself cannot."""
         self.windows, self._given_size = tuple(windows), size
+        self._found: dict[Target, Element | None] = {}
         self._stack = stack_of(self.windows, size)
         self.size = self._stack.display[2:]
         self.keyboard = self._stack.keyboard
@@ -149,7 +150,9 @@ class Screen:
 
     def find(self, target: Target) -> Element | None:
         """The one element that fits the target. Weak evidence or a second candidate gives None."""
-        return match.find(self._traits, target)
+        if target not in self._found:
+            self._found[target] = match.find(self._traits, target)
+        return self._found[target]
 
     def is_unchanged(self, element: Element, target: Target) -> bool:
         """Whether a target's element still has the same words and id, among the same neighbours in the same area."""

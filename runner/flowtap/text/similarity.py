@@ -153,6 +153,7 @@ def verbs_in(label: str) -> set[str]:
     return set(_sense(id_label(label)) + _sense(label)) & _verbs()
 
 
+@lru_cache(maxsize=1024)
 def id_label(id: str) -> str:
     return " ".join(word for word in id_words(_EDIT_TEXT.sub("", id)) if word not in _set(ID_NOISE)) or id
 

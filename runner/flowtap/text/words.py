@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 CLOCK = re.compile(r"\b\d{1,2}:\d\d(?::\d\d)?(?:\.\d{1,3})?(?: ?[AaPp][Mm]\b)?")
 
@@ -67,6 +68,7 @@ def without_data(text: str) -> str:
     return _DATA.sub(" ", text)
 
 
+@lru_cache(maxsize=1024)
 def is_name(text: str) -> bool:
     """More than a figure, a date, a symbol or an avatar's initial."""
     if any(map(str.isdigit, text)) or len(text) == 2:

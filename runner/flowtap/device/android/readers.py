@@ -8,7 +8,7 @@ import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property
 from xml.etree import ElementTree
 
 from flowtap.device.android.adb import TEMPORARY_FOLDER, Adb, ConnectionBroke, NoAnswer
@@ -29,6 +29,7 @@ _NO_WINDOW_S = 2
 _NO_APP_S = 10  # an app that starts or hangs gives no tree
 _FRESH_S = 1
 _OTHER_DISPLAY = re.compile(r'display-id="[^0]')
+_BETWEEN_WINDOWS = re.compile(r"\n(?=  <node |</hierarchy>)")
 _ROTATION = re.compile(r'<hierarchy [^>]*?rotation="(\d)"')
 _JAR_SCREENSHOT_S = 5
 _JPEG_QUALITY = 80
@@ -42,12 +43,13 @@ class _NoApp(UnreadableScreen):
 class JarReader:
     name = "jar"
 
-    def __init__(self, jar: Jar, display: Display, parse: Callable[[str, tuple[int, int]], Screen]) -> None:
-        self._jar, self._display, self._parse = jar, display, parse
+    def __init__(self, jar: Jar, display: Display) -> None:
+        self.jar, self._display = jar, display
+        self._last: tuple[object, Screen] | None = None
 
     def read(self) -> Screen:
         try:
-            dump = self._jar.query("dumpWindowHierarchy", False, _MAX_DEPTH, timeout_s=_JAR_READ_S) or ""
+            dump = self.jar.query("dumpWindowHierarchy", False, _MAX_DEPTH, timeout_s=_JAR_READ_S) or ""
             rotation = 0 if self._display.id else _rotation_in(dump)  # it is the default display's
             if self._display.id or _OTHER_DISPLAY.search(dump):
                 dump = self._on_our_display(dump)
@@ -55,10 +57,17 @@ class JarReader:
             raise JarUnavailable(f"the on-device reader keeps failing: {error}") from None
         except (JarRefused, ElementTree.ParseError) as error:
             raise UnreadableScreen(str(error)) from None
-        screen = self._parse(dump, self._display.size(rotation))
+        screen = self._parsed(dump, self._display.size(rotation))
         if not screen.package:
             raise _NoApp("no app's window answers")
         return screen
+
+    def _parsed(self, dump: str, size: tuple[int, int]) -> Screen:
+        """A still screen is read at least twice, and parsed once. Its windows come in any order."""
+        content = sorted(_BETWEEN_WINDOWS.split(dump)), size
+        if self._last is None or self._last[0] != content:
+            self._last = content, Screen.parse(dump, size)
+        return self._last[1]
 
     def _on_our_display(self, dump: str) -> str:
         hierarchy = ElementTree.fromstring(dump)
@@ -105,8 +114,7 @@ class Readers:
         self.display = Display(adb, settings.display_id or 0)
         self._may_fall_back = settings.reader == "auto" and not self.display.id
         self.portal: Portal | None = None
-        self.jar: Jar | None = None
-        self._parse = lru_cache(maxsize=1)(Screen.parse)  # a still screen is read at least twice
+        self._by_jar: JarReader | None = None
         self._turn = threading.RLock()
         self._retry_jar_at = math.inf
         self.latest: Screen | None = None
@@ -115,14 +123,16 @@ class Readers:
     @property
     def current(self) -> JarReader | Portal | DumpReader:
         """The reader in use. Its `read` tries once, and UnreadableScreen means that another try is worth making."""
-        if self.jar:
-            return JarReader(self.jar, self.display, self._parse)
-        return self.portal or DumpReader(self._adb, self.display)
+        return self._by_jar or self.portal or DumpReader(self._adb, self.display)
+
+    @property
+    def jar(self) -> Jar | None:
+        return reader.jar if (reader := self._by_jar) else None
 
     def start(self, await_awake: Callable[[], object]) -> None:
         """Anyone who reaches the jar's port controls the device, so `auto` starts it only behind an emulator's NAT."""
         if self._wanted == "jar" or (self._wanted == "auto" and self._adb.is_emulator):
-            self.jar = Jar(self._adb)
+            self._by_jar = JarReader(Jar(self._adb), self.display)
             self.running_jar(FIRST_START_S)
         elif self.display.id:
             raise DeviceError(f"only the jar can read another display. Drop displayId, or {CHOOSE_JAR}")
@@ -152,13 +162,13 @@ class Readers:
         with self._turn:
             if self.jar:
                 self.jar.close()
-                self.jar = None
+                self._by_jar = None
                 self._retry_jar_at = time.monotonic() + _JAR_RETRY_S
 
     def read(self) -> Screen:
         with self._turn, budget(CAPTURE_S):
             if time.monotonic() > self._retry_jar_at:
-                self.jar, self._retry_jar_at = Jar(self._adb), math.inf
+                self._by_jar, self._retry_jar_at = JarReader(Jar(self._adb), self.display), math.inf
             began = time.monotonic()
             self.latest = self._read_with_retries()
             self._began, self._ended = began, time.monotonic()
