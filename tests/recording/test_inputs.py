@@ -1,10 +1,13 @@
 """A recording serves only the inputs and the step that it was made for, and a lock file keeps no more than it needs."""
 
+from contextlib import closing
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from flowtap.device.web.server import FolderServer
 from flowtap.recording.keys import align, without_guesses
 from flowtap.recording.lockfile import read_lock
 from flowtap.virtual.ui import kit
@@ -151,3 +154,15 @@ def test_a_lock_file_among_the_flows_is_not_taken_for_one(cli):
     cli.write("02-cart.lock", "version: 2")
     ran = cli("run 02-cart.lock 02-cart.yaml --device virtual")
     assert ran.code == 0 and list(ran.flows) == ["02-cart.yaml"]
+
+
+def test_an_image_on_the_web_counts_by_its_content(bench):
+    Image.new("RGB", (8, 8), "red").save(bench.folder / "logo.png")
+    with closing(FolderServer(bench.folder)) as server:
+        step = f"- aiAct: pick the plan with this logo\n  images: [{{name: logo, url: '{server.origin}/logo.png'}}]"
+        passed(bench.restart(plans()).run(step, model=taps("Basic")))
+        passed(bench.restart(plans()).run(mode="replay"))
+        Image.new("RGB", (8, 8), "blue").save(bench.folder / "logo.png")
+        assert "another reference image" in failure(bench.restart(plans()).run(mode="replay")).message
+    assert "image cannot be read" in failure(bench.run(mode="replay")).message
+    assert bench.phone.own.picks == []

@@ -41,24 +41,31 @@ class ReferenceImage(Struct, frozen=True):
     source: str  # a path, a data URL or a web address
     folder: Path
 
-    def load(self) -> Image:
+    def read(self) -> bytes:
+        """Raises OSError or ValueError."""
         from http.client import HTTPException
         from urllib.request import urlopen
 
-        import PIL.Image
-
         is_url = self.source.startswith(("http://", "https://", "data:"))
         url = self.source if is_url else (self.folder / self.source).resolve().as_uri()
-        png = io.BytesIO()
         try:
             with urlopen(url, timeout=_FETCH_TIMEOUT_S) as response:
-                data = response.read(MAX_REFERENCE_BYTES + 1)
-            if len(data) > MAX_REFERENCE_BYTES:
-                raise ValueError(f"it is larger than {MAX_REFERENCE_BYTES // 2**20} MiB")
-            picture = PIL.Image.open(io.BytesIO(data)).convert("RGBA")
+                data: bytes = response.read(MAX_REFERENCE_BYTES + 1)
+        except HTTPException as error:
+            raise OSError(error) from error
+        if len(data) > MAX_REFERENCE_BYTES:
+            raise ValueError(f"it is larger than {MAX_REFERENCE_BYTES // 2**20} MiB")
+        return data
+
+    def load(self) -> Image:
+        import PIL.Image
+
+        png = io.BytesIO()
+        try:
+            picture = PIL.Image.open(io.BytesIO(self.read())).convert("RGBA")
             picture.thumbnail((_LONGEST_EDGE, _LONGEST_EDGE))
             picture.save(png, "PNG")
-        except (OSError, ValueError, HTTPException, PIL.Image.DecompressionBombError) as error:
+        except (OSError, ValueError, PIL.Image.DecompressionBombError) as error:
             reason = "it is not an image" if isinstance(error, PIL.UnidentifiedImageError) else error
             raise FlowError(f'the image "{self.name}" cannot be read from {self.source[:80]}: {reason}') from error
         return Image("image/png", png.getvalue(), f'Reference image "{self.name}", not the screen:')

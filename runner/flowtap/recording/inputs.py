@@ -1,25 +1,30 @@
 """Naming the inputs that a recording was made from, so that it serves only for them."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
 
 from flowtap.recording.keys import Recordable
 from flowtap.redaction import Secrets
 from flowtap.variables import escaped
 
 _LONGEST_CELL = 60
+UNREADABLE = "unreadable"
 
 
-def images_digest(step: Recordable) -> str:
-    """A digest of what a step's reference images hold. For a URL, that is of its address."""
+def images_digest(step: Recordable, fill: Callable[[str], str] = str) -> str:
+    """A digest of what a step's reference images hold today. Those on the web are fetched."""
+    if not step.images:
+        return ""
+    from flowtap.llm.prompts import ReferenceImage
+
     digest = hashlib.sha256()
-    for _, source in step.images:
-        digest.update(source.encode(errors="replace"))
-        if not source.startswith(("http://", "https://", "data:")):
-            with suppress(OSError, ValueError), (step.at.file.parent / source).open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:12] if step.images else ""
+    for name, source in step.images:
+        try:
+            content = ReferenceImage(name, fill(source), step.at.file.parent).read()
+        except (OSError, ValueError):
+            return UNREADABLE
+        digest.update(source.encode(errors="replace") + hashlib.sha256(content).digest())
+    return digest.hexdigest()[:12]
 
 
 def row_name(rows: Sequence[Mapping[str, str]], number: int, secrets: Secrets) -> str | int:

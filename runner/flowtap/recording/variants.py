@@ -21,6 +21,7 @@ from flowtap.recording.format import (
     Variant,
     instructions_in,
 )
+from flowtap.recording.inputs import UNREADABLE
 from flowtap.recording.keys import Recordable
 from flowtap.screen.locators.target import Target
 from flowtap.variables import escaped, placeholders, template_of, texts_in
@@ -168,6 +169,8 @@ class StepRecording:
         return variant.branch == self.branch and not self._objection(variant)
 
     def _objection(self, variant: Variant) -> str:
+        if variant.images and self.images == UNREADABLE:
+            return "its reference image cannot be read, and may have changed"
         if other := self._other_input(variant):
             return f"it was recorded with another {other}"
         return objection_to(variant, self.key)
@@ -243,7 +246,7 @@ def deciding(action: Action) -> list[object]:
 def objection_to(variant: Variant, key: str) -> str:
     """Why replay cannot trust a variant on any run, if so."""
     if variant.unconfirmed:
-        return "its recording is unconfirmed, as the check after it could not be decided"
+        return "its recording is unconfirmed, as the assertion after it could not be decided"
     doubt = isinstance(variant, ActionRecording) and doubt_about(key, variant)
     return f"{doubt}: {ADVICE}" if doubt else ""
 

@@ -59,7 +59,8 @@ def forecast(flow: Flow, project: Project) -> list[ReplayProblem]:
 def _findings(step: Recordable, variants: Sequence[Variant], rules: bool) -> Iterator[_Finding]:
     is_whole = any(isinstance(each, ActionRecording | ProgramRecording) and not each.branch for each in variants)
     has_branches = any(isinstance(each, BranchRecording) for each in variants)
-    if variants and all(each.images not in ("", images_digest(step)) for each in variants):
+    is_local = not any("://" in source or "${" in source for _, source in step.images)  # validating fetches nothing
+    if variants and is_local and all(each.images not in ("", images_digest(step)) for each in variants):
         yield "model", "it was recorded with another reference image"
     elif isinstance(step, Act) and (has_branches or _has_condition(step.goal)) and not is_whole:
         yield from _conditional(step, variants, rules)
