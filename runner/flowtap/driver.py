@@ -171,6 +171,10 @@ class Driver(ABC):
         """What keeps `take_toast` from seeing toasts at present, if anything. Steps about one are then refused."""
         return ""
 
+    def silent_server(self) -> str:
+        """The address of the app's own server, if that has stopped answering. The app is then not to blame."""
+        return ""
+
     def resumed_app(self) -> str:
         """The package that the last launch may only have brought to the front, where it was left. Else empty."""
         return ""

@@ -127,3 +127,12 @@ def test_a_change_in_a_row_that_looked_the_same_is_not_the_recorded_one(web):
 
     passed(web.run(people(1), '- aiAction: tap "Promote" next to "Bob"'))
     assert "another effect" in failure(web.run(people(0), mode="replay")).message
+
+
+def test_a_server_that_stops_during_a_flow_is_not_the_apps_failure(web):
+    web.site.pages["/"] = """<button onclick="fetch('/').then(() => show('Saved'), () => show('Oops'))">Save</button>"""
+    passed(web.run(None, "- sleep: 1"))
+    web.site.__exit__()
+    results = [web.session.run(step) for step in web.parse('- aiTap: Save\n- aiAssert: the page shows "Saved"')]
+    assert [each.status for each in results] == ["passed", "unsure"]
+    assert f"no server answered at {web.site.url};" in results[1].failure.message

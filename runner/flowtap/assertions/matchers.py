@@ -105,7 +105,7 @@ def _became(assertion: Became, observed: Observation) -> Evaluation:
     if not now.truth:
         return now
     if (earlier := observed.earlier()) is None:
-        return replace(now, truth=None, seen="no action before this check")
+        return replace(now, truth=None, seen="no earlier action")
     then = evaluate(assertion.of, earlier)
     if then.truth and isinstance(assertion.of, Present) and _is_one_more(assertion.of, observed, earlier):
         return now
@@ -322,7 +322,7 @@ def _compare(assertion: t.Compare, reader: EvidenceReader) -> Outcome:
 def _changed(assertion: t.Changed, reader: EvidenceReader) -> Outcome:
     now = reader.one(assertion.of)
     if (earlier := reader.observed.earlier()) is None:
-        raise Unclear("no action before this check")
+        raise Unclear("no earlier action")
     try:
         then = EvidenceReader(earlier).one(assertion.of)
     except Gone:

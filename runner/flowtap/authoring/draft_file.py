@@ -64,7 +64,7 @@ def save(draft: Draft, text: str, path: Path, *, overwrite: bool, outdated: Coll
         doubts.append(f"These steps have not run here, in the flow's order: {', '.join(not_run)}.")
     steps = nested(step for each in statuses for step in each.steps)
     if not any(isinstance(step, Assert | AssertThat | Call) for step in steps if not isinstance(step, ScreenCondition)):
-        doubts.append("The flow has no check, so it passes whatever the app shows.")
+        doubts.append("The flow has no assertion, so it passes whatever the app shows.")
     return [*map(str, unknown_variables(flow, project.variable_names, warning=True)), *doubts]
 
 

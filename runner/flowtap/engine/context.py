@@ -48,7 +48,7 @@ class StepContext:
         if self.settings.mode != "replay":
             self.models.require("insight")
         advice = "let a model answer it with --judge" if reason else "record it with --mode auto"
-        noun = "check" if isinstance(step, Assert) else "query"
+        noun = "assertion" if isinstance(step, Assert) else "query"
         raise NeedsModel(
             f"this {noun} needs a model, since {self.result.needs_model}: {advice} and --model PROVIDER:NAME"
         )

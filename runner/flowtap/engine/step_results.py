@@ -3,11 +3,20 @@
 from contextlib import suppress
 
 from flowtap.actions import action_text
+from flowtap.driver import Driver
 from flowtap.engine.context import StepContext
 from flowtap.engine.diagnosis import locate_failure
 from flowtap.engine.secrets import RedactingDriver
 from flowtap.engine.watchdog import Watchdog
-from flowtap.errors import DeviceError, FlowtapError, Interrupted, NeedsModel, StepFailed, UnreadableScreen
+from flowtap.errors import (
+    CouldNotTell,
+    DeviceError,
+    FlowtapError,
+    Interrupted,
+    NeedsModel,
+    StepFailed,
+    UnreadableScreen,
+)
 from flowtap.flow import model
 from flowtap.flow.model import Act, Assert, Call, Custom, Do, Locate, Note, Query, Script, Shell, Sleep, Step
 from flowtap.recording.format import Unrecordable
@@ -119,6 +128,15 @@ def cause_of(error: FlowtapError, watchdog: Watchdog) -> FlowtapError:
     except FlowtapError:
         pass
     return watchdog.excused(error)
+
+
+def excused_by_server(error: FlowtapError, device: Driver) -> FlowtapError:
+    """What an app fails to show while its server is down is no evidence against it."""
+    with suppress(FlowtapError):
+        if error.blame in ("app", "changed", "recording") and (server := device.silent_server()):
+            message = f"no server answered at {server}; start it. The step ended with: {error}"
+            return CouldNotTell(message, expected=error.expected, seen=error.seen, log=error.log)
+    return error
 
 
 def report_failure(error: FlowtapError, context: StepContext) -> None:

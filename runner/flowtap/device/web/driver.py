@@ -180,6 +180,9 @@ class WebDriver(Driver):
         name, self._tabs.download = self._tabs.download, None
         return name and f"Downloaded {name}"
 
+    def silent_server(self) -> str:
+        return self._open[0].silent_server if self._open else ""
+
     def diagnose(self, package: str) -> tuple[str, str]:
         return "", "\n".join(self._tabs.log)
 

@@ -48,6 +48,10 @@ def load_error(reason: str) -> FlowtapError:
     return StepFailed(f"the page did not load: {reason}")
 
 
+def _server_of(url: str) -> str:
+    return "/".join(url.split("/")[:3])
+
+
 class Tabs:
     """Lives on the browser's thread."""
 
@@ -65,6 +69,7 @@ class Tabs:
         self.acted_at = time.monotonic()
         self._requests: dict[Request, float] = {}  # in flight, and when each began
         self._failed_load = ""
+        self.silent_server = ""  # the page's own, from a request that nobody answered until the next answer
         self._crashed: set[Page] = set()
         self._expected_tabs = 0
         self._prompted = asyncio.Event()
@@ -190,6 +195,8 @@ class Tabs:
             self._requests[request] = time.monotonic()
 
     def _on_response(self, response: Response) -> None:
+        if self.silent_server == _server_of(response.url):
+            self.silent_server = ""
         if response.status >= 400:
             self._note(f"{response.request.method} {response.url}: {response.status} {response.status_text}")
         elif "event-stream" in response.headers.get("content-type", ""):
@@ -202,6 +209,9 @@ class Tabs:
         self._on_finished(request)
         if request.failure != "net::ERR_ABORTED":  # as whenever a page is left
             self._note(f"{request.method} {request.url}: {request.failure}")
+            server = _server_of(request.url)
+            if self.pages and server == _server_of(self.pages[-1].url) and _NO_SERVER.search(request.failure or ""):
+                self.silent_server = server
             if self._is_navigation(request):
                 self._failed_load = f"{request.failure} at {request.url}"
 

@@ -292,7 +292,7 @@ class _AssertionStep:
                 if isinstance(part, Looks):
                     self._pictures.save(part.picture)
         except OSError as error:
-            self._context.result.notes.append(f"The check was not recorded, since its picture was not saved: {error}")
+            self._context.result.notes.append(f"Not recorded, since its picture was not saved: {error}")
             return
         look = self._look_for(assertion, observed)
         kept = AssertionRecording(assertion=assertion, loaded=look, error_free=not new_errors(observed))
