@@ -16,6 +16,8 @@ _SECRET_WORD = re.compile(
     r"|\w*(pass(word|wd|phrase|code)\w*|pwd|psw|pswd|secrets?|token|credentials?)|creds|[th]?otp|cv[vc]|jwt|mnemonic"
 )
 _PLACEHOLDER = re.compile(r"(\$\{[^{}]*\})")
+WRITTEN_PASSWORD = "typed password"  # the name of one that a step writes out, which no variable has
+_SHORTEST_WRITTEN, _SHORTEST_WRITTEN_WORD = 4, 6  # a shorter one, such as "123" or "wrong", is everywhere by chance
 _GROUPED_NUMBER = re.compile(r"\d(?:[ -]?\d){5,}")
 
 
@@ -33,6 +35,7 @@ class KnownSecrets:
     def __init__(self) -> None:
         self.names: dict[str, str] = {}  # by value
         self.late: set[str] = set()  # values that a run knows to be secret only once it has typed or read them
+        self.written: set[str] = set()  # passwords that a step writes out
         self.version = 0  # rises with each thing learnt
         self._finder = EchoFinder()
         self._find = lru_cache(4096)(lambda text, version: self._finder.find(text))
@@ -99,6 +102,16 @@ class Secrets:
         self.in_the_open.pop(value, None)
         return self._learn(name, value)
 
+    def learn_written(self, password: str) -> str | None:
+        """Hide a password that a step writes out. Returns its placeholder, unless it is too plain to be hidden."""
+        shortest = _SHORTEST_WRITTEN_WORD if is_common_word(password) else _SHORTEST_WRITTEN
+        # "password" is the field's own label.
+        if len(password.strip()) < shortest or (password.isalpha() and is_secret_name(password)) or "${" in password:
+            return None
+        if password not in self.shared.names:
+            self.shared.written.add(password)
+        return self.promote(WRITTEN_PASSWORD, password)
+
     def conceal_result(self, name: str, data: Any) -> Any:
         """A named result, in which all that has a secret name is hidden from now on."""
         if isinstance(data, list):
@@ -136,7 +149,8 @@ class Secrets:
 
     def as_variables(self, text: str) -> str:
         """The text with each secret as its variable. No variable has another spelling of one, so those stay."""
-        return self._replaced(text, [each for each in self.echoes(text) if text[each.start : each.end] == each.value])
+        whole = (each for each in self.echoes(text) if text[each.start : each.end] == each.value)
+        return self._replaced(text, [each for each in whole if each.value not in self.shared.written])
 
     def reveal(self, text: str, only: Collection[str] | None = None) -> str:
         """Put back what was hidden, in one pass. Placeholders outside `only` stay as they are."""

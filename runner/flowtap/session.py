@@ -19,6 +19,7 @@ from msgspec.structs import replace
 from flowtap.device.connection import Address, Connection
 from flowtap.driver import Driver
 from flowtap.engine.blocks import Blocks, Runner
+from flowtap.engine.early_secrets import learn_passwords
 from flowtap.engine.opening import OpeningLaunch
 from flowtap.engine.secret_steps import redact_result
 from flowtap.engine.step_results import blank_result, failure_of, status_of, tested_nothing
@@ -65,6 +66,7 @@ class Session:
         if within:
             self.variables.results, self.variables.secrets = dict(within.variables.results), within.variables.secrets
         self.settings = settings = run.adjust(settings_for(run.project, flow, self.variables))
+        learn_passwords(flow, self.variables)
         self._seed = run.seed
         self.models = run.models.client(self.stop, driver.platform, settings)
         reuses = settings.reuse and settings.mode == "auto"

@@ -70,6 +70,7 @@ class Settings:
     send_screenshots: bool = True
     keep_screenshots: Literal["all", "failures", "none"] = "all"
     shorten_sleeps: bool = False
+    check_secret_site: Callable[[str], None] | None = None  # raises for an address that must not be given a secret
     context: str = ""  # background for planned actions
     device: DeviceSettings = field(default_factory=DeviceSettings)
     limits: Limits = field(default_factory=Limits)

@@ -13,6 +13,8 @@ from flowtap.cli.mcp.server import server_for
 from flowtap.cli.options import Choices
 from support.flows import pick, plan
 from support.judges import clause, judgement
+from support.programs import require_program
+from support.web import Site
 
 PASSWORD = "plum-Harbor-42"
 
@@ -191,3 +193,21 @@ def test_only_the_projects_own_flows_are_read_or_written(cli, call, tmp_path_fac
         assert "1 error" in call("validate", paths=["it.yaml"]) and call("run", paths=["it.yaml"]).startswith("ERROR")
     assert "private" not in "".join(call.said) and len(list(outside.iterdir())) == 2
     assert "already exists" in call("save", path="it.yaml")
+
+
+def test_a_secret_goes_only_to_the_projects_own_sites(cli, call):
+    require_program("chromium")
+    with Site() as own, Site() as other:
+        own.pages = other.pages = {"/": '<label>Word <input oninput="tell(this.value)"></label>'}
+        cli.project(f"web: {{url: {own.url}}}")
+        (cli.folder / ".env").write_text(f"SHOP_PASSWORD={PASSWORD}\n")
+        typing = {"aiInput": "Word", "value": "${SHOP_PASSWORD}"}
+        call("start", target=other.url)
+        for step in (typing, {"Navigate": "/a?${SHOP_PASSWORD}"}, {"setCookies": "a=${SHOP_PASSWORD}"}):
+            assert "not one of the project's sites" in call("step", step=step), step
+        assert "PASSED" in call("step", step={"Navigate": own.url}) and "PASSED" in call("step", step=typing)
+        for address in (f"{other.url}/", f"{other.url}\\@{own.url[7:]}/", other.url[5:]):
+            assert "not one of" in call("step", step={"Navigate": address + "?${SHOP_PASSWORD}"}), address
+        cli.write("it.yaml", f"- {json.dumps(typing)}", head=f"web: {{url: {other.url}}}")
+        assert "not one of the project's sites" in call("run", paths=["it.yaml"])
+        assert (own.told[-1], other.told) == (PASSWORD, [])

@@ -88,3 +88,17 @@ def test_a_lost_device_costs_one_test(cli):
     ran = pytest_in(cli, "--flowtap-device all -n 2")
     assert sorted(ran.statuses.values()) == [*["passed"] * 5, "unsure"], ran.output
     assert "5 passed, 1 error" in ran.output
+
+
+def test_deleted_tests_and_steps_leave_the_lock_file(cli):
+    def entries():
+        return [(entry.test, entry.step.split()[-1]) for entry in read_lock(cli.folder / "test_it.lock").steps]
+
+    test = "def test_{}(agent):\n    agent.launch('shop://{}')\n    agent.ai_input('{}', 'ann')\n"
+    cli.write("test_it.py", "".join(test.format(name, "account", "Email") for name in ("edited", "unselected", "old")))
+    assert pytest_in(cli, "--flowtap-device virtual").code == 0
+    cli.write(
+        "test_it.py", test.format("edited", "account", "Password") + test.format("unselected", "account", "Email")
+    )
+    assert pytest_in(cli, "--flowtap-device virtual --flowtap-mode record -k edited").code == 0
+    assert entries() == [("test_edited", "Password"), ("test_unselected", "Email")]

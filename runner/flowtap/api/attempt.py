@@ -28,6 +28,7 @@ class Test:
     lock: Path | None
     entries: str = ""  # whose entries in the lock file are its own
     row: int = 0
+    is_whole: bool = False  # no other test or block runs steps under these entries
     variables: Mapping[str, object] = field(default_factory=dict)
     page: object = None  # the user's own, in Playwright
     opens: bool = True  # whether the project's web address is opened
@@ -51,6 +52,7 @@ class AgentAttempt:
             raise error_for(status_of(error), failure, error) from None
         session.recordings.row, secrets = test.row, session.variables.secrets
         session.variables.inputs |= {name: secrets.conceal_result(name, each) for name, each in test.variables.items()}
+        self.writes = session.settings.mode in ("auto", "record")
         self.script = Script(session, test.lock, test.entries)
         session.on_step = self.script.note
         try:
@@ -74,6 +76,8 @@ class AgentAttempt:
             if not isinstance(outcome, Interrupted) and not isinstance(session.error, DeviceLost):
                 session.run(step, "teardown")
         failure = None if outcome is None or is_shown else failure_of(outcome, session.variables.secrets)
+        if outcome is None and self._test.is_whole:
+            session.recordings.prune(self._test.lock, self._test.entries)
         attempt = session.finish(status_of(outcome) if outcome else "passed", failure)
         self._worker.recover(attempt)
         if self._test.page is not None:

@@ -1,14 +1,16 @@
 """One pytest process's use of flowtap: a device for each worker, the `agent` fixture, and one report for all."""
 
 import os
+import re
 import shlex
 import shutil
 import tempfile
 import zlib
 from collections.abc import Generator, Iterator, Mapping
-from contextlib import chdir
+from contextlib import chdir, suppress
 from functools import cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -20,7 +22,8 @@ from flowtap.cli.options import Choices
 from flowtap.errors import CouldNotTell, FlowError, FlowtapError
 from flowtap.formatting import STATUS_WORDS, printable, relative
 from flowtap.project import Flags, Project
-from flowtap.recording.lockfile import lock_path
+from flowtap.recording.format import Lock
+from flowtap.recording.lockfile import lock_path, read_lock, update_lock
 from flowtap.report.console import failure_lines, step_line
 from flowtap.report.merge import merge
 from flowtap.results import FlowResult
@@ -41,6 +44,7 @@ class PytestRun:
         self._choices = choices.with_options({"mode": config.getoption("flowtap_mode")})
         self._host: Host | None = None
         self._projects: dict[str, Project] = {}
+        self._modules: dict[Path, ModuleType] = {}  # those whose lock files this run may write
         self.worker_folders: list[str] = []
 
     @cached_property
@@ -77,11 +81,14 @@ class PytestRun:
                 ),
                 # By its name, so that a row keeps its recordings when others are added or left out.
                 row=zlib.crc32(call.id.encode()) % 999_999 + 1 if call else 0,
+                is_whole=call is None,
                 variables={**columns, **variables},
                 page=page,
                 opens=page is None or web is not None,
             )
             attempt = AgentAttempt(host, project, test)
+            if attempt.writes:
+                self._modules[item.path] = item.module
         yield Agent._within(attempt, host)
         error, counts = item.stash.get(_OUTCOME, (KeyboardInterrupt(), True))
         with chdir(self._home):
@@ -160,8 +167,29 @@ class PytestRun:
         assert self._host is not None
         with chdir(self._home):
             self._host.finish()
+        for path, module in self._modules.items():
+            with suppress(OSError, FlowError):  # storage never changes a verdict
+                drop_deleted_tests(path, module)
         if hooks := self._host.failed_hooks:
             pytest.fail("\n\n".join(map(complaint, hooks)), pytrace=False)
+
+
+def drop_deleted_tests(path: Path, module: ModuleType) -> None:
+    """Take the entries of deleted and renamed tests out of a module's lock file."""
+    words = set(re.findall(r"\w+", path.read_text("utf-8", "replace")))
+
+    def exists(test: str) -> bool:
+        # An inherited test is only in the module, and one that this machine leaves out is only in its source.
+        found: object = module
+        for name in test.split("::"):
+            found = getattr(found, name, None)
+        return found is not None or words.issuperset(re.findall(r"\w+", re.sub(r"<\w+>", "", test)))
+
+    def pruned(lock: Lock) -> Lock:
+        return Lock(lock.version, tuple(entry for entry in lock.steps if exists(entry.test)))
+
+    if pruned(lock := read_lock(lock_path(path))) != lock:
+        update_lock(lock_path(path), pruned)
 
 
 def complaint(flow: FlowResult) -> str:

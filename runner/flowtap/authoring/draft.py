@@ -89,7 +89,7 @@ class Draft:
 
     def shown(self, text: str) -> str:
         """A text as the page and the manager may see it."""
-        return self.masks.masked(self.session.variables.secrets.redact(text))
+        return self.session.variables.secrets.redact(self.masks.masked(text))
 
     def parse(self, written: str | dict[str, str]) -> list[DraftStep]:
         return drafted(written, self.session.flow.path, self.project)

@@ -17,7 +17,7 @@ from flowtap.results import StepResult
 from flowtap.screen import Screen
 from flowtap.screen.element_text import quoted
 from flowtap.screen.view import View
-from flowtap.variables import Variables, map_prose, map_texts, placeholders
+from flowtap.variables import Variables, map_placeholders, map_prose, map_texts, placeholders
 
 T = TypeVar("T")
 
@@ -38,6 +38,13 @@ def concealed(step: Step, variables: Variables) -> Step:
         return structs.replace(step, action=with_locators(step.action, targets))
     fields: dict[str, Any] = {name: variables.concealed(text) for name in _WORDS if (text := getattr(step, name, None))}
     return structs.replace(step, **fields)
+
+
+def written_words(step: Step, context: str) -> str:
+    """What an action and its contexts write out, apart from their variables."""
+    typed = step.action.text if isinstance(step, Do) and isinstance(step.action, TypeText) else ""
+    words = [typed, getattr(step, "goal", ""), getattr(step, "context", None) or "", context]
+    return map_placeholders("\n".join(words), lambda _: "\n")
 
 
 def redact_result(result: T, secrets: Secrets) -> T:

@@ -4,12 +4,12 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import nullcontext, suppress
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from flowtap.actions import AppAction, TypingMode
+from flowtap.actions import AppAction, ClearCookies, Launch, SetCookies, TypingMode
 from flowtap.driver import Driver, Gesture
 from flowtap.engine.secret_screens import ScreenRedactor, field_key
 from flowtap.errors import FlowtapError
@@ -21,7 +21,7 @@ from flowtap.variables import Variables, map_texts
 
 # These carry no secret, or end up in a `Failure`, which is redacted when it is made.
 _UNREDACTED = (
-    *("save_state", "set_state", "restore_state", "push_file", "change_cookies"),
+    *("save_state", "set_state", "restore_state", "push_file"),
     *(
         "info",
         "press",
@@ -33,7 +33,7 @@ _UNREDACTED = (
         "focus",
         "offer_files",
     ),
-    *("shows_unread_toast", "reads_when_idle", "is_system_app", "may_change_screen", "now"),
+    *("shows_unread_toast", "reads_when_idle", "is_system_app", "may_change_screen", "now", "silent_server"),
 )
 _TOAST_S = 4.5  # the longest that one shows, with its fading
 _FRESH_S = 0.05
@@ -58,7 +58,9 @@ class Capture(NamedTuple):
 class RedactingDriver(Driver):
     """Wraps a driver, and never shows a secret."""
 
-    def __init__(self, device: Driver, variables: Variables) -> None:
+    def __init__(self, device: Driver, variables: Variables, check_site: Callable[[str], None] | None = None) -> None:
+        """`check_site` raises for an address that must not be given a secret."""
+        self._check_site = check_site
         self._device, self._variables, self._secrets = device, variables, variables.secrets
         self._read = SurfaceReader(device).read
         self.redactor = ScreenRedactor(self._secrets)
@@ -71,6 +73,7 @@ class RedactingDriver(Driver):
         self._typed_on_surface = False
         # Only what the step names can be typed, so no screen can talk a model into giving up another secret.
         self.usable: Collection[str] = ()
+        self.written = ""  # the step's own words and its context, without their variables' values
         self.platform, self.touch_slop_dp = device.platform, device.touch_slop_dp
         vars(self).update({name: getattr(device, name) for name in _UNREDACTED})
 
@@ -103,7 +106,8 @@ class RedactingDriver(Driver):
         text, before = self._secrets.reveal(text, self.usable), self._last
         focused = before.focused_field.node if before and before.focused_field else None
         if focused and (focused.password or field_key(focused) in self._password_fields):
-            self._variables.typed_as_password(text)
+            self._typed_as_password(text)
+        self._before_giving(text, self._page_address)
         may_be_password = focused is None or not self._device.marks_passwords
         if not (self._secrets.echoes(text) or (may_be_password and self._secrets.in_the_open)):
             with self._typing if self._variables.in_step else nullcontext():
@@ -121,11 +125,22 @@ class RedactingDriver(Driver):
         return checked
 
     def manage(self, action: AppAction) -> str:
+        action = map_texts(action, lambda text: self._secrets.reveal(text, self.usable))
+        if isinstance(action, Launch):
+            is_path = action.app.startswith("/") and action.app[1:2].isalnum()  # and so on the site that is open
+            self._before_giving(action.app, self._page_address if is_path else action.app)
         try:
-            return self._device.manage(map_texts(action, lambda text: self._secrets.reveal(text, self.usable)))
+            return self._device.manage(action)
         except FlowtapError as error:
             error.args = (self._secrets.redact(str(error)),)  # a planner may be told why
             raise
+
+    def change_cookies(self, action: SetCookies | ClearCookies) -> None:
+        if isinstance(action, SetCookies):
+            text = action.cookies.strip()
+            names_sites = text.startswith(("[", "{")) and text not in self._secrets.shared.names  # any, in its JSON
+            self._before_giving(text, "" if names_sites else action.url or self._page_address)
+        self._device.change_cookies(action)
 
     def shell(self, command: str, timeout_s: float) -> str:
         return self._secrets.redact(self._device.shell(command, timeout_s))
@@ -143,6 +158,21 @@ class RedactingDriver(Driver):
             toast, self._toast = self._toast, None
         return toast and self._secrets.redact(toast)
 
+    @property
+    def _page_address(self) -> str:
+        return self._last.url if self._last else ""
+
+    def _before_giving(self, text: str, address: str) -> None:
+        written = self._secrets.shared.written  # whoever wrote those knows them
+        if self._check_site and any(echo.value not in written for echo in self._secrets.echoes(text)):
+            self._check_site(address)
+
+    def _typed_as_password(self, text: str) -> None:
+        self._variables.typed_as_password(text)
+        # A password that a model made up is no secret, and its recording has to hold it.
+        if text in self.written and (slot := self._secrets.learn_written(text)):
+            self.usable = [*self.usable, slot]
+
     def _poll_toast(self) -> None:
         with self._polling:
             if toast := self._device.take_toast():
@@ -159,7 +189,7 @@ class RedactingDriver(Driver):
             keys = {key for key, _ in old}
             changed = [n for n in _fields(after) if field_key(n) in keys and (field_key(n), n.text) not in old]
             if not (focused and focused.password) and any(node.password for node in changed):
-                self._variables.typed_as_password(text)
+                self._typed_as_password(text)
             for value in {echo.value for echo in self._secrets.echoes(text)}:
                 self._typed_on_surface |= focused is None and bool(after.opaque)
                 for node in changed:

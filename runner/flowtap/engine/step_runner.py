@@ -14,9 +14,16 @@ from flowtap.engine.late_secrets import WrittenFiles
 from flowtap.engine.lookahead import ends_a_turn, expects_any_screen, steps_after
 from flowtap.engine.observer import Observer
 from flowtap.engine.screenshots import StepScreenshots
-from flowtap.engine.secret_steps import OpenValues, concealed, redact_result
+from flowtap.engine.secret_steps import OpenValues, concealed, redact_result, written_words
 from flowtap.engine.secrets import RedactingDriver
-from flowtap.engine.step_results import add_diagnosis, blank_result, cause_of, planner_of, report_failure
+from flowtap.engine.step_results import (
+    add_diagnosis,
+    blank_result,
+    cause_of,
+    excused_by_server,
+    planner_of,
+    report_failure,
+)
 from flowtap.engine.steps.act import offering_files, run_act, run_do, run_locate
 from flowtap.engine.steps.assertion import run_assertion
 from flowtap.engine.steps.condition import screen_holds, value_holds
@@ -59,7 +66,7 @@ class StepRunner:
     ) -> None:
         self._settings, self._variables, self._models, self._recordings = settings, variables, models, recordings
         self._stop, self._reuse, self._review, self._started = stop, reuse, review, time.monotonic()
-        self.device = RedactingDriver(device, variables)
+        self.device = RedactingDriver(device, variables, settings.check_secret_site)
         self._open, self._secrets_version = OpenValues(variables), variables.secrets.shared.version
         models.outgoing = lambda values: self._open.outgoing(values, self.observer.last)
         models.incoming = self._open.incoming
@@ -104,6 +111,7 @@ class StepRunner:
             self._stop.check()
             self._redact_kept_screens()
             self._context = replace(self._context, recording=self._recording(step))
+            self.device.written = written_words(step, self._settings.context)
             self._dispatch(concealed(step, self._variables), following)
             if result.name and not isinstance(step, Locate | model.Http):
                 result.data = self._variables.secrets.conceal_result(result.name, result.data)
@@ -201,7 +209,7 @@ class StepRunner:
         return replace(self._context, observer=observer, executor=self._executor_for(observer), result=scratch)
 
     def _fail(self, error: FlowtapError) -> None:
-        self.error = error = cause_of(error, self.watchdog)
+        self.error = error = excused_by_server(cause_of(error, self.watchdog), self.device)
         report_failure(error, self._context)
         if (
             self._context.result.kind in ("assert", "wait")

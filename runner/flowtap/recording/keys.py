@@ -51,13 +51,16 @@ def words_before_target(action: Action) -> str:
         case actions.TypeText(mode="clear"):
             return "clear "
         case actions.TypeText():
-            text = _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(action.text, ensure_ascii=False))
-            return f"{'append' if action.mode == 'append' else 'type'} {text} in "
+            return f"{'append' if action.mode == 'append' else 'type'} {json_text(action.text)} in "
         case actions.Toggle():
             return f"turn {'on' if action.on else 'off'} "
     verbs = {actions.Tap: "tap", actions.DoubleTap: "double-tap", actions.LongPress: "long-press", actions.Find: "find"}
     verbs |= {actions.RightClick: "right-click", actions.Hover: "hover over"}
     return f"{verbs[type(action)]} "
+
+
+def json_text(text: str) -> str:
+    return _ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(text, ensure_ascii=False))
 
 
 def _action_key(action: Action) -> str:

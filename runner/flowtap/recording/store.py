@@ -20,6 +20,7 @@ from flowtap.recording.format import LOCK_VERSION, Entry, Lock, Unrecordable, Va
 from flowtap.recording.inputs import images_digest, row_name
 from flowtap.recording.keys import Recordable, align, by_occurrence, is_recordable, key_of, without_guesses
 from flowtap.recording.lockfile import lock_path, read_lock, update_lock
+from flowtap.recording.passwords import filled, stored_as, with_gaps
 from flowtap.recording.secrets import without_secrets
 from flowtap.recording.variants import Edit, StepRecording
 from flowtap.redaction import Secrets
@@ -49,6 +50,7 @@ class _LockFile(Struct):
     entries: tuple[Entry, ...] = ()  # as stored, for steps that come one at a time
     test: str | None = None  # set for Python's steps, which take only the entries of this test
     shared: bool = False
+    prunes: bool = False  # its test has been recorded afresh to its end, so any other entry of it is out of date
 
 
 class RecordingStore:
@@ -65,6 +67,7 @@ class RecordingStore:
         self._loose = _LockFile(lock, by_occurrence, complete=False, entries=self._read(lock))
         self._files = [self._loose]
         self.calls: list[Call] = []  # the sub-flows that are running, the outermost first
+        self._passwords: set[str] = set()  # those that steps write out
         self.include(flow)
 
     def include(self, flow: Flow) -> None:
@@ -79,7 +82,7 @@ class RecordingStore:
             entries, keys = self._read(lock.path), [key_of(step) for step in steps]
             found = _matched(lock, entries, keys, tasks)
             for index, step in enumerate(steps):
-                stored = entries[found[index]].recordings if index in found else ()
+                stored = _recordings(entries[found[index]], keys[index]) if index in found else ()
                 reused = file != self._flow.path or id(step) in repeated
                 lock.slots.append(_Slot(step, keys[index], stored, reused, task=tasks[index]))
                 self._slots[id(step)] = lock.slots[-1]
@@ -96,6 +99,11 @@ class RecordingStore:
             yield
         finally:
             self._loose = outer
+
+    def prune(self, lock: Path | None, test: str) -> None:
+        """A test has passed, and it alone has these entries. If it was recorded afresh, drop those that it left out."""
+        for file in self._files:
+            file.prunes |= self._mode == "record" and (file.path, file.test) == (lock, test)
 
     def covers(self, step: Step) -> TypeGuard[Recordable]:
         return isinstance(step, Recordable) and is_recordable(step) and step.cacheable and self._mode != "live"
@@ -118,6 +126,7 @@ class RecordingStore:
         if slot.twins is not None:
             slot.reused = True  # a loop may bring it back on another screen
             variants += self._borrowed(slot.twins)
+        is_compared = self._mode != "replay" or any(variant.images for variant in variants)
         recording = StepRecording(
             key=slot.key,
             variants=variants,
@@ -126,7 +135,7 @@ class RecordingStore:
             device=device,
             row=row,
             row_number=self.row,
-            images=images_digest(step),
+            images=images_digest(step, variables.fill) if is_compared else "",
             reused=reused,
             caller=self._caller() if reused or self.row else "",
             fresh=tuple(variant for variant in variants if variant not in slot.stored),
@@ -182,7 +191,9 @@ class RecordingStore:
             return Edit((*edit.drop, *(each for each in also if each not in edit.drop)), new)
 
         self._pending = [(slot, redacted(slot, edit)) for slot, edit in self._pending]
-        changed = False
+        written = secrets.shared.written - self._passwords
+        self._passwords |= written
+        changed = any(each in slot.key for each in written for slot in self._slots.values())
         for slot in self._slots.values():
             old, slot.confirmed = slot.confirmed, [redacted(slot, edit) for edit in slot.confirmed]
             changed |= [edit.add for edit in old] != [edit.add for edit in slot.confirmed]
@@ -194,7 +205,7 @@ class RecordingStore:
         for lock in self._files if self._mode in ("auto", "record") else ():
             if lock.path and (lock.path.exists() or any(edit.add for slot in lock.slots for edit in slot.confirmed)):
                 try:
-                    self._update(lock.path, partial(_merged, lock))
+                    self._update(lock.path, partial(_merged, lock, self._passwords, self._prefix))
                 except (OSError, FlowError) as error:
                     notes.append(f"The recording was not saved to {lock.path}: {error}")
         return notes
@@ -221,7 +232,10 @@ class RecordingStore:
         if id(step) not in self._slots:
             key = key_of(step)
             earlier = [slot for slot in self._loose.slots if slot.key == key]
-            stored = [entry.recordings for entry in self._loose.entries if entry.step == key][len(earlier) :]
+            entries = self._loose.entries
+            stored_key = stored_as(key, entries)[0]
+            taken = sum(stored_as(slot.key, entries)[0] == stored_key for slot in self._loose.slots)
+            stored = [_recordings(entry, key) for entry in entries if entry.step == stored_key][taken:]
             slot = self._slots[id(step)] = _Slot(step, key, stored[0] if stored else (), self._loose.shared)
             slot.twins = None if self._loose.test is None else earlier
             self._loose.slots.append(slot)
@@ -239,9 +253,13 @@ class RecordingStore:
 
 
 def _matched(file: _LockFile, entries: Sequence[Entry], keys: Sequence[str], tasks: Sequence[str]) -> dict[int, int]:
-    stored = [entry.step for entry in entries]
+    stored, keys = [entry.step for entry in entries], [stored_as(key, entries)[0] for key in keys]
     found = file.match(stored, keys)
     return without_guesses(found, stored, keys, [entry.task for entry in entries], tasks) if file.complete else found
+
+
+def _recordings(entry: Entry, key: str) -> tuple[Variant, ...]:
+    return filled(entry.recordings, stored_as(key, [entry])[1])
 
 
 def _tasks_of(steps: Sequence[Recordable], flow: Flow) -> list[str]:
@@ -251,31 +269,33 @@ def _tasks_of(steps: Sequence[Recordable], flow: Flow) -> list[str]:
     return [next((task.name for task in reversed(tasks) if task.at.line <= step.at.line), "") for step in steps]
 
 
-def _merged(file: _LockFile, lock: Lock) -> Lock:
+def _merged(file: _LockFile, passwords: set[str], prefix: str, lock: Lock) -> Lock:
     """The lock as it is on disk now, with this run's confirmed edits applied."""
     test = file.test or ""
     own = [entry for entry in lock.steps if entry.test == test]
     found = _matched(file, own, [slot.key for slot in file.slots], [slot.task for slot in file.slots])
     spread = Counter(key for key, _ in {(slot.key, slot.task) for slot in file.slots})
-    entries = [
-        Entry(
-            slot.key,
-            _applied(slot.confirmed, own[found[index]].recordings if index in found else ()),
-            test,
-            slot.task * (spread[slot.key] > 1),
-        )
-        for index, slot in enumerate(file.slots)
-    ]
+    entries = []
+    for index, slot in enumerate(file.slots):
+        variants = _applied(slot.confirmed, _recordings(own[found[index]], slot.key) if index in found else ())
+        key, variants = with_gaps(slot.key, variants, {*passwords, *stored_as(slot.key, own)[1].values()})
+        entries.append(Entry(key, variants, test, slot.task * (spread[slot.key] > 1)))
     if not file.complete:
         updated = {found[index]: entry for index, entry in enumerate(entries) if index in found}
         added = [entry for index, entry in enumerate(entries) if index not in found]
-        entries = [updated.get(index, entry) for index, entry in enumerate(own)] + added
+        rest = [_for_others(entry, prefix) if file.prunes else entry for entry in own]
+        entries = [updated.get(index, entry) for index, entry in enumerate(rest)] + added
     # An entry with nothing in it is kept only to hold the place of a step whose text repeats.
     recorded = {entry.step for entry in entries if entry.recordings}
     kept = [*(entry for entry in lock.steps if entry.test != test), *(e for e in entries if e.step in recorded)]
     if [(e.step, e.recordings) for e in kept] == [(e.step, e.recordings) for e in lock.steps]:
         return lock  # a task's name alone is not worth a change
     return Lock(LOCK_VERSION, tuple(sorted(kept, key=lambda entry: entry.test)))  # whichever worker was first
+
+
+def _for_others(entry: Entry, prefix: str) -> Entry:
+    """The entry with only the recordings of other platforms, on which a test may take other steps."""
+    return msgspec.structs.replace(entry, recordings=tuple(v for v in entry.recordings if not v.is_for(prefix)))
 
 
 def steps_by_file(flow: Flow) -> dict[Path, list[Recordable]]:

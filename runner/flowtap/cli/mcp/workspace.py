@@ -17,6 +17,7 @@ from flowtap.cli.host import Host
 from flowtap.cli.mcp import texts
 from flowtap.cli.mcp.caller import Caller, Told
 from flowtap.cli.mcp.limits import ONLY_THE_APP, confined, own_variables, refuse_beyond_the_app
+from flowtap.cli.mcp.sites import confining_secrets
 from flowtap.cli.options import Choices
 from flowtap.device.registry import PLATFORMS, platform_of
 from flowtap.errors import FlowError, FlowtapError
@@ -174,7 +175,8 @@ class Workspace:
         project = replace(project, environment=variables)
         flow = blank_flow(project)
         self._refuse(project, flow)
-        run = RunContext(project, self._caller.stop, settings=settings, referenced=variables)
+        adjust = confining_secrets(self._choices.project())
+        run = RunContext(project, self._caller.stop, settings=settings, referenced=variables, adjust=adjust)
         run.models = Models(run.settings, stand_in=self._caller)
         self.close()
         self._draft = None
@@ -236,6 +238,7 @@ class Workspace:
         with tempfile.TemporaryDirectory(prefix="flowtap-") as out:
             host = Host(suite, self._choices, Path(out), stop=self._caller.stop)
             host.run.models = Models(host.run.settings, stand_in=self._caller)
+            host.run.adjust = confining_secrets(self._choices.project())
             # An answer to a question must not reach a variable that no flow names.
             named = {name: value for name, value in suite.project.environment.items() if name in suite.referenced}
             host.run.project = replace(suite.project, environment=own_variables(suite.project) | named)
