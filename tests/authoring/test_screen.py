@@ -65,3 +65,8 @@ def test_a_tree_that_cannot_be_read_is_named(cli):
     for name in ("cut.xml", "absent.xml", "."):
         ran = cli(f"screen --tree {name}")
         assert (ran.code, ran.output.startswith(f"{name}: ")) == (2, True)
+
+
+def test_a_claim_in_plain_words_is_an_assertion_as_in_the_playground(cli):
+    cli.attach()
+    assert [cli(f"""screen '"{text}" is visible'""").code for text in ("Cart", "Nowhere")] == [0, 1]

@@ -89,8 +89,10 @@ def _tell(result: StepResult, device: "StillDriver") -> int:
 
 
 def _step_from(written: str | None, project: Project) -> tuple[Flow, Step | None]:
+    from flowtap.authoring.playground.typed_text import as_written
+
     flow = blank_flow(project)
-    steps = () if written is None else parse_steps(written, flow.path, project)
+    steps = () if written is None else parse_steps(as_written(written.strip()), flow.path, project)
     if written is not None and len(steps) != 1:
         raise FlowError("STEP must be one step")
     return flow, next(iter(steps), None)

@@ -22,14 +22,16 @@ _FILE_KEYS = ("runFlow", "install", "images")
 
 
 def typed_steps(text: str, draft: Draft) -> list[DraftStep]:
-    """The steps for a text. Words that rules take for a claim are a check, and any others a goal."""
-    if not starts_like_a_step(text):
-        steps = draft.parse({"aiAssert" if not actions_for(text) and assertion_for(text) else "aiAct": text})
-    else:
-        steps = draft.parse(_as_yaml(text, ""))
-    if not steps:
+    if not (steps := draft.parse(as_written(text))):
         raise FlowError("that is no step")
     return steps
+
+
+def as_written(text: str) -> str | dict[str, str]:
+    """A text as a flow would have it. Words that rules take for a claim are an assertion, and any others a goal."""
+    if starts_like_a_step(text):
+        return _as_yaml(text, "")
+    return {"aiAssert" if not actions_for(text) and assertion_for(text) else "aiAct": text}
 
 
 def reworded(old: DraftStep, text: str, draft: Draft) -> list[str]:
