@@ -191,6 +191,10 @@ class Driver(ABC):
         """Whether `read` itself waits for a still screen, so that one reading is enough."""
         return False
 
+    def has_mouse(self) -> bool:
+        """Whether a pointer arrives on a target before it is pressed."""
+        return False
+
     def is_system_app(self, package: str) -> bool:
         """Whether the package belongs to the platform, and so is never the app under test."""
         return False

@@ -50,6 +50,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.headers.append(self.headers)
         self._reply(int(query.get("status", 404 if page is None else 200)), _PRELUDE + (page or "Not found"))
 
+    do_PUT = do_GET
+
     def do_POST(self):
         self.server.told.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         self._reply(200, "")

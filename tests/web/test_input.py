@@ -214,14 +214,3 @@ def test_a_new_release_of_the_same_page_is_the_same_effect(web):
     passed(web.run(site(""), steps, model=script(plan(("on", ("checkbox", "Kim"))))))
     passed(web.run(site("<h1>Staff</h1>"), mode="replay"))
     assert web.told == [1]
-
-
-def test_a_dialog_that_was_recorded_before_it_had_content_is_the_same_dialog(web):
-    def page(content):
-        backdrop = '<div style="position:fixed;inset:0;background:#0008"></div>'
-        dialog = f'<div role=dialog style="position:fixed;inset:20%;background:#fff">{content}</div>' if content else ""
-        return f'<button onclick="d.hidden=false;tell(1)">New bill</button><div id=d hidden>{backdrop}{dialog}</div>'
-
-    passed(web.run(page(""), "- aiTap: New bill"))
-    passed(web.run(page("<h2>Add a bill</h2><button>Save</button>"), mode="replay"))
-    assert web.told == [1]

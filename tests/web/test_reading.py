@@ -41,6 +41,13 @@ TABLE = """<table><tr><th>Name<th>Paid<th>Owes
             ['"A"', '"B"'],
         ),
         ("<p>Seen</p><img alt=Lamp src=/lost.png>", ['"Seen"']),
+        ("<a href=/><img alt=Logo src=/lost.png></a>", ['button "Logo"(not shown)']),
+        ("<p>Now <s>$20</s> $15", ['"Now $15"', '"$20" struck']),
+        (
+            "<style>b::before {content: '−'} i::before {content: 'NOT '} u::after {content: ' ›'}</style>"
+            "<p>Owes <b>$5</b><p><i>paid</i><p><u>Home</u><p><b>Milk</b>",
+            ['"Owes −$5"', '"NOT paid"', '"Home"', '"Milk"'],
+        ),
         ('<a href=/ style="pointer-events: none">Pay</a>', ['button "Pay" disabled']),
         ('<p>Under<div style="position: absolute; inset: 0; background: white">Over</div>', ['"Over"']),
         (

@@ -6,7 +6,8 @@ from flowtap.assertions import types as t
 from flowtap.assertions.evidence import Observation
 from flowtap.assertions.reader import EvidenceReader, Unclear, Unmet, listed
 from flowtap.screen.locators.selector import Match, Selector, is_item, pieces_of, select
-from flowtap.text.values import folded, format_of, has_format, reads_as_error, words
+from flowtap.screen.tree import Element
+from flowtap.text.values import folded, format_of, has_format, reads_as_error, tidy, words
 
 _LONGEST = 200
 _SENTENCE = 3  # words. A banner may take taps, but a shorter label is a button's.
@@ -33,6 +34,17 @@ def new_errors(observed: Observation) -> list[Match]:
 
     found = (match for match in error_wording(observed) if _format(match) not in old and is_message(match))
     return [match for match in found if not any(text in folded(match.text) for text in typed)]
+
+
+def is_about_passing_state(assertion: t.Assertion, evidence: Sequence[Element]) -> bool:
+    """Whether a claim is about what shows only while the app works: a toast, a spinner, "Saving…", a locked button."""
+    is_toast = all(element.row is None for element in evidence)
+    return any(tidy(element.label).endswith("...") for element in evidence) or any(
+        isinstance(clause, t.SpinnerShowing)
+        or (isinstance(clause, t.Became) and isinstance(clause.of, t.Present) and is_toast)
+        or (isinstance(clause, t.HasState) and clause.state == "disabled")
+        for clause in t.clauses(assertion)
+    )
 
 
 def known_messages(observed: Observation, data: Sequence[Selector]) -> t.NothingNew:

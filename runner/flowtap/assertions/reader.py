@@ -15,6 +15,7 @@ from flowtap.screen.locators.selector import (
     describe_selector,
     distinct,
     figure_of,
+    is_cancelled,
     place_of,
     row_anchors,
     rows_lacking,
@@ -66,15 +67,21 @@ class EvidenceReader:
 
     def affirmed(self, selector: Selector) -> list[Match]:
         """The matches that affirm the selector's text: "Not connected" does not affirm "connected"."""
-        found = self.showing(selector) or self.some(selector)
+        found = self._standing(self.showing(selector) or self.some(selector), selector)
         if not (selector.role or selector.id or selector.beside or selector.inside or selector.control):
             found = self._without_echoes(found, selector)
         if selector.text is None:
             return found
-        wordings = {match: (match.text, match.element.label) for match in found}
+        wordings = {match: (match.text, match.element.shown_label) for match in found}
         if said := [match for match in found if any(affirms(text, selector.text) for text in wordings[match])]:
             return said
         raise Gone(f"only {listed(found)}")
+
+    def _standing(self, found: list[Match], selector: Selector) -> list[Match]:
+        """The matches that are not crossed out. Whether one that is will do depends on what the claim means."""
+        if standing := [match for match in found if selector.struck or not is_cancelled(match, self.elements)]:
+            return standing
+        raise Unmet(f"only {listed(found)}, which is crossed out")
 
     def _without_echoes(self, found: list[Match], selector: Selector) -> list[Match]:
         """What the flow typed shows nothing of the app, as long as it is only in a field."""
@@ -124,7 +131,7 @@ class EvidenceReader:
         found = distinct(self.every(selector) if selector.nth == -1 else self.some(selector))
         if not found:
             raise Gone(self.instead_of(selector), selector)
-        if len(found) > 1:
+        if len(found := self._standing(found, selector)) > 1:
             raise Unclear(f"{len(found)} things that fit {describe_selector(selector)}: {listed(found)}")
         self.read += found
         return self._as_written(found[0], selector)

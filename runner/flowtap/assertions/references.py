@@ -17,6 +17,7 @@ from flowtap.screen.locators.selector import (
     Match,
     Selector,
     distinct,
+    is_cancelled,
     is_item,
     piece_number,
     pieces_of,
@@ -88,7 +89,7 @@ class SelectorBuilder:
         is_listed = pointed.members or match.node.column or (is_in_list(element) and not self._is_lone_row(element))
         if is_listed or "under" in bindings:
             selector = _at(selector, self.whereabouts(pointed, anywhere="under" in bindings))
-        selector = replace(selector, **bindings)
+        selector = replace(selector, **bindings, struck=is_cancelled(match, self._elements))
         if element not in [each.element for each in self._select(selector) or select(selector, [element])]:
             raise _unpicked(pointed, bindings, f"no test finds {name_of(element)} by {quoted(pointed.words)}")
         return selector
@@ -141,6 +142,7 @@ class SelectorBuilder:
             raise InvalidClause(f"{name_of(match.element)} has several texts: copy the one that is meant into `text`")
         rivals: list[Match] = []
         for selector in self._placed(pointed) if pointed.pick != "this" else self._bound(pointed):
+            selector = replace(selector, struck=is_cancelled(match, self._elements))
             found = distinct(self._select(selector))
             if len(found) == 1 and found[0].is_at(match):
                 return selector
@@ -295,7 +297,7 @@ class SelectorBuilder:
 
     def _by_wording(self, pointed: Pointed) -> Selector:
         element = pointed.match.element
-        texts = [pointed.match.text] if pointed.match.piece else [piece.text for piece in element.texts]
+        texts = [pointed.match.text] if pointed.match.piece else [piece.text for piece in element.shown_texts]
         text = next((text for text in texts if self._is_named(text)), texts[0] if texts else None)
         if pointed.part:
             return Selector(text=pointed.part)
@@ -313,6 +315,10 @@ class SelectorBuilder:
         for placeholder, value in self._values.items():
             text = text.replace(placeholder, value)
         pieces = [Match(element, piece.text, piece) for piece in element.texts]
+        unseen = [piece.text for piece in element.texts if not (piece.is_shown or as_name)]
+        if unseen and not (element.shown_texts and contains(element.shown_label, text or element.shown_label)):
+            raise InvalidClause(f"line {name.line} does not show {quoted(text or unseen[0])}, so it is no evidence")
+        pieces = [match for match in pieces if match.text not in unseen]
         if as_name and not text and pieces:
             return Pointed(pieces[0])
         if not text or (

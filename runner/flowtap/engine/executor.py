@@ -6,7 +6,7 @@ from typing import Any
 
 from flowtap import actions
 from flowtap.actions import Action, AppAction, action_text
-from flowtap.driver import Press
+from flowtap.driver import Hover, Press
 from flowtap.engine.device_control import DeviceControl
 from flowtap.engine.input import InputSender, gesture_for, scroll_area
 from flowtap.engine.scroller import Scroller
@@ -28,6 +28,7 @@ from flowtap.variables import Variables
 _MINOR_S = 1.0  # for input that may rightly change nothing
 _SLOW_KEYS = ("enter", "back", "forward", "search")
 _BRIEF_S = 0.3  # a drawn field will never report its focus
+_CLICKS = actions.Tap | actions.DoubleTap | actions.RightClick | actions.LongPress
 _Located = Mapping[str, Located]
 
 
@@ -130,7 +131,8 @@ class Executor:
             self._focus(screen, target)
             screen = self._observer.look()
         pixels = _shows_in_pixels(action, screen, target, expected)
-        watch, doubt = EffectWatch(self._observer, screen, pixels=pixels, target=element), None
+        pointed_at = self._point_at(target, screen, expected) if target and isinstance(action, _CLICKS) else None
+        watch, doubt = EffectWatch(self._observer, screen, pixels=pixels, target=element, pointed_at=pointed_at), None
         for _ in range(times := getattr(action, "times", 1)):
             if isinstance(action, actions.PressKey):
                 doubt = self.sender.press(action.key)
@@ -144,6 +146,17 @@ class Executor:
         if outcome.no_effect and watch.is_moving(expected):
             raise CouldNotTell(f"the picture keeps moving by itself where {action_text(action)} should change it")
         return replace(outcome, unconfirmed=outcome.no_effect)
+
+    def _point_at(self, target: Located, screen: Screen, expected: Sequence[Expected]) -> Screen | None:
+        """The page with the pointer on a button that is about to be clicked. None for any other target."""
+        if not (screen.url and target.element and target.element.node.ref and target.element.role in ("button", "tab")):
+            return None
+        if not self.sender.has_mouse or (expected and all(each.is_specific for each in expected)):
+            return screen
+        self.sender.touch(Hover(target.point))
+        pointed_at = self._observer.look()
+        self._observer.begin_action(screen)  # so that a tooltip which the click closes is no message
+        return pointed_at
 
     def _effect(
         self, action: Action, watch: EffectWatch, target: Element | None, expected: Sequence[Expected]

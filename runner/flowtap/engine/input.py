@@ -57,6 +57,10 @@ class InputSender(Struct, frozen=True):
     def locale(self) -> str:
         return self._device.info().locale
 
+    @property
+    def has_mouse(self) -> bool:
+        return self._device.has_mouse()
+
     def has_unseen_keyboard(self) -> bool:
         return self._device.has_unseen_keyboard()
 

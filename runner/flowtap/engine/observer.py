@@ -93,10 +93,11 @@ class Observer:
             yield self.read()
 
     def loaded(self) -> Screen:
-        """The present screen, after a moment's wait if it is empty or shows a spinner."""
+        """The present screen, after a moment's wait if it is empty, shows a spinner or may be taken back."""
         patience_s = self._limits.find_ms / 1000
         for screen in self.watch(patience_s):
-            if not (screen.blank or screen.busy or screen.opaque) or time.monotonic() > self._changed_at + patience_s:
+            is_ready = not (screen.blank or screen.busy or screen.opaque or screen.pending)
+            if is_ready or time.monotonic() > self._changed_at + patience_s:
                 break
         return self.look()
 
@@ -200,7 +201,8 @@ class Messages:
         for element in gone:
             # A value that another took the place of is out of date, and no evidence of anything.
             replaced = any(overlaps(element.bounds, other.bounds) for other in came)
-            is_message = element.node.purpose in ("alert", "status") or element.row is None
+            # What went before the app had finished was taken back, unless the app calls it a message.
+            is_message = element.node.purpose in ("alert", "status") or (element.row is None and not previous.pending)
             if element.label not in old and is_message and not replaced:
                 self._brief.append(element.label)
 

@@ -31,6 +31,7 @@ _UNREDACTED = (
         "diagnose",
         "reveal",
         "focus",
+        "has_mouse",
         "offer_files",
     ),
     *("shows_unread_toast", "reads_when_idle", "is_system_app", "may_change_screen", "now", "silent_server"),

@@ -11,7 +11,7 @@ from flowtap.engine.observer import Observer
 from flowtap.planning.effects import Change, Expected, Fit, fit_of_any, has_same_words, is_at
 from flowtap.planning.plan import Outcome
 from flowtap.screen import Screen
-from flowtap.screen.changes import changes_between, differences
+from flowtap.screen.changes import Click, changes_between, differences
 from flowtap.screen.element_text import quoted
 from flowtap.screen.geometry import around, overlaps
 from flowtap.screen.tree import Bounds, Element
@@ -25,10 +25,22 @@ _FRAME_GAP_S = 0.12
 
 
 class EffectWatch:
-    """Watches for an action's effect. Make it just before the action. Pixels are compared only if asked for."""
+    """Watches for an action's effect. Make it just before the action. Pixels are compared only if asked for.
 
-    def __init__(self, observer: Observer, before: Screen, *, pixels: bool, target: Element | None = None) -> None:
+    For a click on a page, `pointed_at` is the screen with the pointer on the target.
+    """
+
+    def __init__(
+        self,
+        observer: Observer,
+        before: Screen,
+        *,
+        pixels: bool,
+        target: Element | None = None,
+        pointed_at: Screen | None = None,
+    ) -> None:
         self._observer, self._before, self._target = observer, before, target
+        self._click = Click(target, before, pointed_at) if target and pointed_at else None
         self._pixels = self._hashes() if pixels else None
         self._moving: list[Bounds] = []
         if self._pixels and before.is_drawn:  # a game is never still
@@ -82,8 +94,11 @@ class EffectWatch:
             Change(self._before, screen, target=self._target, apps=self._observer.apps),
             self._observer.motion,
         )
-        if screen.fingerprint not in self._unchanged:
-            was, found = self._before.place(), differences(self._before, screen)
+        found = differences(self._before, screen) if screen.fingerprint not in self._unchanged else None
+        if found and self._click:
+            found = self._click.effects_among(found, screen) or None
+        if found is not None:
+            was = self._before.place()
             animated = [each for each in found if motion.is_animated(each)]
             if any(each.new is screen.title is not None for each in animated):  # a banner, taken for the title
                 was = msgspec.structs.replace(was, title=screen.place().title)
@@ -94,7 +109,8 @@ class EffectWatch:
             change = replace(change, effect="content" if own or not found else None, differences=own, animated=animated)
         if messages := self._observer.observe(screen).messages:
             change = replace(change, effect="content", message=messages[-1].label)
-        if self._pixels and (blocks := self._changed_blocks(self._pixels)):
+        is_ignored = self._click and self._click.is_ignored(screen) and not screen.is_drawn
+        if self._pixels and not is_ignored and (blocks := self._changed_blocks(self._pixels)):
             change = replace(change, effect=change.effect or "pixels", blocks=blocks)
         return change
 

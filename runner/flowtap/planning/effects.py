@@ -183,6 +183,11 @@ class Expected:
             return self.changes == "screen"
         return self.changes == "screen" or not is_same_screen(self.at, self.then)
 
+    @property
+    def is_specific(self) -> bool:
+        """Whether it is another screen or certain elements, and not just any change in some place."""
+        return self.leaves or (bool(self.parts) and all(part.what == "element" for part in self.parts))
+
     def fit(self, change: Change) -> Fit:
         if self.leaves:
             has_changed = change.effect is not None or self.changes is None

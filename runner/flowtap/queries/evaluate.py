@@ -25,7 +25,7 @@ from flowtap.queries.extractor import (
 from flowtap.queries.page import Page
 from flowtap.redaction import Secrets
 from flowtap.screen.element_text import quoted
-from flowtap.screen.locators.selector import Selector, describe_selector, select
+from flowtap.screen.locators.selector import Selector, describe_selector, is_cancelled, select
 from flowtap.screen.rows import Row, is_known_by_id, is_part_of, name_of_node
 from flowtap.screen.tree import TOGGLES, Node
 from flowtap.text.values import OPERATORS, folded, number_of
@@ -74,6 +74,8 @@ def text_at(place: Selector | Literal["title"], page: Page, formats: Sequence[st
     matches = select(place, page.elements)
     if len(matches) != 1:
         raise QueryMiss(f"{len(matches)} things fit {describe_selector(place)}")
+    if is_cancelled(matches[0], page.elements) and not place.struck:
+        raise QueryMiss(f"{describe_selector(place)} is crossed out")
     element = matches[0].element
     if SWITCH in formats and element.role in TOGGLES:
         return "on" if "checked" in element.states else "off"

@@ -28,7 +28,7 @@ from flowtap.queries.extractor import (
 from flowtap.queries.page import Page
 from flowtap.queries.table_learner import RowFilter, learn_table, merged
 from flowtap.screen import Screen
-from flowtap.screen.locators.selector import Match, Selector, piece_number, pieces_of, select
+from flowtap.screen.locators.selector import Match, Selector, is_cancelled, piece_number, pieces_of, select
 from flowtap.screen.rows import holds_items
 from flowtap.screen.tree import TOGGLES, Element, Node
 from flowtap.text.values import contains, format_of, words
@@ -199,7 +199,8 @@ class _Learner:
         if match.element is self._page.screen.title and not (match.node.id or any(map(str.isdigit, match.text))):
             return "title", match.text
         is_state = match.element.role in TOGGLES and match.piece is None
-        for selector in self._selectors(match, is_state):
+        for each in self._selectors(match, is_state):
+            selector = msgspec.structs.replace(each, struck=is_cancelled(match, self._page.elements))
             found = select(selector, self._page.elements)
             if len(found) == 1 and (found[0].element is match.element if is_state else found[0].is_at(match)):
                 return selector, match.text if is_state else found[0].text

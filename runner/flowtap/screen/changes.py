@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from msgspec import Struct
 
 from flowtap.screen.element_text import name_of, quoted
+from flowtap.screen.geometry import same_line
 from flowtap.screen.rows import runs_sideways
 from flowtap.screen.screen import Screen
 from flowtap.screen.tree import Element
@@ -54,6 +55,45 @@ def differences(before: Screen, after: Screen) -> list[Difference]:
     moves = zip(*([each for each in elements if each.role != "list"] for elements in stayed), strict=True)
     found += [Difference(old, new, moved=True) for old, new in moves if old.bounds != new.bounds]
     return [each for each in found if not _is_tick(each)]
+
+
+class Click:
+    """Tells what a click did from what came of the pointer or the focus arriving, as it does on a dead button too."""
+
+    def __init__(self, target: Element, before: Screen, pointed_at: Screen) -> None:
+        self._target, self._url = target, before.url
+        hovering = differences(before, pointed_at) if pointed_at.fingerprint != before.fingerprint else []
+        self._by_pointer = set(map(_identity, hovering))
+
+    def is_ignored(self, screen: Screen) -> bool:
+        return screen.url == self._url and any(window.unanswered for window in screen.windows)
+
+    def effects_among(self, found: Sequence[Difference], screen: Screen) -> list[Difference]:
+        """The click's own differences. Where it has none, a menu that the pointer opened is what it was for."""
+        own = [each for each in found if _identity(each) not in self._by_pointer]
+        if self.is_ignored(screen):
+            own = list(filter(_is_new_state, own))
+        return own or list(filter(self._is_menu_entry, found))
+
+    def _is_menu_entry(self, difference: Difference) -> bool:
+        new, target = difference.new, self._target
+        if difference.old or not (new and new.actionable):
+            return False
+        is_in_row = target.row and new.row and target.row.ref == new.row.ref
+        return not (is_in_row or same_line(new.bounds, target.bounds))
+
+
+def _identity(difference: Difference) -> Hashable:
+    new = difference.new
+    return difference.old, new and _look(new), new and difference.moved and new.bounds
+
+
+def _is_new_state(difference: Difference) -> bool:
+    """Whether a control took a value, a state or the focus, none of which needs a change to the page's elements."""
+    old, new = difference.old, difference.new
+    return bool(
+        old and new and (old.value != new.value or new.states - old.states or old.states - new.states - {"focused"})
+    )
 
 
 def _order(element: Element) -> tuple[object, ...]:

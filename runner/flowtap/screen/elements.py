@@ -124,7 +124,8 @@ def _texts_of(node: Node) -> list[Text]:
     else:
         # Flutter joins a control's labels with newlines.
         given = [node.label, node.text or node.hint, *node.description.split("\n")]
-    return [Text(text, node) for text in map(cleaned, filter(None, given)) if text]
+    texts = filter(None, map(cleaned, filter(None, given)))
+    return [Text(text, node, not node.unseen or text in map(cleaned, (node.label, node.text))) for text in texts]
 
 
 def _without_backgrounds(drafts: list[_Draft]) -> list[_Draft]:

@@ -127,8 +127,6 @@ class Layout:
         here = self.place()
         if here == place:
             return True
-        if self._route and place == Place(self._package, dialog=True, route=self._route):
-            return True  # a page's dialog that was recorded as its backdrop faded in, before it had any content
         if place.route != self._route:  # which may name an item, as /products/lamp does
             return place.route.rpartition("/")[0] == self._route.rpartition("/")[0] and self._is_retitled(place, here)
         if place.content and not any(_among(place.content, self._names)):

@@ -95,6 +95,11 @@ class Screen:
     def busy(self) -> bool:
         return self._content.spinning
 
+    @property
+    def pending(self) -> bool:
+        """Whether the app is still at work on some input, and may take back what it shows."""
+        return any(window.pending for window in self.windows)
+
     @cached_property
     def fingerprint(self) -> str:
         """A hash that is equal for two readings that differ only by a clock, a cursor or a spinner."""

@@ -64,6 +64,7 @@ class Node:
     column: str = ""  # the header above its table cell
     options: tuple[str, ...] = ()  # of a drop-down
     struck: bool = False  # its text has a line through it
+    unseen: bool = False  # it does not show its description: it prints other words, or its picture did not load
     markup: str = ""  # "a.link li#first": what it is made of in a page, then the wrappers that hold nothing else
     exposure: Exposure = ""  # if a window has one, its nodes' bounds are whole, and may lie outside it
     point: Point | None = None  # where the hit test reached it
@@ -71,6 +72,8 @@ class Node:
     url: str = ""  # this and the following are a window's
     title: str = ""
     loading: bool = False
+    pending: bool = False  # a short timer or a request that input set going may yet undo what it shows
+    unanswered: bool = False  # it has done nothing about the last click, so only the pointer or the focus changed it
 
     def walk(self) -> Iterator["Node"]:
         pending = [self]
@@ -101,6 +104,7 @@ class Text:
 
     text: str
     node: Node
+    is_shown: bool = True  # or else it only names the element, and is no evidence for a claim
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -135,6 +139,14 @@ class Element:
     @property
     def label(self) -> str:
         return " ".join(piece.text for piece in self.texts)
+
+    @property
+    def shown_texts(self) -> list[Text]:
+        return [piece for piece in self.texts if piece.is_shown]
+
+    @property
+    def shown_label(self) -> str:
+        return " ".join(piece.text for piece in self.shown_texts)
 
 
 def to_xml(windows: Sequence[Node]) -> str:
@@ -182,6 +194,7 @@ def _xml_attributes(node: Node) -> str:
         "column": node.column,
         "options": "\n".join(node.options),
         "struck": node.struck,
+        "unseen": node.unseen,
         "markup": node.markup,
         "exposure": node.exposure,
         "url": node.url,

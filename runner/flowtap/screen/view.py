@@ -106,7 +106,10 @@ class _Lines:
         if limit and role in TOGGLES and self._captions.issuperset(element.texts):
             parts += [quoted(piece.text, _REPEATED_TEXT) for piece in element.texts]
         else:
-            parts += [quoted(text, limit) for text in _said_once(element, limit)]
+            # A model must not take these for what a person reads.
+            notes = {piece.text: "(not shown)" for piece in element.texts if not piece.is_shown}
+            notes |= {p.text: "(struck)" for p in element.texts if p.node.struck and "struck" not in element.states}
+            parts += [quoted(text, limit) + notes.get(text, "") for text in _said_once(element, limit)]
         if element.value:
             parts.append("=" + quoted(element.value, limit))
         twins = self._looks[role, label, id]

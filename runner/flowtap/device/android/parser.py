@@ -145,6 +145,7 @@ def _node(attributes: Mapping[str, str], children: Sequence[Node]) -> Node:
         column=get("column", ""),
         options=tuple(get("options", "").splitlines()),
         struck=get("struck") == "true",
+        unseen=get("unseen") == "true",
         markup=get("markup", ""),
         exposure=cast(Exposure, get("exposure", "")),
         url=get("url", ""),

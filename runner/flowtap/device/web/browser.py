@@ -42,7 +42,7 @@ _FEATURES_OFF = (
     *("PreconnectToSearch", "SuppressFullscreenFromUnfocusedView", "TcpPortRandomizationWin"),
 )
 DISABLED_FEATURES = f"--disable-features={','.join(_FEATURES_OFF)}"
-_SCRIPTS = ("activity.js", "semantics.js", "exposure.js", "tree.js", "input.js")
+_SCRIPTS = ("answers.js", "activity.js", "semantics.js", "wording.js", "exposure.js", "tree.js", "input.js")
 
 
 class Browser:

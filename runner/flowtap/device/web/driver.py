@@ -80,6 +80,9 @@ class WebDriver(Driver):
     def reads_when_idle(self) -> bool:
         return bool(getattr(self._last_read, "was_still", False))
 
+    def has_mouse(self) -> bool:
+        return not self._settings.emulated
+
     def screenshot(self) -> bytes:
         from PIL import Image
 

@@ -58,14 +58,19 @@ class PageReader:
         frame = tabs.page.main_frame
         patience_s = max(0, tabs.acted_at + _MOTION_S - time.monotonic())
         data = json.loads(await call(frame, "read", patience_s * 1000))
-        stirs = self._stirs
+        stirs, ignored_ms = self._stirs, data.get("ignoredMs")
+        is_ignored = ignored_ms is not None and ignored_ms / 1000 < time.monotonic() - tabs.acted_at
         is_patient = time.monotonic() < tabs.acted_at + max(tabs.idle_s, _MOTION_S)
         is_half_parsed = data["state"] == "loading" and tabs.is_loading
-        if is_half_parsed or (is_patient and (data["state"] != "complete" or events != tabs.events)):
+        is_on_its_way = data["state"] != "complete" or events != tabs.events or data["isBareBackdrop"]
+        if is_half_parsed or (is_patient and is_on_its_way):
             return None
         window = await self._node(data["page"], frame, (0, 0), None, "clear")
         window.url, window.title, window.loading = data["url"], data["title"], data["isBusy"] or tabs.is_loading
         window.widget = "dialog" if data["isModal"] else ""
+        window.pending = window.pending or data["isPending"] or tabs.is_writing
+        # A frame may have answered in the page's stead.
+        window.unanswered = is_ignored and all(node.kind != "iframe" for node in window.walk())
         self.size = window.bounds[2:]
         return window, _is_still(data) and (events, stirs) == (tabs.events, self._stirs)
 
@@ -77,7 +82,7 @@ class PageReader:
         ref, inner, point = data.pop("ref", None), data.pop("frame", None), data.pop("point", None)
         fields = {name: value for name, value in data.items() if value is not None}
         fields |= {"bounds": _moved(data["bounds"], origin), "options": tuple(data.get("options", ()))}
-        node = Node(**fields, package=PACKAGE, children=tuple(children))
+        node = Node(**fields, package=PACKAGE, children=tuple(children), pending=any(each.pending for each in children))
         if ref:
             if frame not in self._frames:
                 self._frames.append(frame)
@@ -106,6 +111,7 @@ class PageReader:
                         self._stirs += not _is_still(data)
                         page = await self._node(data["page"], frame, origin, view, node.exposure)
                         node.children, node.scrollable = page.children, page.scrollable
+                        node.pending = data["isPending"] or page.pending
                         node.widget = "scroll_view" if page.scrollable else ""
                         return
         except (Error, TimeoutError):

@@ -100,8 +100,12 @@ class Tabs:
     @property
     def is_loading(self) -> bool:
         """Whether a request that followed the last input is still in flight."""
-        since = max(self.acted_at, time.monotonic() - _SLOWEST_REQUEST_S)
-        return bool(self.idle_s) and any(began >= since for began in self._requests.values())
+        return bool(self._caused_requests())
+
+    @property
+    def is_writing(self) -> bool:
+        """Whether one of them asks the server for a change, which it may yet refuse."""
+        return any(request.method != "GET" for request in self._caused_requests())
 
     @property
     def is_usable(self) -> bool:
@@ -185,6 +189,10 @@ class Tabs:
         task.add_done_callback(self._background.discard)
         task.add_done_callback(lambda done: done.cancelled() or done.exception())  # nobody may be waiting for it
         return task
+
+    def _caused_requests(self) -> list[Request]:
+        since = max(self.acted_at, time.monotonic() - _SLOWEST_REQUEST_S)
+        return [request for request, began in self._requests.items() if began >= since and self.idle_s]
 
     def _is_navigation(self, request: Request) -> bool:
         return request.is_navigation_request() and bool(self.pages) and request.frame is self.pages[-1].main_frame

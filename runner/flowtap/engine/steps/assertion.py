@@ -12,7 +12,7 @@ from flowtap.assertions.evidence import Evaluation, Observation, Setting
 from flowtap.assertions.explanation import explained
 from flowtap.assertions.from_rules import assertion_for
 from flowtap.assertions.judge import Verdict
-from flowtap.assertions.messages import new_errors
+from flowtap.assertions.messages import is_about_passing_state, new_errors
 from flowtap.assertions.pictures import Pictures, cut_out
 from flowtap.assertions.proof import is_absence, refusal
 from flowtap.assertions.secrets import evaluate_template
@@ -108,6 +108,8 @@ class _AssertionStep:
         for screen in observer.watch(seconds):
             observed = self._observe(screen)
             evaluation = self._find(observed)
+            if evaluation and evaluation.truth and self._may_be_taken_back(evaluation, observed):
+                continue
             if evaluation and evaluation.truth and not self._may_be_loading(observed):
                 return evaluation, observed
             if (
@@ -212,6 +214,12 @@ class _AssertionStep:
         """Whether to keep waiting, because what is absent under a spinner may be about to arrive."""
         return observed.screen.busy and self._is_patient() and any(map(is_absence, self._parts()))
 
+    def _may_be_taken_back(self, evaluation: Evaluation, observed: Observation) -> bool:
+        """Whether to keep waiting, because a page may show a change before it knows that the change is accepted."""
+        if self._is_condition or not (observed.screen.pending and self._is_patient()):
+            return False
+        return not is_about_passing_state(self._last[0], evaluation.evidence)
+
     def _may_ask_model(self) -> bool:
         """With --judge, a model may also look again where the pixels are not those recorded."""
         is_visual = any(isinstance(part, Looks) for part in self._parts())
@@ -228,7 +236,8 @@ class _AssertionStep:
         return evaluation.unseen_branch or self._context.recording.from_other_row(self._recorded)
 
     def _is_time_to_ask(self, observed: Observation, evaluation: Evaluation | None) -> bool:
-        may_come_by_itself = observed.screen.blank or observed.screen.busy or (self._recorded and evaluation)
+        screen = observed.screen
+        may_come_by_itself = screen.blank or screen.busy or screen.pending or (self._recorded and evaluation)
         return not (may_come_by_itself and self._is_patient()) and self._verdicts.has_rested()
 
     def _is_patient(self) -> bool:

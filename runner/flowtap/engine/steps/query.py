@@ -55,7 +55,7 @@ class _QueryStep:
 
     def _replay(self, extractor: Extractor) -> None:
         observer, limits = self._context.observer, self._context.settings.limits
-        if observer.look().busy:
+        if observer.look().busy or observer.look().pending:
             observer.loaded()  # rows under a spinner may be those of the last search
         for _ in observer.watch(limits.check_ms / 1000):
             page = Page(observer.look())

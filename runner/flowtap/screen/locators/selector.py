@@ -13,10 +13,11 @@ from flowtap.screen.geometry import centre, encloses
 from flowtap.screen.rows import holds_items
 from flowtap.screen.structure import header_above, heading_of, names_around
 from flowtap.screen.tree import TOGGLES, Bounds, Element, Node, Role, Text
-from flowtap.text.values import contains, figures_in, folded, has_format, tidy
+from flowtap.text.values import affirms, contains, figures_in, folded, has_format, numbers_in, tidy
+from flowtap.text.words import is_name
 
 Words = Annotated[str, msgspec.Meta(max_length=1000)]
-_NARROWING = ("in_list", "nth", "in_view", "row_has", "under", "level", "written", "figure", "piece", "but")
+_NARROWING = ("in_list", "nth", "in_view", "row_has", "under", "level", "written", "figure", "piece", "but", "struck")
 _IN_VIEW = ("", "clear")
 # "Total: $5" and "Order A-17" hold a caption and its value; "Total savings" does not.
 _AFTER_CAPTION = re.compile(r" ?: ?(.+)| ([^ ]*\d.*)|((?:[^\w ]|(?<![ -~]))\d.*)")
@@ -52,6 +53,7 @@ class Selector(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     piece: Annotated[int, msgspec.Meta(ge=1)] | None = None  # which wording of a node, such as its text or description
     written: Words | None = None  # its format when it was recorded. In another, its number may mean something else.
     figure: Annotated[int, msgspec.Meta(ge=1)] | None = None  # which number of a longer text is the value
+    struck: bool = False  # it was crossed out when it was recorded, so it counts even so
 
     def __post_init__(self) -> None:
         given = (getattr(self, name) for name in self.__struct_fields__ if name not in _NARROWING)
@@ -144,6 +146,9 @@ def select(selector: Selector, elements: Sequence[Element], title: Element | Non
         found = [match for match in found if names_around(match.element, match.node).issuperset(selector.inside)]
     if selector.but is not None:
         found = [match for match in found if folded(match.text) != folded(selector.but)]
+    # Where an old price stands beside the new one, only one of them is meant.
+    rivals = {match.element.row or match.node.ref for match in found if match.node.struck == selector.struck}
+    found = [m for m in found if m.node.struck == selector.struck or (m.element.row or m.node.ref) not in rivals]
     if selector.under and found:
         found = _under_heading(found, selector, whole)
     if selector.nth is None:
@@ -175,16 +180,16 @@ def distinct(matches: Sequence[Match]) -> list[Match]:
 
 
 def whole_of(element: Element) -> Match:
-    if element.value is None and len(element.texts) == 1:
+    if element.value is None and len(element.shown_texts) == 1:
         return pieces_of(element)[0]
-    return Match(element, element.label if element.value is None else element.value)
+    return Match(element, element.shown_label if element.value is None else element.value)
 
 
 def pieces_of(element: Element) -> list[Match]:
     """The element's wording that can be a value. A field's hint and caption only name it."""
     if element.value is not None:
         return [Match(element, element.value)]
-    return [Match(element, piece.text, piece) for piece in element.texts]
+    return [Match(element, piece.text, piece) for piece in element.shown_texts]
 
 
 def piece_number(match: Match) -> int:
@@ -227,6 +232,15 @@ def toggle_of(element: Element, elements: Sequence[Element]) -> Element | None:
         return element
     toggles = [mate for mate in row_of(element, elements) if _is_toggle(mate)]
     return toggles[0] if len(toggles) == 1 else None
+
+
+def is_cancelled(match: Match, elements: Sequence[Element]) -> bool:
+    """Whether it is crossed out as an old price is. A list's item that has been ticked off is still there."""
+    if not match.node.struck:
+        return False
+    toggle, row = toggle_of(match.element, elements), match.element.row
+    first = next((piece for each in elements if row and each.row is row for piece in each.shown_texts), None)
+    return not (is_name(match.text) and (first is match.piece or (toggle and "checked" in toggle.states)))
 
 
 def list_of(element: Element) -> tuple[str, ...]:
@@ -289,16 +303,26 @@ def _is_toggle(element: Element) -> bool:
 
 
 def _within(element: Element, selector: Selector) -> list[Match]:
+    if element.texts and not element.shown_texts:  # a picture that did not load
+        return []
     if selector.piece:
         return [m for m in pieces_of(element) if piece_number(m) == selector.piece and _fits(m, selector)]
     if selector.label is selector.text is selector.like is None and selector.id in (None, element.id):
-        is_split = len(element.texts) > 1 and (selector.inside or selector.column)
+        is_split = len(element.shown_texts) > 1 and (selector.inside or selector.column)
         return pieces_of(element) if is_split else [whole_of(element)] * (element.role != "list" or not selector.inside)
     if found := [match for match in pieces_of(element) if _fits(match, selector)]:
         return found if selector.id or selector.like or selector.inside else found[:1]
     # A phrase may run over several pieces, and a field goes by its hint or caption.
-    names = [element.label, *(piece.text for piece in element.texts if element.value is not None)]
+    names = [element.shown_label, *(piece.text for piece in element.texts if element.value is not None)]
+    if selector.role or selector.control:
+        names += [piece.text for piece in element.texts if not piece.is_shown and _spells_out(piece, element)]
     return [whole_of(element)] if any(_fits(Match(element, name), selector) for name in names if name) else []
+
+
+def _spells_out(name: Text, element: Element) -> bool:
+    """Whether a control's unseen name only says more of what it prints, as "Delete Milk" does of "Delete"."""
+    printed = element.shown_label
+    return affirms(name.text, printed) and set(numbers_in(name.text)) <= set(numbers_in(printed))
 
 
 def _fits(match: Match, selector: Selector) -> bool:
@@ -320,7 +344,7 @@ def _values_of(caption: str, elements: Sequence[Element]) -> list[Match]:
             if text.casefold().rstrip(": ") == wanted:
                 value = whole_of(element) if element.value is not None else _neighbour(element, piece, elements)
             elif text.casefold().startswith(wanted) and (rest := _AFTER_CAPTION.fullmatch(text, len(wanted))):
-                value = Match(element, rest[1] or rest[2] or rest[3], piece)
+                value = Match(element, rest[1] or rest[2] or rest[3], piece) if piece.is_shown else None
             if value and not any(value.is_at(earlier) for earlier in found):
                 found.append(value)
     return found
@@ -331,12 +355,13 @@ def _neighbour(owner: Element, caption: Text, elements: Sequence[Element]) -> Ma
     near = [e for e in elements if e.container is owner.container and (e.row is owner.row or not owner.row)]
     others = [match for element in near for match in pieces_of(element) if match.piece is not caption]
     # Some toolkits put a caption and its value into one node, as lines.
-    if lines := [piece for piece in owner.texts[owner.texts.index(caption) + 1 :] if piece.node is caption.node]:
+    following = owner.texts[owner.texts.index(caption) + 1 :]
+    if lines := [piece for piece in following if piece.node is caption.node and piece.is_shown]:
         return Match(owner, lines[0].text, lines[0])
     box = caption.node.bounds
     others = [match for match in others if match.node is not caption.node]
     if right := [m for m in others if _level(box, m.node.bounds) and m.node.bounds[0] >= centre(box)[0]]:
-        return min(right, key=lambda match: match.node.bounds[0])
+        return min(right, key=lambda match: (match.node.struck, match.node.bounds[0]))
     below = min((m for m in others if _under(box, m.node.bounds)), key=lambda m: m.node.bounds[1], default=None)
     if below is None or below.element is owner or below.element.value is not None:
         return below

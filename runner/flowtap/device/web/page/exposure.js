@@ -80,6 +80,7 @@ function expose(node, element, boxes, scope, reading) {
     const isHidden = !point && cover.painted && (cover.large || !(isControl || cover.pinned));
     node.exposure = point ? "clear" : isHidden ? "covered" : "blocked";
     if (node.exposure !== "blocked") scope.layer[node.exposure]++;
+    reading.hasClear ||= node.exposure === "clear";
     reading.veiled ||= isHidden && cover.translucent;
   }
   return true;
@@ -87,6 +88,7 @@ function expose(node, element, boxes, scope, reading) {
 
 // Whether a text is drawn in no colour, or in that of all that lies behind it.
 function isInkless(text, parent) {
+  if (text.drawnBy) return false;
   const style = getComputedStyle(parent);
   const ink = style.webkitTextFillColor;
   if (style.textShadow !== "none" || parseFloat(style.webkitTextStrokeWidth)) return false;

@@ -39,7 +39,7 @@ Object.defineProperty(window, Symbol.for("flowtap"), {
   value: {
     async read(patienceMs) {
       const isStill = await becomesStill(patienceMs);
-      return JSON.stringify({ ...readPage(), isStill });
+      return JSON.stringify({ ...readPage(), ...answerState(), isStill });
     },
 
     refOf,

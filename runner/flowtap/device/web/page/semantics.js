@@ -17,6 +17,7 @@ const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.paren
 
 function childrenOf(element) {
   if (element.localName === "details" && !element.open) return [...element.querySelectorAll(":scope > summary")];
+  if (element.shadowRoot) observe(element.shadowRoot); // one that the HTML declares was never attached
   const assigned = element.localName === "slot" ? element.assignedNodes() : [];
   return assigned.length ? assigned : [...(shadowOf(element) ?? element).childNodes];
 }
@@ -60,7 +61,7 @@ function wordsOf(node) {
   if (node.nodeType === Node.TEXT_NODE) return node.data;
   if (node.nodeType !== Node.ELEMENT_NODE || node.matches("select, textarea, button, script, style, option, ul, ol, [role=listbox]")) return "";
   const display = getComputedStyle(node).display;
-  const words = display === "none" ? "" : (node.getAttribute("alt") ?? childrenOf(node).map(wordsOf).join(""));
+  const words = display === "none" ? "" : (node.getAttribute("alt") ?? printedChildrenOf(node).map(wordsOf).join(""));
   return display === "inline" ? words : ` ${words} `;
 }
 
@@ -133,7 +134,9 @@ function structureOf(element, style, box, scope) {
     return { widget: "progress", text: value ?? "" };
   }
   if (isSpinning(element, style, box)) return { widget: "progress" };
-  if (tag === "img" || tag === "svg" || role === "img") {
+  // Words that are marked up as a picture, to be read out as others, are still what a person reads.
+  const isPrinted = () => !element.querySelector("img, svg, canvas") && /\d|\p{L}{2}/u.test(element.innerText) && !isIconFont(style);
+  if (tag === "img" || tag === "svg" || (role === "img" && !isPrinted())) {
     return { widget: "image", description: element.getAttribute("alt") ?? element.querySelector(":scope > title")?.textContent };
   }
   if (role === "alert" || live === "assertive") return { purpose: "alert" };

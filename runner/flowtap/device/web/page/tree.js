@@ -30,7 +30,8 @@ function readPage() {
   }
   for (const [node, layer] of reading.undecided) if (layer.isCovered) node.exposure = "covered";
   const isModal = Boolean(modal) || reading.veiled || Boolean(reading.hasModal);
-  return { page, isModal, isBusy: Boolean(reading.isBusy), url: location.href, title: document.title, state: document.readyState };
+  const isBareBackdrop = isModal && !reading.hasClear;
+  return { page, isModal, isBareBackdrop, isBusy: Boolean(reading.isBusy), url: location.href, title: document.title, state: document.readyState };
 }
 
 // An element's nodes: none if it does not show, and its content's if it only wraps that.
@@ -66,8 +67,13 @@ function visit(element, outer) {
   node.purpose ??= scope.purpose;
   if (control && !hasWords(node)) node.id ??= iconName(element);
   // A picture that failed to load does not show what its words say, though they still name a control.
-  const isBroken = element.complete && element.naturalWidth === 0 && !scope.inControl;
-  return control || node.widget !== "image" || (node.description && !isBroken) ? [node] : [];
+  if (node.widget === "image") {
+    if (!node.description || (isBroken(element) && !scope.inControl)) return [];
+    node.unseen = isBroken(element) || isLoading(element, node);
+  } else if (control && node.description) {
+    node.unseen = printsOtherThanName(element, node) || (!node.text && element.querySelector("img") !== null && isBroken(element));
+  }
+  return [node];
 }
 
 const isOpen = (element) => element === openDropdown && element.matches(":open");
@@ -172,8 +178,10 @@ function frameOf(element, node, box, scope) {
 function contentOf(element, scope) {
   const nodes = [];
   let run = [];
-  for (const child of childrenOf(element)) {
-    if (isPhrase(child)) {
+  for (const child of printedChildrenOf(element)) {
+    if (child.floats) {
+      nodes.push(...sentenceOf([child], element, scope));
+    } else if (isPhrase(child)) {
       run.push(child);
     } else {
       nodes.push(...sentenceOf(run, element, scope), ...visit(child, scope));
@@ -203,15 +211,27 @@ function sentenceOf(run, parent, scope) {
   const last = parts.findLastIndex((part) => !isControl(part));
   const keepsTail = parts.length - last === 2 && !scope.inRow;
   const texts = (keepsTail ? run : run.slice(0, run.indexOf(parts[last]) + 1)).flatMap((part) => shownTexts(part, parent));
+  // What is crossed out is no part of what the rest says, as an old price is not.
+  const struck = scope.struck ? texts : texts.filter((text) => isStruck(text, parent));
+  const standing = texts.filter((text) => !struck.includes(text));
+  return [...textOf(standing, parent, scope), ...textOf(struck, parent, { ...scope, struck: true }), ...controls.flatMap((control) => visit(control, scope))];
+}
+
+function textOf(texts, parent, scope) {
   const text = collapsed(texts.map((each, index) => gapBefore(each, texts[index - 1]) + each.data).join("")).slice(0, LONGEST_TEXT);
   const node = { kind: "text", text, heading: scope.heading, column: scope.column, purpose: scope.purpose, struck: scope.struck, ref: refOf(parent) };
-  const shows = text && expose(node, parent, texts.flatMap(boxesOfText), scope, scope.reading);
-  return [...(shows ? [node] : []), ...controls.flatMap((control) => visit(control, scope))];
+  return text && expose(node, parent, texts.flatMap(boxesOfText), scope, scope.reading) ? [node] : [];
+}
+
+function isStruck(text, sentence) {
+  let each = text.drawnBy ?? parentOf(text);
+  while (each && each !== sentence && !getComputedStyle(each).textDecorationLine.includes("line-through")) each = parentOf(each);
+  return Boolean(each) && each !== sentence;
 }
 
 // A margin or a drawn separator parts two words as a space does.
 function gapBefore(text, previous) {
-  if (!previous || /\s$/.test(previous.data) || /^\s/.test(text.data)) return "";
+  if (!previous || text.drawnBy || previous.drawnBy || /\s$/.test(previous.data) || /^\s/.test(text.data)) return "";
   const [before, after] = [boxesOfText(previous).pop(), boxesOfText(text)[0]];
   return before && after && Math.max(after[0] - before[2], before[0] - after[2]) > 2.5 && after[1] < before[3] ? " " : "";
 }
@@ -230,10 +250,11 @@ function isSpacedOut(element) {
 function shownTexts(node, parent) {
   if (node.nodeType === Node.TEXT_NODE) return getComputedStyle(parent).visibility === "visible" && !(node.data.trim() && isInkless(node, parent)) ? [node] : [];
   if (node.nodeType !== Node.ELEMENT_NODE || !node.checkVisibility({ opacityProperty: true })) return [];
-  return childrenOf(node).flatMap((child) => shownTexts(child, node));
+  return printedChildrenOf(node).flatMap((child) => (child.floats ? [] : shownTexts(child, node)));
 }
 
 function boxesOfText(text) {
+  if (text.drawnBy) return [...text.drawnBy.getClientRects()].map(toBox);
   const range = document.createRange();
   range.selectNodeContents(text);
   return [...range.getClientRects()].map(toBox);
