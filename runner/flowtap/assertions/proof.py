@@ -48,7 +48,9 @@ def clause_refusal(clause: t.Assertion, case: ProofInput) -> str | None:
 
 def doubts(assertion: t.Assertion, case: ProofInput) -> list[str]:
     """What only someone who reads the claim's language can settle."""
-    numbers = (number for _, _, unknown in _unknown_numbers(assertion, case) for number in unknown)
+    # "More than 0" only says that there are some.
+    unsaid = (unknown for part, _, unknown in _unknown_numbers(assertion, case) if not _is_some(part))
+    numbers = (number for unknown in unsaid for number in unknown)
     notes = [
         f"the claim does not have {number} in digits, so it must give that in another way" for number in set(numbers)
     ]
@@ -81,6 +83,10 @@ def wording_behind(assertion: t.Assertion, evidence: Sequence[Element]) -> list[
         *(e.label for e in evidence),
     ]
     return wording + [words for part in t.parts(assertion) if isinstance(part, t.AnyOf) for words in part.unseen]
+
+
+def _is_some(part: t.Assertion) -> bool:
+    return isinstance(part, t.Count) and (part.op, part.number) in ((">", "0"), (">=", "1"))
 
 
 def _may_be_zero(number: t.Numbers | str) -> bool:

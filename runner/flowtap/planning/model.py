@@ -46,7 +46,6 @@ _MOST_ROWS = 200
 _LONGEST_TEXT = 160
 _LONGEST_FOLDED = 36
 _RECENT_SHARE = 0.7
-_MOST_CANDIDATES = 3
 
 
 class HasCondition(Exception):
@@ -169,13 +168,11 @@ class _ModelPlanner:
     def _repair(self, history: History) -> dict[str, Any]:
         """What a prompt says of a recording that stopped fitting, until something has been done about that."""
         miss, since = history.miss, history.performed[history.missed_after :]
-        told: dict[str, Any] = {"lost": "", "nearest": [], "expected": ""}
-        if not (miss and miss.move) or any(map(_is_deed, since)):
-            return told
+        if not (miss and miss.move) or any(map(_has_acted, since)):
+            return {"lost": "", "expected": ""}
         if miss.was_made:
-            return told | {"expected": miss.error.expected}
-        lost = action_text(self._variables.fill(miss.move.action))
-        return told | {"lost": lost, "nearest": list(miss.error.candidates[:_MOST_CANDIDATES])}
+            return {"lost": "", "expected": miss.error.expected}
+        return {"lost": action_text(self._variables.fill(miss.move.action)), "expected": ""}
 
     def _refuse(self, message: str, shown: SentScreen, history: History) -> Miss | None:
         """The miss for a model that gave up. A shortened view or an unseen surface proves nothing absent."""
@@ -308,7 +305,7 @@ def _refuse_needless(status: str, shown: SentScreen) -> None:
         raise BadReply("you have already been shown that; scroll to see more")
 
 
-def _is_deed(past: PerformedAction) -> bool:
+def _has_acted(past: PerformedAction) -> bool:
     return not (past.outcome.error or isinstance(past.action, Scroll | ScrollUntil | Wait))
 
 

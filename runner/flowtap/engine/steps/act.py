@@ -239,7 +239,7 @@ def _run_and_record(
     try:
         history = run_planners(goal, planners, context, History(set_aside=set_aside))
     except NeedsModel as error:
-        if why := context.recording.why_unusable():
+        if why := context.recording.why_unusable() or next((e.reason for e in context.recording.of(Unrecordable)), ""):
             context.result.needs_model = why
             error.args = (f"{why}; {error}",)
         raise
