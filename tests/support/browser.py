@@ -1,4 +1,4 @@
-"""A page in the `chromium` on PATH, which may log no error and may fetch only from where it came.
+"""A page in Chromium, which may log no error and may fetch only from where it came.
 
 with open_page(folder / "report.html", width=390, dark=True) as page:
     page.get_by_role("link", name="login").click()
@@ -6,7 +6,6 @@ with open_page(folder / "report.html", width=390, dark=True) as page:
 Starting Chromium takes a second. To share one: `with open_browser() as browser: open_page(..., browser=browser)`.
 """
 
-import shutil
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,17 +13,17 @@ from urllib.parse import urlsplit
 from playwright.sync_api import expect, sync_playwright
 
 from flowtap.device.web.browser import DISABLED_FEATURES
-from support.programs import require_program
+from support.programs import light_browser
 
 _PATIENCE_MS = 60_000
 
 
 @contextmanager
 def open_browser():
-    require_program("chromium")
+    program = light_browser()
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[DISABLED_FEATURES])
+        browser = playwright.chromium.launch(executable_path=program, args=[DISABLED_FEATURES])
         try:
             yield browser
         finally:

@@ -11,3 +11,8 @@ def require_program(name):
         missing = pytest.fail if os.environ.get("FLOWTAP_REQUIRE_PROGRAMS") else pytest.skip
         missing(f"{name} is not installed")
     return path
+
+
+def light_browser():
+    """Chromium's headless shell, which opens a page in half the time, or else Chromium itself."""
+    return shutil.which("chromium-headless-shell") or require_program("chromium")

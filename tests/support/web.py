@@ -69,10 +69,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class WebBench:
-    def __init__(self, folder, site, connection):
+    def __init__(self, folder, site, connection, program):
         self.folder, self.site, self._connection = folder, site, connection
         self.path, self.lock, self.out = folder / "flow.yaml", folder / "flow.lock", folder / "out"
-        self.told = site.told
+        self.told, self._program = site.told, program
 
     def run(self, pages=None, steps=None, *, options="", model=None, env=None, limits=None, **settings):
         """`pages` is one page's HTML, or each by its path. None keeps the last pages, or the last steps."""
@@ -82,7 +82,7 @@ class WebBench:
         if steps is not None:
             head = f"web:\n  url: {self.site.url}/\n{textwrap.indent(options, '  ')}"
             self.path.write_text(head + flow_text(steps).removeprefix("android:"), encoding="utf-8")
-        project = load_project(folder=self.folder, environment=env or {})
+        project = load_project(folder=self.folder, environment={"FLOWTAP_BROWSER": self._program, **(env or {})})
 
         def adjust(base):
             return replace(

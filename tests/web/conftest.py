@@ -10,7 +10,7 @@ from benchmarks.real_apps.definition import HERE
 
 from flowtap.device.connection import Address, Connection
 from flowtap.stop import Stop
-from support.programs import require_program
+from support.programs import light_browser, require_program
 from support.web import Site, WebBench
 
 
@@ -29,9 +29,14 @@ def site():
 
 
 @pytest.fixture
-def web(tmp_path, site, browser, monkeypatch):
+def browser_program():
+    return light_browser()
+
+
+@pytest.fixture
+def web(tmp_path, site, browser, browser_program, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    return WebBench(tmp_path, site, browser)
+    return WebBench(tmp_path, site, browser, browser_program)
 
 
 @pytest.fixture

@@ -3,12 +3,19 @@
 import pytest
 
 from support.flows import failure, passed, pick, plan, script
+from support.programs import require_program
 
 TALL = '<div style="height: 2000px"></div>'
 SAVE = "<button onclick=\"tell('saved'); show('Done')\">Save</button>"
 SIZES = "<label>Size <select onchange='tell(value)'><option>Small<option>Large<option disabled>Huge</select></label>"
 BAR = '<div style="position: fixed; inset: auto 0 0; height: 99px; background: red"></div>'
 ROWS = "".join(f"<p onclick='tell({n}); show(\"Chosen\")'>Row {n}" for n in range(60))
+
+
+@pytest.fixture
+def browser_program():
+    """The whole browser, as users have it, since pickers, dialogs and downloads are its own."""
+    return require_program("chromium")
 
 
 def field(attributes):

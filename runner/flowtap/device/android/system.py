@@ -28,7 +28,7 @@ class BorrowedSetting:
         self._original = ""
 
     def change(self, needs_change: Callable[[str], bool] = lambda value: True) -> None:
-        """A device that refuses is still used."""
+        """Change the setting, and note its old value. A device that refuses is still used."""
         now, noted = self._adb.query_each(["settings", "get", *self._setting], ["settings", "get", *self._note])
         value = now.text if now.text != self._value else "" if noted.text == _UNSET else noted.text
         if value and needs_change(value):
