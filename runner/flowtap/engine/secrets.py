@@ -211,9 +211,10 @@ class RedactingDriver(Driver):
         # A secret may move or appear while the picture is taken, so it is looked for on both sides.
         with self._typing:
             last = self._last if time.monotonic() - self._read_at < _FRESH_S else None
-            before = self._secret_boxes(last or self._read(), surfaces)
+            boxes = self._secret_boxes(before := last or self._read(), surfaces)
             image = self._device.screenshot()
-            boxes = before + self._secret_boxes(self._read(), surfaces)
+            if (after := self._read()) is not before or not after.url:  # on a phone, a toast may have come
+                boxes += self._secret_boxes(after, surfaces)
         return Capture(image, boxes, self._toasts_showing())
 
     def _secret_boxes(self, screen: Screen, surfaces: bool) -> list[Bounds]:

@@ -47,6 +47,7 @@ class WebDriver(Driver):
         self._servers: dict[Path, FolderServer] = {}  # kept, so that a shared context stays on one origin
         self._open: tuple[Tabs, PageReader] | None = None
         self._has_opened = False
+        self._screen: Screen | None = None
         self._last_read = threading.local()  # screenshots read the page too, on threads of their own
         self._capturing = asyncio.Lock()
 
@@ -75,7 +76,9 @@ class WebDriver(Driver):
 
     def read(self) -> Screen:
         window, self._last_read.was_still = self._browser.call(self._reader.read())
-        return Screen([window])
+        screen = self._screen  # the same one keeps all that has been worked out about it
+        self._screen = screen = screen if screen and screen.windows[0] is window else Screen([window])
+        return screen
 
     def reads_when_idle(self) -> bool:
         return bool(getattr(self._last_read, "was_still", False))

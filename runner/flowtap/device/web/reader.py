@@ -18,6 +18,7 @@ _API = 'window[Symbol.for("flowtap")]'
 _MOTION_S = 1.0  # after input; a page that still moves then is animated for good
 _FRAME_LIMIT_S = 2
 _RETRY_S = 0.01
+_REUSE_S = 0.4  # a page cannot notice every change, such as a new style rule, so a reading does not serve for long
 
 
 async def call(frame: Frame, function: str, argument: Any = None) -> Any:
@@ -32,6 +33,7 @@ class PageReader:
         self._frame_refs: WeakKeyDictionary[Frame, int] = WeakKeyDictionary()
         self.size: Point = (1440, 800)
         self._stirs = 0  # how often a frame was found moving or loading
+        self._last: tuple[Node | None, float, object] = None, 0, None  # a still page, its time and the browser's state
 
     async def read(self) -> tuple[Node, bool]:
         """The page in front once it has loaded, or the dialog over it; and whether it has come to rest."""
@@ -56,6 +58,11 @@ class PageReader:
         """The page, or None if it is worth reading again."""
         tabs, events = self._tabs, self._tabs.events
         frame = tabs.page.main_frame
+        window, read_at, state = self._last
+        is_fresh = time.monotonic() < read_at + _REUSE_S and state == self._state()
+        if window and is_fresh and await call(frame, "isAsRead") and window is self._last[0]:
+            return window, True
+        self._last, state = (None, 0, None), self._state()
         patience_s = max(0, tabs.acted_at + _MOTION_S - time.monotonic())
         data = json.loads(await call(frame, "read", patience_s * 1000))
         stirs, ignored_ms = self._stirs, data.get("ignoredMs")
@@ -69,10 +76,15 @@ class PageReader:
         window.url, window.title, window.loading = data["url"], data["title"], data["isBusy"] or tabs.is_loading
         window.widget = "dialog" if data["isModal"] else ""
         window.pending = window.pending or data["isPending"] or tabs.is_writing
-        # A frame may have answered in the page's stead.
-        window.unanswered = is_ignored and all(node.kind != "iframe" for node in window.walk())
+        has_frames = any(node.kind == "iframe" for node in window.walk())  # which answer and change by themselves
+        window.unanswered = is_ignored and not has_frames
         self.size = window.bounds[2:]
-        return window, _is_still(data) and (events, stirs) == (tabs.events, self._stirs)
+        is_still = _is_still(data) and (events, stirs) == (tabs.events, self._stirs)
+        self._last = window if is_still and not has_frames else None, time.monotonic(), state
+        return window, is_still
+
+    def _state(self) -> object:
+        return self._tabs.page, self._tabs.acted_at, self._tabs.events, self._tabs.is_loading
 
     async def _node(
         self, data: dict[str, Any], frame: Frame, origin: Point, view: Bounds | None, most: Exposure

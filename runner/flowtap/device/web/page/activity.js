@@ -19,6 +19,12 @@ window.navigation?.addEventListener("navigate", (event) => {
 // A router that takes the navigation over stays in this document.
 window.navigation?.addEventListener("currententrychange", () => (leftAt = -Infinity));
 
+// These may move things with no change to any element.
+let shifts = 0;
+for (const type of ["load", "error", "toggle", "transitionend", "animationend", "focusin", "focusout"]) document.addEventListener(type, () => shifts++, true);
+addEventListener("resize", () => shifts++);
+document.fonts.addEventListener("loadingdone", () => shifts++);
+
 const attachShadow = Element.prototype.attachShadow;
 Element.prototype.attachShadow = function (options) {
   const root = attachShadow.call(this, options);

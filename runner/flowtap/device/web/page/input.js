@@ -35,12 +35,21 @@ function focusedField() {
   return control?.editable || element?.type === "range" || element?.localName === "select" ? element : undefined;
 }
 
+// Equal at two moments if a reading would be too. A script can fill a field in with no event.
+let lastStamp;
+const stamp = () =>
+  JSON.stringify([changes, shifts, leftAt, location.href, answerState().isPending, [...elements.values()].map((each) => [each.value, each.checked])]);
+
 Object.defineProperty(window, Symbol.for("flowtap"), {
   value: {
     async read(patienceMs) {
       const isStill = await becomesStill(patienceMs);
-      return JSON.stringify({ ...readPage(), ...answerState(), isStill });
+      const reading = JSON.stringify({ ...readPage(), ...answerState(), isStill });
+      lastStamp = stamp();
+      return reading;
     },
+
+    isAsRead: () => stamp() === lastStamp && !document.getAnimations().some((each) => each.playState === "running"),
 
     refOf,
 
