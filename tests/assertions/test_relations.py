@@ -179,6 +179,16 @@ def test_a_role_is_kept_out_of_a_state():
     assert today.on(tides("CheckBox", "Today"), tides("RadioButton", "Chart")) == [True, False]
 
 
+def test_a_claim_about_a_sort_setting_needs_no_order():
+    def menu(on):
+        return page(
+            *(node("RadioButton", text=t, checkable=True, checked=t == on, clickable=True) for t in ("Price", "Name"))
+        )
+
+    chosen = Recorded("the lamps are sorted by price", menu("Price"), says("state", "Price", arg="checked"))
+    assert chosen.on(menu("Price"), menu("Name")) == [True, False]
+
+
 def test_a_pattern_is_about_the_whole_text():
     price = Recorded(
         "a price in euros shows", page(text("EUR 31", id="price")), says("value", "EUR 31", arg=r"~ EUR \d+")

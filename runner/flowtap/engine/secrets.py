@@ -1,6 +1,7 @@
 """Keeping secrets at the device: all that a driver returns is redacted, and placeholders are filled when typed."""
 
 import math
+import re
 import threading
 import time
 from collections import deque
@@ -39,6 +40,7 @@ _UNREDACTED = (
 _TOAST_S = 4.5  # the longest that one shows, with its fading
 _FRESH_S = 0.05
 _SHORTEST_REMNANT = 4
+_COUNT = re.compile(r"\d+ hidden characters")  # all that a driver tells of a password field
 # By device, since a toast can outlast its flow.
 _recent_toasts: WeakKeyDictionary[Driver, deque[tuple[float, str]]] = WeakKeyDictionary()
 
@@ -121,7 +123,11 @@ class RedactingDriver(Driver):
                 if (hidden := self._secrets.redact(text)) == text:
                     raise
                 # The error holds part of the secret, which no search for the whole would find.
-                raise type(error)(f"could not type {hidden}: the field did not take it", blame=error.blame) from None
+                message, is_count = (
+                    f"could not type {hidden}: the field did not take it",
+                    _COUNT.fullmatch(error.seen or ""),
+                )
+                raise type(error)(message, seen=error.seen if is_count else None, blame=error.blame) from None
             self._follow(text, before, focused)
         return checked
 
