@@ -2,14 +2,19 @@
 
 import pytest
 
+from flowtap.assertions.evidence import Observation
+from flowtap.assertions.from_rules import assertion_for
+from flowtap.assertions.matchers import evaluate
 from support.flows import failure, passed, script
 from support.judges import clause, judgement
 
 PICTURE = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='40' height='40'/>"
 
 
-def statuses(web, *claims_on_pages):
-    return [web.run(page, f"- aiAssert: '{claim}'", limits={"check_ms": 1}).status for claim, page in claims_on_pages]
+def truths(web, *claims_on_parts):
+    """Each claim's truth on one page that has all the parts."""
+    observed = Observation(web.screen("".join(f"<div>{part}</div>" for _, part in claims_on_parts)))
+    return [evaluate(assertion_for(claim).assertion, observed).truth for claim, _ in claims_on_parts]
 
 
 def test_a_backdrop_is_no_screen_until_its_dialog_has_come(web):
@@ -18,7 +23,10 @@ def test_a_backdrop_is_no_screen_until_its_dialog_has_come(web):
         <div id=box hidden role=dialog style="position: fixed; inset: 20%%; background: white"><h2>%s</h2></div>"""
     passed(web.run(page % (550, "Add a bill"), "- aiTap: New bill"))
     passed(web.run(page % (0, "Add a bill"), mode="replay"))
-    assert web.run(page % (0, "Delete the project"), mode="replay", limits={"load_ms": 1}).status != "passed"
+    assert (
+        web.run(page % (0, "Delete the project"), mode="replay", limits={"load_ms": 1, "effect_ms": 1}).status
+        != "passed"
+    )
 
 
 @pytest.mark.parametrize(
@@ -71,7 +79,7 @@ def test_a_claim_is_judged_on_what_is_printed(web):
         ('"3 items" is visible', '<a href=/ aria-label="Cart, 3 items">2</a>'),
         ('"5 stars" is visible', '<span role=img aria-label="5 stars">2 stars</span>'),
         ('"$5" is visible', "<style>b::before {content: '-'}</style><p>Balance <b>$5</b>"),
-        ('"Paid" is visible', "<style>p::before {content: 'NOT '}</style><p>Paid"),
+        ('"Paid" is visible', "<style>i::before {content: 'NOT '}</style><i>Paid</i>"),
     )
     true = (
         ('the "Delete Milk" button is visible', '<button aria-label="Delete Milk">Delete</button>'),
@@ -79,14 +87,14 @@ def test_a_claim_is_judged_on_what_is_printed(web):
         ('"3 items" is visible', '<a href=/ aria-label="Cart, 3 items">3</a>'),
         ('"Milk" is visible', "<ul><li><s>Milk</s><li>Eggs</ul>"),
     )
-    assert "passed" not in statuses(web, *untrue)
-    assert statuses(web, *true) == ["passed"] * len(true)
+    assert True not in truths(web, *untrue)
+    assert truths(web, *true) == [True] * len(true)
 
 
 def test_crossed_out_text_counts_only_where_it_was_recorded_so(web):
     sale = "<h1>Lamp</h1><p>Price: <s>$20</s> $15<p><s>In stock</s>"
-    claims = ('"$20" is visible', '"In stock" is visible', '"Price: $15" is visible')
-    assert statuses(web, *((claim, sale) for claim in claims)) == ["unsure", "unsure", "passed"]
+    claims = ('"$20" is visible', sale), ('"In stock" is visible', ""), ('"Price: $15" is visible', "")
+    assert truths(web, *claims) == [None, None, True]
     model = script(lambda request: judgement(request, "true", clause("", "present", "In stock")))
     passed(web.run(sale, "- aiAssert: the note In stock is still legible", model=model))
     passed(web.run(mode="replay"))
@@ -106,6 +114,12 @@ def test_a_change_that_is_taken_back_does_not_count(web, script):
     steps, options = "- aiTap: Add\n- aiAssert: '\"In your cart\" is visible'", "waitForNetworkIdle: {timeout: 200}"
     assert web.run(page % "true", steps, options=options, limits={"check_ms": 900}).status == "failed"
     passed(web.run(page % "false", limits={"check_ms": 900}))
+
+
+def test_a_page_is_read_anew_once_a_script_has_filled_a_field_in(web):
+    assert [each.value for each in web.screen("<input id=box aria-label=Name>").elements] == [""]
+    web.driver._browser.call(web.driver._tabs.page.evaluate("box.value = 'Ann'"))  # as no input of the flow's
+    assert [each.value for each in web.driver.read().elements] == ["Ann"]
 
 
 def test_a_toast_a_busy_button_and_a_clock_hold_no_claim_up(web):

@@ -6,7 +6,7 @@ from typing import Literal
 from flowtap.actions import Scroll, ScrollUntil, SetValue, Toggle, TypeText, action_text, locators_of
 from flowtap.errors import FlowtapError, RecordingMiss, StepFailed
 from flowtap.planning.effects import Expected
-from flowtap.planning.plan import Miss, PerformedAction
+from flowtap.planning.plan import History, Miss, PerformedAction
 from flowtap.recording.format import ActionRecording, Move
 from flowtap.screen import Screen
 from flowtap.screen.locators.target import Place, Spot, Target
@@ -33,6 +33,17 @@ def expected_of(
     same = [(each, at) for each, at in same if screen.is_at(variables.fill(each.moves[at].at))] or same
     same = [(each, at) for each, at in same if strictness(each) == "own"] or same
     return tuple(dict.fromkeys(_expected(each, at, strictness(each), variables) for each, at in same))
+
+
+def went_as(variant: ActionRecording, history: History, variables: Variables) -> bool:
+    """Whether a replayed step made this variant's moves, each with the effect that it has there."""
+    moves = iter(enumerate(variant.moves))
+    for past in history.performed:
+        made, change = past.plan.recorded, past.outcome.change
+        at = next((index for index, move in moves if made and move.action == made.action), None)
+        if at is None or (change and not _expected(variant, at, "own", variables).fit(change)):
+            return False
+    return bool(history.performed)
 
 
 def _expected(variant: ActionRecording, at: int, strictness: Strictness, variables: Variables) -> Expected:

@@ -184,6 +184,7 @@ class _Variant(_Data, frozen=True, kw_only=True, tag_field="kind"):
     device: str = ""  # language and screen size, after "web:" or the like on all but Android
     row: str | int = 0  # of the flow's table, by its first values; version 1 has its number
     caller: str = ""  # for a step that several flows or rows run, the one that recorded it
+    shared_with: str = ""  # a digest of each other row or caller that has passed with it, and so is held to it
     given: dict[str, str] = {}  # values that it depends on in some way other than naming them
     branch: str = ""  # the part of a conditional step that it carries out
     background: str = ""  # a digest of each of the flow's contexts under which it was worked out

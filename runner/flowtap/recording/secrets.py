@@ -17,6 +17,7 @@ _NOT_PROSE = {
     "package",
     "device",
     "caller",
+    "shared_with",
     "background",
     "images",
     "cell",

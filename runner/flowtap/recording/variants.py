@@ -15,6 +15,7 @@ from flowtap.recording.format import (
     ANY_BACKGROUND,
     NO_BACKGROUND,
     ActionRecording,
+    AssertionRecording,
     Branch,
     ProgramRecording,
     Unrecordable,
@@ -37,12 +38,14 @@ class Edit(Struct, frozen=True):
     add: Variant | None = None
 
     def applied(self, variants: Sequence[Variant]) -> tuple[Variant, ...]:
-        first = next((index for index, old in enumerate(variants) if old in self.drop), len(variants))
+        drop = list(map(_unshared, self.drop))  # other rows may have taken one up since
+        first = next((index for index, old in enumerate(variants) if _unshared(old) in drop), len(variants))
         # The same recording from another caller, row or context is kept once.
         twin = next((old for old in variants if self.add and _essence(old) == _essence(self.add)), None)
-        kept = [old for old in variants if old not in self.drop or old is twin]
+        kept = [old for old in variants if _unshared(old) not in drop or old is twin]
         if self.add and twin:
-            kept[kept.index(twin)] = msgspec.structs.replace(twin, background=_either(twin, self.add))
+            both = {"background": _either(twin, self.add), "shared_with": _sharers(twin, self.add)}
+            kept[kept.index(twin)] = msgspec.structs.replace(twin, **both)
         elif self.add:
             kept.insert(first, self.add)  # in the old one's place, so that a repair is a small diff
         return tuple(kept[-_MAX_VARIANTS:])
@@ -94,8 +97,8 @@ class StepRecording:
         fitting = [variant for variant in self.usable if isinstance(variant, kind)]
         return sorted(fitting, key=self.distance)
 
-    def distance(self, variant: Variant) -> tuple[bool, bool]:
-        return self.from_other_row(variant), variant.device != self.device
+    def distance(self, variant: Variant) -> tuple[bool, bool, bool]:
+        return self.from_other_row(variant), self._is_by_other_row(variant), variant.device != self.device
 
     def why_unusable(self) -> str:
         """Why the step's recordings do not serve, if it has some and none does."""
@@ -104,7 +107,17 @@ class StepRecording:
 
     def from_other_row(self, variant: Variant) -> bool:
         """Whether a variant comes from another row of the table, which may rightly lead to another screen."""
-        return variant.row not in (self.row, self.row_number)
+        return self._is_by_other_row(variant) and not self.shares(variant)
+
+    def shares(self, variant: Variant) -> bool:
+        """Whether this row or caller has passed with another's variant before. It is then as good as its own."""
+        return _digest(self.row, self._caller_of(variant)) in variant.shared_with.split()
+
+    def share(self, variant: Variant) -> None:
+        """Note that a variant has served here, so that a later run cannot take another outcome for this row's own."""
+        is_own = not self._is_by_other_row(variant) and variant.caller == self.caller
+        if self.on_edit and variant.caller and not (is_own or self.shares(variant)):
+            self.on_edit(Edit(add=msgspec.structs.replace(variant, row=self.row, caller=self.caller, shared_with="")))
 
     def in_other_languages(self) -> list[ActionRecording]:
         anywhere = replace(self, device="")
@@ -139,14 +152,19 @@ class StepRecording:
             variant,
             device=self.device,
             row=self.row,
-            caller=self.caller if isinstance(variant, ActionRecording | ProgramRecording) else "",
+            caller=self._caller_of(variant),
+            shared_with="",
             given=self._pinned(variant),
             branch=self.branch,
             background=ANY_BACKGROUND if by_rules and self.key.startswith("act: ") else self.background,
             images=self.images,
         )
         outdated = [old for old in (*self.variants, *self.superseded) if self._outdates(new, old)]
-        if replacing is not None and not self.from_other_row(replacing) and not isinstance(replacing, ActionRecording):
+        if (
+            replacing is not None
+            and not self._is_by_other_row(replacing)
+            and not isinstance(replacing, ActionRecording)
+        ):
             outdated.append(replacing)
         self.on_edit(Edit(tuple(outdated), new))
         return new
@@ -164,6 +182,12 @@ class StepRecording:
         return not {ANY_BACKGROUND, self.background or NO_BACKGROUND}.isdisjoint(
             variant.background.split() or [NO_BACKGROUND]
         )
+
+    def _is_by_other_row(self, variant: Variant) -> bool:
+        return variant.row not in (self.row, self.row_number)
+
+    def _caller_of(self, variant: Variant) -> str:
+        return self.caller if isinstance(variant, ActionRecording | ProgramRecording) else ""
 
     def _fits(self, variant: Variant) -> bool:
         return variant.branch == self.branch and not self._objection(variant)
@@ -198,7 +222,7 @@ class StepRecording:
     def _outdates(self, new: Variant, old: Variant) -> bool:
         if isinstance(old, ActionRecording) and old.trace and self.suits(old):
             return not isinstance(new, ActionRecording) or bool(new.moves)  # whoever made it, it may be stale
-        if old.device != new.device or self.from_other_row(old) or not self.suits(old):
+        if old.device != new.device or self._is_by_other_row(old) or not self.suits(old):
             return False
         if isinstance(old, ProgramRecording) and isinstance(new, ActionRecording | ProgramRecording):
             is_idle = isinstance(new, ActionRecording) and not new.moves
@@ -215,7 +239,21 @@ class StepRecording:
 
 
 def _essence(variant: Variant) -> Variant:
-    return msgspec.structs.replace(variant, row=0, caller="", background="")
+    return msgspec.structs.replace(variant, row=0, caller="", background="", shared_with="")
+
+
+def _unshared(variant: Variant) -> Variant:
+    return msgspec.structs.replace(variant, shared_with="")
+
+
+def _digest(row: str | int, caller: str) -> str:
+    return hashlib.sha256(ascii((row, caller)).encode()).hexdigest()[:6]
+
+
+def _sharers(kept: Variant, twin: Variant) -> str:
+    if (kept.row, kept.caller) == (twin.row, twin.caller) or not isinstance(kept, ActionRecording | AssertionRecording):
+        return kept.shared_with
+    return " ".join(sorted({*kept.shared_with.split(), _digest(twin.row, twin.caller)}))
 
 
 def _either(one: Variant, other: Variant) -> str:

@@ -217,10 +217,8 @@ def _strictness(context: StepContext, variant: ActionRecording | ProgramRecordin
     if context.review:
         return "open"
     is_shared = recording.reused or recording.from_other_row(variant)
-    is_own = variant.caller == recording.caller and not (
-        recording.from_other_row(variant) or variant in recording.fresh
-    )
-    if is_shared and not is_own:
+    is_own = recording.shares(variant) or (variant.caller == recording.caller and not recording.from_other_row(variant))
+    if is_shared and (not is_own or variant in recording.fresh):
         # Version 1 does not say who recorded a step.
         return "any" if not variant.caller else "open" if recording.writable else "borrowed"
     return "varies" if context.next_screen_varies or recording.branch else "own"

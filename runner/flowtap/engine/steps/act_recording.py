@@ -6,6 +6,7 @@ from flowtap.actions import locators_of
 from flowtap.engine.context import StepContext
 from flowtap.errors import ModelError
 from flowtap.planning.dependence import doubt_about_moves
+from flowtap.planning.outcomes import went_as
 from flowtap.planning.plan import History
 from flowtap.planning.recorder import record_actions
 from flowtap.recording.format import ActionRecording, ProgramRecording, Unrecordable
@@ -20,6 +21,10 @@ NO_EXACT_CONDITION = "its condition cannot be stated as an exact test"
 def record_step(goal: str, background: str, history: History, context: StepContext, *, had_program: bool) -> None:
     recording = context.recording
     if not _is_new(history, in_branch=bool(recording.branch)):
+        if recording.writable and recording.caller and history.finished_by == "recording":
+            fitting = (each for each in recording.of(ActionRecording) if went_as(each, history, context.variables))
+            if followed := next(fitting, None):
+                recording.share(followed)
         return
     end = context.observer.look()
     plain = record_actions(goal, history.performed, end, recording.traceable, context.variables)
