@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: .venv/.installed
 	$(BIN)/flowtap demo
 
-# Tests spend half of their time waiting for an app, so there are more workers than cores.
+# Tests spend much of their time waiting for an app, so there are more workers than cores.
 # Many of them start a process, which must not compile flowtap and its libraries anew.
 test: .venv/.installed-dev
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 6 --dist worksteal

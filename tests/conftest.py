@@ -69,7 +69,7 @@ def cli(tmp_path, monkeypatch):
 
 
 def _shrink_jar(patch, path):
-    """Sending the real jar is most of the cost of a new virtual device. Tests that start a process still send it."""
+    """Sending the real jar is a third of the cost of a new virtual device. Tests that start a process still send it."""
     path.write_bytes(b"jar")
     patch.setattr(jar, "_bundled_jar", lambda: (path, hashlib.md5(b"jar").hexdigest()))
 

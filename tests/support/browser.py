@@ -51,7 +51,9 @@ def open_page(target, *, width=1280, height=800, dark=False, browser=None, expec
     with ExitStack() as stack:
         browser = browser or stack.enter_context(open_browser())
         viewport = {"width": width, "height": height}
-        context = browser.new_context(viewport=viewport, color_scheme="dark" if dark else "light")
+        context = browser.new_context(
+            viewport=viewport, color_scheme="dark" if dark else "light", reduced_motion="reduce"
+        )
         stack.callback(context.close)
         context.set_default_timeout(_PATIENCE_MS)
         context.route(is_foreign, refuse)
