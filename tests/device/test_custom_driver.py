@@ -6,6 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from flowtap.device.custom import open_custom
+from flowtap.errors import DeviceError
+from flowtap.stop import Stop
+from support.desk import Desk
 from support.flows import plan, script
 
 PAGE = (Path(__file__).parents[2] / "docs/reference/drivers.md").read_text(encoding="utf-8")
@@ -110,3 +114,11 @@ def test_what_a_driver_cannot_do_is_never_a_pass(cli, lamp, step):
 def test_a_driver_that_cannot_be_made_is_explained(cli, lamp, flags, code, told):
     ran = cli(f"run lamp.yaml --driver {flags}")
     assert (ran.code, told in ran.output, "Traceback" in ran.output) == (code, True, False), ran.output
+
+
+def test_a_call_on_a_closed_driver_is_refused_and_not_left_waiting(monkeypatch):
+    monkeypatch.setattr("flowtap.device.custom.CALL_LIMIT_S", 5)
+    driver = open_custom(Desk, Stop())
+    driver.close()
+    with pytest.raises(DeviceError, match="was closed before screenshot"):
+        driver.screenshot()

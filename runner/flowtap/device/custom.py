@@ -61,6 +61,7 @@ class _OnOwnThread:
     def __init__(self, factory: Callable[[], Driver], stop: Stop) -> None:
         self._name, self._stop = str(factory), stop
         self._calls: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None] = queue.SimpleQueue()
+        self._queuing, self._closed = threading.Lock(), False
         threading.Thread(target=self._serve, name="driver", daemon=True).start()
         try:
             self._driver = self._run("its start", factory, Driver, stop, CALL_LIMIT_S)
@@ -77,11 +78,16 @@ class _OnOwnThread:
     def close(self) -> None:
         with suppress(FlowtapError):
             self._run("close()", self._driver.close, object, Stop(), _CLOSE_LIMIT_S)
-        self._calls.put(None)
+        with self._queuing:
+            self._closed = True
+            self._calls.put(None)
 
     def _run(self, what: str, call: Callable[[], Any], returns: type, stop: Stop, limit_s: float) -> Any:
         future: Future[Any] = Future()
-        self._calls.put((call, future))
+        with self._queuing:
+            if self._closed:  # as for a screenshot in the background; no thread is left to answer it
+                raise DeviceError(f"the driver {self._name} was closed before {what}")
+            self._calls.put((call, future))
         try:
             if not stop.wait_for(future, limit_s):
                 raise DeviceError(f"the driver {self._name} did not return from {what} within {limit_s:g} s")
