@@ -5,8 +5,8 @@ import pytest
 from flowtap.virtual.ui import kit
 from flowtap.virtual.ui.app import Page
 from flowtap.virtual.ui.field import Field
+from support.apps import phone_with
 from support.flows import failure, passed, script
-from support.goals import phone_with
 from support.judges import clause, judgement
 
 

@@ -11,8 +11,8 @@ from flowtap.device.web.server import FolderServer
 from flowtap.recording.keys import align, without_guesses
 from flowtap.recording.lockfile import read_lock
 from flowtap.virtual.ui import kit
+from support.apps import phone_with
 from support.flows import failure, passed, plan, script
-from support.goals import phone_with
 
 
 def menu(*rows):
@@ -127,7 +127,7 @@ steps:
   - kind: actions
     moves:
     - action: {{do: tap, target: {{type: element, role: button, {target}}}}}
-      at: {{package: com.example.own, title: Menu}}
+      at: {{package: com.example.sample, title: Menu}}
       changes: content
 """
 

@@ -12,8 +12,9 @@ import yaml
 from flowtap.bundled import bundled
 from flowtap.virtual import Phone
 from flowtap.virtual.ui import kit
+from support.apps import phone_with
 from support.flows import failure, passed, plan, script
-from support.goals import END, do, op, phone_with, program
+from support.goals import END, do, op, program
 
 
 def data(*actions, **more):

@@ -13,8 +13,15 @@ def nothing():
     """The handler of a dead control."""
 
 
-def open_app(bench, widgets, *, refresh=None, package="com.example.sample", device=None, **state):
-    """Restart the bench with the app in front. `widgets` gives what it shows, and `state` its first attributes."""
+def open_app(bench, widgets, *, device=None, **given):
+    """Restart the bench with such an app in front, and return the app."""
+    phone = phone_with(widgets, **given)
+    bench.restart(phone, **(device or {}))
+    return phone.own
+
+
+def phone_with(widgets, *, refresh=None, package="com.example.sample", **state):
+    """A phone with the app `own` in front. `widgets` gives what it shows, and `state` its first attributes."""
 
     class OnlyPage(Page):
         name = "only"
@@ -33,8 +40,7 @@ def open_app(bench, widgets, *, refresh=None, package="com.example.sample", devi
 
     OnlyPage.refresh, Sample.package, phone = refresh, package, Phone()
     with phone._changing() as system:
-        app = system.apps[package] = Sample(system)
+        app = phone.own = system.apps[package] = Sample(system)
         vars(app).update(scroll=Scroll(), **state)
         system.launch(app)
-    bench.restart(phone, **(device or {}))
-    return app
+    return phone

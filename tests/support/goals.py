@@ -1,11 +1,7 @@
-"""A scripted model that states its step as a program, and one-screen apps to try that on."""
+"""A scripted model that states its step as a program."""
 
 import re
 
-from flowtap.virtual import Phone
-from flowtap.virtual.ui import kit
-from flowtap.virtual.ui.app import App, Page
-from flowtap.virtual.ui.widget import Scroll
 from support.flows import number_of
 
 _EMPTY = {
@@ -47,29 +43,3 @@ def program(*instructions, cannot=""):
         return {"why": "so", "cannot": cannot, "program": list(map(filled, instructions))}
 
     return reply
-
-
-def phone_with(build, **state):
-    """A phone whose app in front shows `build(app)`. It is `phone.own`, with `state` as its attributes."""
-
-    class Only(Page):
-        name = "only"
-
-        def build(self):
-            return kit.scaffold(*build(self.app))
-
-    class Own(App):
-        package, label = "com.example.own", "Own"
-
-        def first_page(self):
-            return Only(self)
-
-        def set(self, **changes):
-            return lambda: vars(self).update(changes)
-
-    phone = Phone()
-    with phone._changing() as system:
-        phone.own = system.apps[Own.package] = Own(system)
-        vars(phone.own).update(scroll=Scroll(), **state)
-        system.launch(phone.own)
-    return phone

@@ -95,9 +95,9 @@ class _OnSeenScreens(ProgramPlanner):
             directions = [getattr(each.action, "direction", "") for each in stage.scrolls]
             pages = [*stage.lists, *map(Page, stage.screens if stage.scrolls or not number else ())]
             for page, direction in zip(pages, [""] * (len(pages) - len(directions)) + directions, strict=True):
-                rows = _joined(rows, _rows_on(items, page), at_start=direction in ("up", "left"))
+                rows = _joined(rows, lists.rows_if_any(items, page), at_start=direction in ("up", "left"))
             # Any other action beside the list may have sorted or filtered it.
-            if stage.lists or (_rows_on(items, Page(stage.screen)) and _row_acted_on(stage, items) is None):
+            if stage.lists or (lists.rows_if_any(items, Page(stage.screen)) and _row_acted_on(stage, items) is None):
                 break
         return rows
 
@@ -113,15 +113,8 @@ def _no_device(*_: object) -> NoReturn:
     raise AssertionError("a check reads no list from the device")
 
 
-def _rows_on(items: Items, page: Page) -> list[Row]:
-    try:
-        return lists.rows_in(items, page)
-    except NoFit:
-        return []
-
-
 def _row_acted_on(stage: Stage, items: Items) -> Row | None:
-    return next((row for row in _rows_on(items, Page(stage.screen)) if stage.element in row.elements), None)
+    return next((row for row in lists.rows_if_any(items, Page(stage.screen)) if stage.element in row.elements), None)
 
 
 def _joined(known: list[Row], page: list[Row], *, at_start: bool) -> list[Row]:

@@ -57,6 +57,13 @@ def rows_in(items: Items, page: Page) -> list[Row]:
     return found[0]
 
 
+def rows_if_any(items: Items, page: Page) -> list[Row]:
+    try:
+        return rows_in(items, page)
+    except NoFit:
+        return []
+
+
 def is_item(items: Items, row: Row) -> bool:
     keys = tuple(map(_key, row.cells))
     if keys in items.skipped or any(key.endswith(ADVERT) for key in keys):

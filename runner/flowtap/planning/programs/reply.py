@@ -252,7 +252,7 @@ class ProgramReader:
         blocks = [each.block for each in self._open if isinstance(each.block, stored.Choose)]
         row = lists.row_of(element, page)
         for block in blocks if outermost else reversed(blocks):
-            if row and lists.is_item(block.items, row) and row in _rows(block.items, page):
+            if row and lists.is_item(block.items, row) and row in lists.rows_if_any(block.items, page):
                 for name, text in lists.columns_of(block.items, row).items():
                     if name in block.items.columns and is_name(text or "") and text not in self._values.values():
                         self._values.setdefault(f"${{= {block.name}.{name}}}", text)
@@ -272,12 +272,14 @@ class ProgramReader:
         pages = [
             Page(stage.screen) for stage in self._shown.stages[: max(1, self._next_action or len(self._shown.stages))]
         ]
-        counts = [sum(lists.is_item(choose.items, row) for row in _rows(choose.items, page)) for page in pages]
+        counts = [
+            sum(lists.is_item(choose.items, row) for row in lists.rows_if_any(choose.items, page)) for page in pages
+        ]
         first = next((index for index, each in enumerate(counts) if each), len(counts) - 1)
         title = pages[first].screen.place().title
         later = [at for at in range(first + 1, len(pages)) if counts[at] or pages[at].screen.place().title == title]
-        known = _rows(choose.items, pages[first])
-        now = _rows(choose.items, pages[later[-1]]) if later else known
+        known = lists.rows_if_any(choose.items, pages[first])
+        now = lists.rows_if_any(choose.items, pages[later[-1]]) if later else known
         is_kept = all(any(lists.may_be(row, old, known) for old in known) for row in now if row.cells)
         if not later or counts[later[-1]] >= counts[first] or not is_kept:
             return choose
@@ -335,13 +337,6 @@ def _blaming(number: int) -> Iterator[None]:
 
 def _performed(move: Move) -> Perform:
     return Perform(**{name: getattr(move, name) for name in Move.__struct_fields__})
-
-
-def _rows(items: stored.Items, page: Page) -> list[Row]:
-    try:
-        return lists.rows_in(items, page)
-    except NoFit:
-        return []
 
 
 def _cell_of(element: Element, text: str, row: Row) -> Cell:
