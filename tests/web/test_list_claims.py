@@ -1,4 +1,4 @@
-"""Claims about a drop-down's choices, every row of a table, and tables that stand side by side."""
+"""Claims about a drop-down's choices, every row of a table, tables side by side, tiles and groups of cards."""
 
 from support.flows import passed, script
 from support.judges import clause, judgement
@@ -23,17 +23,47 @@ def page(owners=("Ann", "Ben"), state="late", heading="", payers=("Al", "Bea"), 
     )
 
 
-def test_each_claim_holds_on_other_data_and_fails_on_its_own_bug(web):
-    def model(request):
-        return judgement(request, "true", CLAIMS[request.partition("Claim: ")[2].splitlines()[0]])
+def hold_and_fail(web, claims, recorded, healthy, broken):
+    """Each claim is recorded, holds on the healthy page, and does not on the broken one."""
 
-    tasks = (f"- {{name: {claim}, continueOnError: true, flow: [aiAssert: {claim}]}}\n" for claim in CLAIMS)
-    attempt = passed(web.run(page(), "android:\ntasks:\n" + "".join(tasks), model=model))
+    def model(request):
+        return judgement(request, "true", claims[request.partition("Claim: ")[2].splitlines()[0]])
+
+    tasks = (f"- {{name: {claim}, continueOnError: true, flow: [aiAssert: {claim}]}}\n" for claim in claims)
+    attempt = passed(web.run(recorded, "android:\ntasks:\n" + "".join(tasks), model=model, limits={"check_ms": 1}))
     assert [step.needs_model for step in attempt.steps if step.needs_model] == []
-    passed(web.run(page(("Di", "Ben", "Ann"), "open", payers=("Bea", "Cyd", "Al"), paid=(20, 5, 1)), mode="replay"))
+    passed(web.run(healthy, mode="replay", limits={"check_ms": 1}))
+    return [step.status for step in web.run(broken, mode="replay", limits={"check_ms": 1}).steps[1:]]
+
+
+def test_choices_rows_and_tables_side_by_side(web):
+    healthy = page(("Di", "Ben", "Ann"), "open", payers=("Bea", "Cyd", "Al"), paid=(20, 5, 1))
     broken = page(("Ann", "Benny", "Cy (away)"), "Done", "<tr><th colspan=2>Later", paid=(20, 90))
-    steps = web.run(broken, mode="replay", limits={"check_ms": 1}).steps
-    assert [step.status for step in steps[1:]] == ["failed"] * len(CLAIMS)
+    assert hold_and_fail(web, CLAIMS, page(), healthy, broken) == ["failed"] * len(CLAIMS)
+
+
+def board(tiles, todo, blocked, done, bare=""):
+    def group(name, tasks):
+        cards = (f"<div class=task><p class=name>{t}</p>{'<button>Edit</button>' * (t != bare)}</div>" for t in tasks)
+        return f"<section><h2 id={name}>{name}</h2>{''.join(cards)}</section>"
+
+    boxes = "".join(f"<div><div>{value}</div><div>{caption}</div></div>" for caption, value in tiles.items())
+    groups = group("Todo", todo) + group("Blocked", blocked) + group("Done", done)
+    return f"<style>.row {{display: flex; gap: 2em}}</style><div class=row>{boxes}</div><div class=row>{groups}</div>"
+
+
+def test_tiles_and_groups_of_cards(web):
+    claims = {
+        "the Bugs tile says 3": clause("", "value", "3 @ Bugs", arg="= 3"),
+        "Blocked is empty": clause("", "count", "all Wash & Iron @ Blocked", arg="= 0"),
+        "Cook is in Done": clause("", "present", "in Cook & Shop @ Done"),
+        "Done holds only Cook and Shop": clause("", "items", "all Cook & Shop @ Done", values=["Cook", "Shop"]),
+        "each card in Todo has Edit": clause("", "value", "all #7 & #9 @ Todo", arg="= Edit"),
+    }
+    recorded = board({"Ideas": 8, "Bugs": 3}, ["Wash", "Iron"], [], ["Cook", "Shop"])
+    healthy = board({"Bugs": 3, "Ideas": 9}, ["Iron"], [], ["Shop", "Cook"])
+    broken = board({"Ideas": 3, "Bugs": 8}, ["Wash", "Iron", "Cook"], ["Shop"], [], bare="Wash")
+    assert hold_and_fail(web, claims, recorded, healthy, broken) == ["failed"] * 2 + ["unsure"] * 3
 
 
 def test_a_refusal_names_every_clause_and_name_at_fault(web):
@@ -46,6 +76,6 @@ def test_a_refusal_names_every_clause_and_name_at_fault(web):
     passed(web.run(page(), "- aiAssert: Wash is open and Iron is late", model=model))
     first, second = (request.text.partition("rejected: ")[2].partition("\n")[0] for request in web.requests[1:])
     assert first.startswith('clause 2 ("Iron is late"): ')
-    assert '"Bea" in `names` is not' in first
+    assert 'tied to "Bea" in `names`' in first
     assert 'clause 3 ("for Al"): "Chores" and "Al" are both' in first
     assert second.startswith('clause 2 ("Iron is late"): it does not hold here')

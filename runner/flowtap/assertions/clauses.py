@@ -16,8 +16,9 @@ from flowtap.assertions.contexts import with_contexts
 from flowtap.assertions.matchers import evaluate
 from flowtap.assertions.messages import known_messages
 from flowtap.assertions.proof import ProofInput, clause_refusal, is_absence
-from flowtap.assertions.references import Pointed, SelectorBuilder
+from flowtap.assertions.references import Pointed
 from flowtap.assertions.reply import OF_A_PAGE, Clause, InvalidClause, Reference
+from flowtap.assertions.selectors import SelectorBuilder
 from flowtap.screen.element_text import quoted
 from flowtap.screen.locators.selector import Match, Selector, cells_by_row, list_of, select
 from flowtap.screen.tree import Element
@@ -161,9 +162,13 @@ class AssertionBuilder:
                     else "exactly"
                 )
                 return t.Offers(selectors.value(pointed[0]), how, tuple(map(self._constant, clause.values)))
+            case "absent" if not clause.values:
+                raise InvalidClause(
+                    "absent needs the texts in `values`; for nothing at all, use count with the value 0"
+                )
             case "absent":
                 where = next(iter(pointed), None)
-                texts = map(self._filled, clause.values or [""])
+                texts = map(self._filled, clause.values)
                 return t.all_of(*(self._absent(selectors.absent(text, where), scope, in_view) for text in texts))
             case "items":
                 return self._items(pointed[0], clause, scope)
@@ -176,7 +181,7 @@ class AssertionBuilder:
                 return t.all_of(*(self._state(each, op, column_scope) for each in pointed))
             case "count":
                 number = t.Numbers((self._number(pointed[1]),)) if pointed[1:] else self._constant(first)
-                return t.Count(selectors.column(pointed[0]), _ordering(op or "="), number, scope)
+                return t.Count(selectors.column(pointed[0], may_be_empty=True), _ordering(op or "="), number, scope)
             case "order":
                 return self._order(pointed, clause, scope)
             case "changed":

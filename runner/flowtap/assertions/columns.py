@@ -40,6 +40,40 @@ def is_joined(name: Element, item: Element, elements: Sequence[Element]) -> bool
     return is_in_list(item) and is_level(name, item) and all(any(is_level(c, each) for c in column) for each in items)
 
 
+def rows_lacking(holders: Sequence[Element], elements: Sequence[Element]) -> list[Element]:
+    """An element of each other row that is built as the holders' rows are, or as they would be without a part."""
+
+    def ids(element: Element) -> set[str]:
+        return {node.id for node in element.row.walk() if node.text and node.id} if element.row else set()
+
+    alike, whole = rows_like(holders, elements), {(list_of(holder), frozenset(ids(holder))) for holder in holders}
+    held, tables = {holder.row for holder in holders}, {holder.container for holder in holders if holder.node.column}
+    others = {element.row: element for element in elements if element.row and element.row not in held}
+    return [
+        other
+        for row, other in others.items()
+        if row in alike
+        or (other.node.column and other.container in tables)
+        or any(list_of(other) == name and set() < ids(other) < known for name, known in whole)
+    ]
+
+
+def items_lacking(found: Sequence[Element], holders: Sequence[Element], elements: Sequence[Element]) -> list[Element]:
+    """On a page, an element of each box beside the found ones' that is built as theirs are, less that one part."""
+    around = common_ancestor(found) if found[1:] else found[0].container if is_in_list(found[0]) else None
+    if not (around and is_on_page(found[0])):
+        return []
+    boxes: dict[Node, list[Element]] = {}
+    for element in elements:
+        if element.role != "list" and around in (line := lineage(element))[1:]:
+            boxes.setdefault(line[line.index(around) - 1], []).append(element)
+    items = [box for box in boxes.values() if not set(box).isdisjoint(found)]
+    builds = {_build(whole_of(element))[0] for box in items for element in box}
+    fewest = min(map(len, items), default=0)
+    others = (box for box in boxes.values() if set(box).isdisjoint(holders) and 2 * len(box) >= fewest > 1)
+    return [box[0] for box in others if 2 * sum(_build(whole_of(each))[0] in builds for each in box) > len(box)]
+
+
 def column_selectors(
     examples: Sequence[Match], elements: Sequence[Element], *, is_list: bool, anywhere: bool = False
 ) -> Iterator[Selector]:

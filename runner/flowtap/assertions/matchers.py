@@ -257,7 +257,7 @@ def _items(assertion: t.Items, reader: EvidenceReader) -> Outcome:
 
 
 def _all_fit(assertion: t.Value | t.Pattern, reader: EvidenceReader, fits: Callable[[Match], bool]) -> Outcome:
-    found = reader.column(assertion.of) if assertion.each else [reader.one(assertion.of)]
+    found = reader.column(assertion.of, of_each=True) if assertion.each else [reader.one(assertion.of)]
     wrong = [match for match in found if not fits(match)]
     return not wrong, listed(wrong or found)
 
@@ -277,7 +277,7 @@ def _says(match: Match, wanted: str, how: t.TextMatch, reader: EvidenceReader) -
 
 def _state(assertion: t.HasState, reader: EvidenceReader) -> Outcome:
     if assertion.each:
-        outcomes = [_state_of([match], assertion, reader) for match in reader.column(assertion.of)]
+        outcomes = [_state_of([match], assertion, reader) for match in reader.column(assertion.of, of_each=True)]
         return next((outcome for outcome in outcomes if not outcome[0]), outcomes[0])
     return _state_of(reader.some(assertion.of), assertion, reader)
 

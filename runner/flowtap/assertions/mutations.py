@@ -203,14 +203,27 @@ def _rewritten(matches: Sequence[Match], text: str | None, observed: Observation
     return observed.swapped(swaps)
 
 
+def _with_group_filled(place: Selector, observed: Observation) -> Observation:
+    """If the place is in an empty group, a copy in which its heading has changed places with a full group's."""
+    elements, headings = observed.with_list, place.under and place_of(place.under)
+    if not (place.under and headings) or select(place, elements):
+        return observed
+    pairs = ((a.element, b.element) for a in select(place.under, elements)[:1] for b in select(headings, elements))
+    swaps = ({a: [replace(a, texts=b.texts)], b: [replace(b, texts=a.texts)]} for a, b in pairs)
+    copies = map(observed.swapped, swaps)
+    return next((each for each in copies if select(place, each.with_list)), observed)
+
+
 def _with_inserted(selector: Selector, observed: Observation, times: int = 1) -> Observation:
     """A copy with the thing where the selector looks for it: in place of what stands there, or else made up."""
     wording = selector.wording or (selector.like or "#").replace("#", "7")
     place = place_of(selector)
+    observed = _with_group_filled(place, observed) if place else observed
     standing = select(place, observed.with_list) if place else []
     if place and not standing and observed.before:
         standing = select(place, observed.before.elements)
-    if standing:
+    headings = {match.element for match in select(selector.under, observed.with_list)} if selector.under else ()
+    if standing := [match for match in standing if match.element not in headings] or standing:
         host, node = standing[0].element, standing[0].node
     else:
         anchors = row_anchors(selector.row, observed.with_list) if selector.row else []

@@ -54,7 +54,13 @@ def doubts(assertion: t.Assertion, case: ProofInput) -> list[str]:
     notes = [
         f"the claim does not have {number} in digits, so it must give that in another way" for number in set(numbers)
     ]
-    return sorted(notes)
+    read = set(evaluate(case.fill(assertion), case.observed).evidence)
+    notes += [
+        f"the screen has a value for {quoted(e.label)} that no check reads, which is a gap if the claim means it"
+        for e in case.observed.elements
+        if is_on_page(e) and contains(case.claim, e.label) and _has_unread_value(e, e.label, case, read)
+    ]
+    return sorted(set(notes))
 
 
 def is_screen_assertion(assertion: t.Assertion) -> bool:
@@ -191,7 +197,7 @@ _RELATIONS: dict[str, tuple[Callable[[t.Assertion], bool], str]] = {
         lambda part: _is_ordered(part) or any(each.nth for each in t.selectors(part)),
         "a `list` with its `pick`",
     ),
-    "every": (_reads_every_row, "a `list` with the pick every"),
+    "every": (_reads_every_row, "a value or state test with a `list` and the pick every"),
     "only": (
         _is(t.Items, t.Offers, t.Unbroken, t.Count, t.Value, t.HasState),
         "an items test with the op exactly, or a count",
@@ -226,11 +232,15 @@ def _about_names(assertion: t.Assertion, case: ProofInput, evidence: Sequence[El
         is_aside = is_on_page(element) and not element.node.heading and element.container not in lists
         if is_proper and not is_aside and not any(contains(text, name) for text in used):
             yield f"no test uses {quoted(name)} from the claim: put it in `names`, or give it a clause of its own"
-        is_caption = element.role == "text" and element.row is not None and element is not case.observed.title
-        values = select(Selector(beside=name), elements) if is_caption else []
-        is_read = any(contains(text, name) for text in tested) or any(value.element in read for value in values)
-        if any(numbers_in(value.text) for value in values) and not is_read:
+        is_tested = any(contains(text, name) for text in tested)
+        if not (is_aside and others) and not is_tested and _has_unread_value(element, name, case, read):
             yield f"no test reads the value of {quoted(name)}, which the claim speaks of: add a value test"
+
+
+def _has_unread_value(element: Element, name: str, case: ProofInput, read: Collection[Element]) -> bool:
+    is_caption = element.role == "text" and element.row is not None and element is not case.observed.title
+    values = select(Selector(beside=name), case.observed.elements) if is_caption else []
+    return any(numbers_in(value.text) for value in values) and not any(value.element in read for value in values)
 
 
 def _unknown_numbers(assertion: t.Assertion, case: ProofInput) -> Iterator[tuple[t.Assertion, str, set[Decimal]]]:

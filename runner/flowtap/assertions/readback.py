@@ -21,7 +21,7 @@ class Readback(Wording):
 
     def of(self, assertion: t.Assertion) -> str:
         in_view = getattr(assertion, "scope", "") == "showing" and self._observed.unread_list() is not None
-        return self.statement(assertion) + " (of the rows in view)" * in_view
+        return self.statement(assertion) + " (of the rows in view)" * (in_view and not self._observed.url)
 
     def statement(self, assertion: t.Assertion) -> str:
         match assertion:
@@ -67,6 +67,8 @@ class Readback(Wording):
     def place(self, selector: Selector) -> str:
         if selector.title:
             noun = "the screen's title"
+        elif selector.beside and selector.offset:
+            noun = f"the value in the tile captioned {quoted(selector.beside)}"
         elif selector.beside:
             noun = f"the value beside {quoted(selector.beside)}"
         elif selector.column:

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
+from flowtap.assertions.columns import items_lacking, rows_lacking
 from flowtap.assertions.evidence import Observation
 from flowtap.assertions.types import Numbers, Scope
 from flowtap.screen.element_text import name_of, quoted
@@ -18,7 +19,6 @@ from flowtap.screen.locators.selector import (
     is_cancelled,
     place_of,
     row_anchors,
-    rows_lacking,
     select,
 )
 from flowtap.screen.rows import edge_of
@@ -136,15 +136,19 @@ class EvidenceReader:
         self.read += found
         return self._as_written(found[0], selector)
 
-    def column(self, selector: Selector) -> list[Match]:
+    def column(self, selector: Selector, *, of_each: bool = False) -> list[Match]:
         """One value from each row. Raises Unclear if a row of the same shape has none."""
         found = self.every(selector)
         if not found:
             raise Gone(self.instead_of(selector), selector)
         is_narrowed = selector.row or selector.beside or selector.nth or selector.row_has or selector.level
-        holders = found if selector.but is None else self._select(replace(selector, but=None))
+        holders = self._select(replace(selector, but=None, under=None)) if selector.but or selector.under else found
         is_headed = selector.column and not found[0].node.column  # by its first row
-        for other in [] if is_narrowed else rows_lacking([match.element for match in holders], self.elements):
+        held = [match.element for match in holders]
+        lacking = [] if is_narrowed else rows_lacking(held, self.elements)
+        if of_each and not is_narrowed:  # "every item has" must not pass for want of the part
+            lacking += items_lacking([match.element for match in found], held, self.elements)
+        for other in lacking:
             if is_headed and other.container and other.container.children[0] is other.row:
                 continue
             # A row at the edge may have it out of sight.
@@ -157,7 +161,8 @@ class EvidenceReader:
             return [self.number(side)]
         if side.take in ("one", "product"):
             return [math.prod((self.number(self.one(selector).text) for selector in side.of), start=Decimal(1))]
-        values = self.like_numbers([match.text for selector in side.of for match in self.column(selector)])
+        columns = (self.column(selector, of_each=side.take == "each") for selector in side.of)
+        values = self.like_numbers([match.text for column in columns for match in column])
         if side.take == "each":
             return values
         return [{"sum": sum(values, Decimal()), "min": min(values), "max": max(values)}[side.take]]

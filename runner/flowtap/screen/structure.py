@@ -8,6 +8,7 @@ from flowtap.screen.rows import holds_items
 from flowtap.screen.tree import Element, Node
 from flowtap.text.words import cleaned
 
+_MOST_IN_A_CARD = 12
 _STEP = re.compile(r"[#.]?[^#.]+")
 
 
@@ -71,12 +72,14 @@ def heading_of(
     preceding = [each for each in headings if position[each] <= position[element]]
     for around in lineage(element):
         inside = [each for each in headings if around in lineage(each)]
-        if earlier := [each for each in inside if each in preceding]:
-            card = set(_below(around, earlier[-1]))
-            is_taken = any(other.node in card for other in alike if other is not element)
-            return None if is_taken and element.node not in card else earlier[-1]
-        if len(inside) == 1 and not around.scrollable and around in element.parents:
-            return inside[0]
+        earlier = [each for each in inside if each in preceding]
+        # A heading after the element is its own only within a card.
+        is_card = len(inside) == 1 and not around.scrollable and around in element.parents
+        if earlier or (is_card and sum(around in lineage(each) for each in order) <= _MOST_IN_A_CARD):
+            heading = (earlier or inside)[-1]
+            card = set(_below(around, heading))
+            is_taken = any(other.node in card for other in alike if other not in (element, heading))
+            return None if is_taken and element.node not in card else heading
     # Rows from several readings of a list share no tree.
     return preceding[-1] if preceding and preceding[-1].parents is not element.parents else None
 

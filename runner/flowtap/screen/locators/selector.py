@@ -11,13 +11,27 @@ from msgspec.structs import replace
 from flowtap.screen.element_text import quoted
 from flowtap.screen.geometry import centre, encloses
 from flowtap.screen.rows import holds_items
-from flowtap.screen.structure import header_above, heading_of, names_around
+from flowtap.screen.structure import header_above, heading_of, lineage, names_around
 from flowtap.screen.tree import TOGGLES, Bounds, Element, Node, Role, Text
 from flowtap.text.values import affirms, contains, figures_in, folded, has_format, numbers_in, tidy
 from flowtap.text.words import is_name
 
 Words = Annotated[str, msgspec.Meta(max_length=1000)]
-_NARROWING = ("in_list", "nth", "in_view", "row_has", "under", "level", "written", "figure", "piece", "but", "struck")
+_NARROWING = (
+    "in_list",
+    "nth",
+    "in_view",
+    "row_has",
+    "under",
+    "level",
+    "offset",
+    "written",
+    "figure",
+    "piece",
+    "but",
+    "struck",
+)
+_MOST_IN_A_TILE = 5
 _IN_VIEW = ("", "clear")
 # "Total: $5" and "Order A-17" hold a caption and its value; "Total savings" does not.
 _AFTER_CAPTION = re.compile(r" ?: ?(.+)| ([^ ]*\d.*)|((?:[^\w ]|(?<![ -~]))\d.*)")
@@ -36,6 +50,7 @@ class Selector(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
     text: Words | None = None  # whole words, anywhere in the wording or in what a field holds
     id: Words | None = None
     beside: Words | None = None  # the value that this caption stands for
+    offset: int | None = None  # and which text of the caption's tile it is: 1 is the next, -1 the one before
     row: Words | None = None  # in the row that has this label
     like: Words | None = None  # the wording's format, with # for each number
     cell: Annotated[int, msgspec.Meta(ge=1)] | None = None  # which text of its row, where there are no ids
@@ -89,6 +104,7 @@ def describe_selector(selector: Selector) -> str:
         name is not None and quoted(name),
         selector.id and f"#{selector.id}",
         selector.like and f"wording like {quoted(selector.like)}",
+        selector.offset and f"text {selector.offset:+} in the tile with",
         selector.beside and f"the value of {quoted(selector.beside)}",
         selector.in_list is not None and ("in a list" if selector.in_list else "outside lists"),
         selector.column and f"under {quoted(selector.column)}",
@@ -134,7 +150,7 @@ def select(selector: Selector, elements: Sequence[Element], title: Element | Non
     elif selector.beside is None:
         found = [match for element in elements for match in _within(element, selector)]
     else:
-        found = [match for match in _values_of(selector.beside, elements) if _fits(match, selector)]
+        found = [match for match in _values_of(selector.beside, selector.offset, elements) if _fits(match, selector)]
     found = [match for match in found if selector.role in (None, match.element.role)]
     found = [match for match in found if selector.in_list in (None, match.element.container is not None)]
     found = [match for match in found if not (selector.in_view and match.element.node.exposure not in _IN_VIEW)]
@@ -259,24 +275,6 @@ def rows_like(examples: Sequence[Element], elements: Sequence[Element]) -> set[N
     return {row for row, shape in shapes(elements).items() if shape in known}
 
 
-def rows_lacking(holders: Sequence[Element], elements: Sequence[Element]) -> list[Element]:
-    """An element of each other row that is built as the holders' rows are, or as they would be without a part."""
-
-    def ids(element: Element) -> set[str]:
-        return {node.id for node in element.row.walk() if node.text and node.id} if element.row else set()
-
-    alike, whole = rows_like(holders, elements), {(list_of(holder), frozenset(ids(holder))) for holder in holders}
-    held, tables = {holder.row for holder in holders}, {holder.container for holder in holders if holder.node.column}
-    others = {element.row: element for element in elements if element.row and element.row not in held}
-    return [
-        other
-        for row, other in others.items()
-        if row in alike
-        or (other.node.column and other.container in tables)
-        or any(list_of(other) == name and set() < ids(other) < known for name, known in whole)
-    ]
-
-
 def is_item(element: Element, elements: Sequence[Element]) -> bool:
     """Whether the element is in a row of data, and not in a line of a form."""
     around = element.container
@@ -334,20 +332,38 @@ def _fits(match: Match, selector: Selector) -> bool:
     )
 
 
-def _values_of(caption: str, elements: Sequence[Element]) -> list[Match]:
+def _values_of(caption: str, offset: int | None, elements: Sequence[Element]) -> list[Match]:
     wanted = folded(caption).rstrip(": ")
     found: list[Match] = []
     for element in elements:
         for piece in element.texts:
             text = tidy(piece.text)
             value = None
-            if text.casefold().rstrip(": ") == wanted:
+            if offset:
+                is_caption = text.casefold().rstrip(": ") == wanted
+                value = _tile(Match(element, text, piece), elements).get(offset) if is_caption else None
+            elif text.casefold().rstrip(": ") == wanted:
                 value = whole_of(element) if element.value is not None else _neighbour(element, piece, elements)
             elif text.casefold().startswith(wanted) and (rest := _AFTER_CAPTION.fullmatch(text, len(wanted))):
                 value = Match(element, rest[1] or rest[2] or rest[3], piece) if piece.is_shown else None
             if value and not any(value.is_at(earlier) for earlier in found):
                 found.append(value)
     return found
+
+
+def offset_from(caption: Match, value: Match, elements: Sequence[Element]) -> int | None:
+    return next((offset for offset, each in _tile(caption, elements).items() if each.is_at(value)), None)
+
+
+def _tile(caption: Match, elements: Sequence[Element]) -> dict[int, Match]:
+    """The texts of the small box around a caption, by how far they come after it."""
+    for box in lineage(caption.element)[1:]:
+        nodes = set(box.walk())
+        texts = distinct([match for element in elements if element.node in nodes for match in pieces_of(element)])
+        own = next((index for index, match in enumerate(texts) if match.is_at(caption)), None)
+        if texts[1:] and own is not None:
+            return {index - own: match for index, match in enumerate(texts)} if len(texts) <= _MOST_IN_A_TILE else {}
+    return {}
 
 
 def _neighbour(owner: Element, caption: Text, elements: Sequence[Element]) -> Match | None:
