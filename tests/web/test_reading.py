@@ -42,6 +42,11 @@ TABLE = """<table><tr><th>Name<th>Paid<th>Owes
         ),
         ("<p>Seen</p><img alt=Lamp src=/lost.png>", ['"Seen"']),
         ("<a href=/><img alt=Logo src=/lost.png></a>", ['button "Logo"(not shown)']),
+        (
+            "<style>a::after {content: 'new tab'; position: absolute; width: 1px; overflow: hidden}"
+            "label::after {content: 'A tip'; position: absolute}</style><a href=/>Help</a><label>Town<input></label>",
+            ['button "Help"', 'field "Town"'],
+        ),
         ("<p>Now <s>$20</s> $15", ['"Now $15"', '"$20" struck']),
         (
             "<style>b::before {content: '−'} i::before {content: 'NOT '} u::after {content: ' ›'}</style>"

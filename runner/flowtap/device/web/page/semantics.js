@@ -58,7 +58,7 @@ function iconName(element) {
 
 // The words of a label, without those of the control inside it.
 function wordsOf(node) {
-  if (node.nodeType === Node.TEXT_NODE) return node.data;
+  if (node.nodeType === Node.TEXT_NODE) return node.floats ? "" : node.data;
   if (node.nodeType !== Node.ELEMENT_NODE || node.matches("select, textarea, button, script, style, option, ul, ol, [role=listbox]")) return "";
   const display = getComputedStyle(node).display;
   const words = display === "none" ? "" : (node.getAttribute("alt") ?? printedChildrenOf(node).map(wordsOf).join(""));

@@ -17,7 +17,8 @@ function drawnText(element, side) {
   const text = strings.join("").replace(/\\([\da-f]{1,6} ?|.)/g, (_, escaped) => (/^[\da-f]/.test(escaped) ? " " : escaped));
   const isSign = text.trim() && SIGN.test(text) && /\d/.test(element.textContent) && !/\p{L}{4}/u.test(element.textContent);
   const shows = style.display !== "none" && style.visibility === "visible" && style.opacity !== "0" && parseFloat(style.fontSize) > 0;
-  const isShrunk = style.transform.startsWith("matrix(0, 0, 0, 0") || style.scale === "0" || isClear(style.webkitTextFillColor);
+  const isSqueezed = style.overflow !== "visible" && (parseFloat(style.width) <= 1 || parseFloat(style.height) <= 1);
+  const isShrunk = isSqueezed || style.transform.startsWith("matrix(0, 0, 0, 0") || style.scale === "0" || isClear(style.webkitTextFillColor);
   if (!(isSign || WORDS.test(text) || /\d/.test(text)) || !shows || isShrunk || isIconFont(style)) return [];
   const floats = !isSign && /absolute|fixed/.test(style.position);
   const gap = isSign || (style.display === "inline" && !parseFloat(style.marginLeft) && !parseFloat(style.marginRight)) ? "" : " ";
