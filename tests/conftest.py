@@ -4,6 +4,7 @@ import gc
 import hashlib
 import os
 import socket
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -35,6 +36,14 @@ _SYSTEM_VARIABLES = (
     "SYSTEMROOT",
 )
 _OWN_VARIABLES = ("FLOWTAP_REQUIRE_PROGRAMS",)
+
+
+def pytest_configure(config):
+    """Keep each worker to one core where they share cores: its threads then pass the GIL at less cost."""
+    worker = getattr(config, "workerinput", None)
+    cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
+    if worker and 0 < 2 * len(cores) <= worker["workercount"]:
+        os.sched_setaffinity(0, {cores[int(worker["workerid"].removeprefix("gw")) % len(cores)]})
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -1,6 +1,7 @@
 """A command line into its parts, by mksh's grammar less `case`, functions, here-documents and `[[`."""
 
 import re
+from functools import lru_cache
 
 from flowtap.virtual.shell.syntax import (
     Arithmetic,
@@ -30,6 +31,7 @@ _CLOSER = rf"\Z|\)|(?:then|elif|else|fi|do|done|\}}){_WORD_END}"
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "a": "\a", "b": "\b", "f": "\f", "v": "\v", "e": "\x1b"}
 
 
+@lru_cache(maxsize=256)  # a driver sends the same few lines again and again
 def parse(source: str) -> Script:
     parser = _Parser(source)
     script = parser.script()
