@@ -69,7 +69,13 @@ def main() -> int:
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.names if name not in _BENCHMARKS]:
         parser.error(f"there is no benchmark {unknown[0]}; choose from {', '.join(_BENCHMARKS)}")
-    return show({name: _rows(name, arguments) for name in arguments.names or _BENCHMARKS})
+    sections = {}
+    try:
+        for name in arguments.names or _BENCHMARKS:
+            sections[name] = _rows(name, arguments)
+    except KeyboardInterrupt:  # the figures so far may have taken an hour
+        sections[name] = [Row("Interrupted", "", met=False)]
+    return show(sections)
 
 
 if __name__ == "__main__":
