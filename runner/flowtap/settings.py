@@ -42,6 +42,8 @@ class DeviceSettings:
     hide_keyboard: bool = True
     platform: str = ""  # its key in the registry
     driver: "Callable[[], Driver] | None" = None  # the user's own, which takes the place of the platform's
+    # Whether an address may be given a secret or the flow's headers. Without it, any may.
+    is_trusted_site: Callable[[str], bool] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,6 @@ class Settings:
     send_screenshots: bool = True
     keep_screenshots: Literal["all", "failures", "none"] = "all"
     shorten_sleeps: bool = False
-    check_secret_site: Callable[[str], None] | None = None  # raises for an address that must not be given a secret
     context: str = ""  # background for planned actions
     device: DeviceSettings = field(default_factory=DeviceSettings)
     limits: Limits = field(default_factory=Limits)

@@ -211,3 +211,22 @@ def test_a_secret_goes_only_to_the_projects_own_sites(cli, call):
         cli.write("it.yaml", f"- {json.dumps(typing)}", head=f"web: {{url: {other.url}}}")
         assert "not one of the project's sites" in call("run", paths=["it.yaml"])
         assert (own.told[-1], other.told) == (PASSWORD, [])
+
+
+def test_headers_go_only_to_the_projects_own_sites(cli, call):
+    require_program("chromium")
+    with Site() as own, Site() as other:
+        own.pages, other.pages = {"/": f'<p>Ours<img src="{other.url}/logo">'}, {"/": "<p>Theirs"}
+        cli.project(f"web: {{url: {own.url}, extraHTTPHeaders: {{X-Key: '${{SHOP_PASSWORD}}'}}}}")
+        (cli.folder / ".env").write_text(f"SHOP_PASSWORD={PASSWORD}\n")
+        call("start", target=own.url)
+        for step in ({"setCookies": "id=7"}, {"Navigate": f"/?status=302&to={other.url}/"}, {"Navigate": other.url}):
+            assert "PASSED" in call("step", step=step), step
+        assert own.headers[-1]["Cookie"] == "id=7"
+        head = f"web: {{url: {other.url}, extraHTTPHeaders: {{X-Own: '${{SHOP_PASSWORD}}'}}}}"
+        cli.write("it.yaml", '- aiAssert: the text "Theirs" is visible', head=head)
+        assert call("run", paths=["it.yaml"]).startswith("PASSED")
+        cli.write("it.yaml", "- sleep: 1", head=f"web: {{url: {other.url}, userAgent: 'a ${{SHOP_PASSWORD}}'}}")
+        assert "may hold a secret" in call("run", paths=["it.yaml"])
+        assert {each["X-Key"] for each in own.headers} == {PASSWORD}
+        assert len(other.headers) >= 4 and PASSWORD not in "".join(map(str, other.headers))

@@ -28,7 +28,7 @@ function show(text) { document.body.append(Object.assign(document.createElement(
 
 
 class Site(ThreadingHTTPServer):
-    """`?ms=N` delays a reply, and `?status=N` sets its status."""
+    """`?ms=N` delays a reply, `?status=N` sets its status, and `?to=URL` says where a redirect leads."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -48,17 +48,19 @@ class _Handler(BaseHTTPRequestHandler):
         time.sleep(int(query.get("ms", 0)) / 1000)
         page = self.server.pages.get(address.path)
         self.server.headers.append(self.headers)
-        self._reply(int(query.get("status", 404 if page is None else 200)), _PRELUDE + (page or "Not found"))
+        self._reply(int(query.get("status", 404 if page is None else 200)), _PRELUDE + (page or "Not found"), query)
 
     do_PUT = do_GET
 
     def do_POST(self):
         self.server.told.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        self._reply(200, "")
+        self._reply(200, "", {})
 
-    def _reply(self, status, text):
+    def _reply(self, status, text, query):
         with suppress(OSError):
             self.send_response(status)
+            if "to" in query:
+                self.send_header("Location", query["to"])
             self.send_header("Content-Type", "text/html")
             self.send_header("Content-Length", len(text.encode()))
             self.end_headers()

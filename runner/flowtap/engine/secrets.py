@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 from flowtap.actions import AppAction, ClearCookies, Launch, SetCookies, TypingMode
 from flowtap.driver import Driver, Gesture
 from flowtap.engine.secret_screens import ScreenRedactor, field_key
-from flowtap.errors import FlowtapError
+from flowtap.errors import FlowError, FlowtapError
 from flowtap.screen import Screen
 from flowtap.screen.ocr import SurfaceReader
 from flowtap.screen.tree import Bounds, Node
@@ -61,9 +61,9 @@ class Capture(NamedTuple):
 class RedactingDriver(Driver):
     """Wraps a driver, and never shows a secret."""
 
-    def __init__(self, device: Driver, variables: Variables, check_site: Callable[[str], None] | None = None) -> None:
-        """`check_site` raises for an address that must not be given a secret."""
-        self._check_site = check_site
+    def __init__(self, device: Driver, variables: Variables, is_trusted: Callable[[str], bool] | None = None) -> None:
+        """`is_trusted` says whether an address may be given a secret."""
+        self._is_trusted = is_trusted
         self._device, self._variables, self._secrets = device, variables, variables.secrets
         self._read = SurfaceReader(device).read
         self.redactor = ScreenRedactor(self._secrets)
@@ -170,9 +170,12 @@ class RedactingDriver(Driver):
         return self._last.url if self._last else ""
 
     def _before_giving(self, text: str, address: str) -> None:
+        if self._is_trusted is None or self._is_trusted(address):
+            return
         written = self._secrets.shared.written  # whoever wrote those knows them
-        if self._check_site and any(echo.value not in written for echo in self._secrets.echoes(text)):
-            self._check_site(address)
+        if any(echo.value not in written for echo in self._secrets.echoes(text)):
+            advice = "the user can name its address in .env or flowtap.yaml"
+            raise FlowError(f"a secret is refused here, since this is not one of the project's sites; {advice}")
 
     def _typed_as_password(self, text: str) -> None:
         self._variables.typed_as_password(text)

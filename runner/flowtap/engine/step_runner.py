@@ -66,7 +66,7 @@ class StepRunner:
     ) -> None:
         self._settings, self._variables, self._models, self._recordings = settings, variables, models, recordings
         self._stop, self._reuse, self._review, self._started = stop, reuse, review, time.monotonic()
-        self.device = RedactingDriver(device, variables, settings.check_secret_site)
+        self.device = RedactingDriver(device, variables, settings.device.is_trusted_site)
         self._open, self._secrets_version = OpenValues(variables), variables.secrets.shared.version
         models.outgoing = lambda values: self._open.outgoing(values, self.observer.last)
         models.incoming = self._open.incoming

@@ -146,6 +146,8 @@ def _option_problems(flow: Flow, project: Project) -> Iterator[Problem]:
             yield Problem(node.at, "refused, since this is not a visible folder of the project")
         elif name == "url" and not _may_open(node.text, flow, project):
             yield Problem(node.at, "refused, since a flow's address must begin with http:// or https://")
+        elif name in ("userAgent", "locale") and _may_hold_secret(node.text, flow, project):
+            yield Problem(node.at, f"refused, since every site is told the {name}, and this one may hold a secret")
 
 
 def _may_serve(written: str, flow: Flow, project: Project) -> bool:
@@ -161,6 +163,15 @@ def _may_open(template: str, flow: Flow, project: Project) -> bool:
         return all(_is_web_address(each.fill(template)) for each in _variables_of(flow, project))
     except FlowError:
         return False
+
+
+def _may_hold_secret(template: str, flow: Flow, project: Project) -> bool:
+    if "${" not in template:
+        return False
+    try:
+        return any(each.secrets.reveal(text := each.fill(template)) != text for each in _variables_of(flow, project))
+    except FlowError:
+        return True
 
 
 def _variables_of(flow: Flow, project: Project) -> Iterator[Variables]:

@@ -27,14 +27,12 @@ def confining_secrets(project: Project) -> Callable[[Settings], Settings]:
     named = {own, *map(_site, own_variables(project).values())} - {""}
 
     def adjust(settings: Settings) -> Settings:
-        def check(address: str) -> None:
+        def is_trusted(address: str) -> bool:
             site = _site(address)
             is_an_app = not site and not platform_of([settings.device.platform]).must_open
-            if not (is_an_app or site in named or (not own and _THIS_MACHINE.fullmatch(site))):
-                advice = "the user can name its address in .env or flowtap.yaml"
-                raise FlowError(f"a secret is refused here, since this is not one of the project's sites; {advice}")
+            return is_an_app or site in named or bool(not own and _THIS_MACHINE.fullmatch(site))
 
-        return replace(settings, check_secret_site=check)
+        return replace(settings, device=replace(settings.device, is_trusted_site=is_trusted))
 
     return adjust
 

@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 from playwright.async_api import BrowserContext, Error, Page, Playwright, async_playwright
 
 from flowtap.device.web.cookies import cookies_from
+from flowtap.device.web.headers import ExtraHeaders
 from flowtap.device.web.own_page import OwnPage
 from flowtap.device.web.platform import WebSettings
 from flowtap.errors import DeviceError, FlowError, FlowtapError
@@ -54,6 +55,7 @@ class Browser:
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="browser", daemon=True).start()
         self._playwright: Playwright | None = None
+        self._headers = ExtraHeaders()
         try:
             self.call(self._start())
         except BaseException:
@@ -93,8 +95,7 @@ class Browser:
         else:
             context = await self._browser.new_context(**self._context_options(settings))
         await context.add_init_script(_page_script())
-        if settings.headers:
-            await context.set_extra_http_headers({name: str(value) for name, value in settings.headers.items()})
+        await self._headers.apply(context, settings)
         try:
             await context.add_cookies(cookies) if cookies else None
         except Error as error:
