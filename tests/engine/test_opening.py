@@ -99,6 +99,14 @@ def test_with_no_recording_a_first_step_that_finds_nothing_gets_one_more_try(ben
     assert restarts(attempt) == [attempt.steps[1].title]
 
 
+def test_an_if_with_nothing_to_do_does_not_use_up_that_try_and_is_asked_again(bench):
+    steps = '- aiAction: if "Sound" is visible, tap "Battery"\n- aiAssert: the text "Battery Saver" is visible'
+    for mode in ("auto", "replay"):
+        leave_on(bench, "Display")
+        attempt = passed(bench.run(flow(steps), mode=mode))
+        assert (restarts(attempt), bench.phone.settings.screen) == ([attempt.steps[2].title], "Battery")
+
+
 def test_a_first_screen_that_is_really_gone_is_restarted_once_and_reported(bench):
     passed(bench.run(flow(TO_BATTERY)))
     bench.lock.write_text(bench.lock.read_text().replace("Battery", "Storage"))

@@ -10,7 +10,7 @@ from flowtap.engine.lookahead import flattened
 from flowtap.engine.step_runner import StepRunner
 from flowtap.errors import FlowtapError, NeedsModel, RecordingMiss, StepFailed
 from flowtap.flow.model import Act, Assert, Condition, Custom, DataStep, Do, Flow, Note, Query, Shell, Sleep, Step
-from flowtap.planning.rules import actions_for
+from flowtap.planning.rules import actions_for, branches_for
 from flowtap.recording.format import ActionRecording, BranchRecording, Move, ProgramRecording
 from flowtap.recording.store import RecordingStore
 from flowtap.results import StepResult
@@ -45,6 +45,7 @@ class OpeningLaunch:
         self._has_begun = False
         self._used: set[str] = set()  # apps whose screen is the flow's own doing
         self._resumed: tuple[Step, str] | None = None  # the opening launch and its package, until the first step
+        self._untaken: list[Step] = []  # "if" steps since then, which may have something to do after a restart
 
     def expect(self, step: Step) -> None:
         """Treat a step that is not in the flow's file as the flow's next step."""
@@ -62,12 +63,16 @@ class OpeningLaunch:
         del self._ahead[: place + 1]
         if self._is_preparation(step):
             return result
+        if self._resumed and observer.actions == inputs and result.status == "passed" and self._is_conditional(step):
+            self._untaken.append(step)
+            return result
         resumed, self._resumed = self._resumed, None
+        untaken, self._untaken = self._untaken, []
         is_opening = not self._has_begun or any(step is each for each in self._setup)
         if (is_opening or resumed) and _launches(step):
             result = self._after_launch(step, result, on_progress) if is_opening else result
         elif resumed and observer.actions == inputs and _may_be_on_wrong_screen(self._runner.error):
-            result = self._again_after_restart(*resumed, result, [step], following, on_progress)
+            result = self._again_after_restart(*resumed, result, [*untaken, step], following, on_progress)
         self._has_begun = True
         if observer.last and not self._resumed:
             self._used.add(observer.last.package)
@@ -116,9 +121,9 @@ class OpeningLaunch:
         for step in self._ahead:
             if isinstance(step, Condition):
                 break  # what follows may not run
-            variants = self._recordings.variants(step)
-            if any(isinstance(variant, BranchRecording) for variant in variants):
+            if self._is_conditional(step):
                 continue  # it may have nothing to do
+            variants = self._recordings.variants(step)
             if places := [each.starts for each in variants if isinstance(each, ProgramRecording) and each.starts]:
                 return [ActionRecording((Move(Wait(0), place),)) for place in places]  # its rows may be anywhere
             if recorded := [each for each in variants if isinstance(each, ActionRecording)]:
@@ -153,6 +158,12 @@ class OpeningLaunch:
             return not self._device.may_change_screen(step.command)
         manages = isinstance(step, Do) and isinstance(step.action, AppAction | DeviceAction) and not _launches(step)
         return manages or isinstance(step, Sleep | Note | DataStep | Condition)
+
+    def _is_conditional(self, step: Step) -> bool:
+        variants = self._recordings.variants(step)
+        if any(isinstance(variant, BranchRecording) for variant in variants):
+            return True
+        return not variants and isinstance(step, Act) and bool(branches_for(step.goal))
 
     def _keeps_screen(self, step: Step) -> bool:
         if isinstance(step, Do):
