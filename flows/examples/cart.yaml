@@ -1,6 +1,8 @@
 # `flowtap demo --bug` runs this flow on a shop that gets the total wrong.
 android:
   launch: com.example.shop
+setup:
+  - clearData: com.example.shop
 tasks:
   - name: the cart adds up
     flow:

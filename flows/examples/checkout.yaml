@@ -1,6 +1,8 @@
 # The order number is new on every run. The query reads it afresh, and the last check uses it.
 android:
   launch: com.example.shop
+setup:
+  - clearData: com.example.shop
 tasks:
   - name: place an order
     flow:

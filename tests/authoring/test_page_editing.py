@@ -100,7 +100,7 @@ def test_an_example_is_picked_from_a_list_and_saved_with_an_edit_that_was_not_ap
     user.open("flows/checkout.yaml")
     names = user.page.get_by_label("Task name")
     expect(names.first).to_have_value("place an order")
-    user.edit(5, "my order is there")
+    user.edit(6, "my order is there")
     names.last.fill("look it up")
     check = "order ${order} is listed, and it is for the Vista Watch"
     assert user.save() == before.replace(check, "my order is there").replace("find it again", "look it up")

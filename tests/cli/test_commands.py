@@ -39,6 +39,12 @@ def test_the_demo_passes_every_example_and_writes_only_its_output_folder(cli):
     assert files_in(bundled("flows/examples")) == examples
 
 
+def test_the_phone_examples_pass_one_after_another_on_one_device(cli):
+    shutil.copytree(bundled("flows/examples"), cli.folder / "flows")
+    ran = cli("run flows --exclude-tag web --device virtual --mode replay")
+    assert (ran.code, len(ran.statuses)) == (0, 6), ran.output
+
+
 def test_the_demo_catches_a_bug_and_lists_an_example_that_needs_a_model(cli, monkeypatch):
     examples = cli.write("examples/wish.yaml", NEEDS_MODEL).parent
     for name in ("cart.yaml", "cart.lock"):
