@@ -15,16 +15,16 @@ from PIL import Image
 
 from benchmarks.table import Row, median_and_range
 from flowtap.actions import TypeText, locators_of
-from flowtap.errors import FlowtapError
+from flowtap.errors import FlowtapError, ModelError
 from flowtap.flow.model import Act, Position
 from flowtap.llm import Models, count_tokens
 from flowtap.planning.model import ModelPlanner
-from flowtap.planning.model_reply import plan_schema
 from flowtap.planning.plan import History, Plan
 from flowtap.planning.snapshot import Snapshot
 from flowtap.project import Flags, load_project, settings_for
 from flowtap.screen import Screen
 from flowtap.screen.geometry import encloses, holds
+from flowtap.settings import Settings
 from flowtap.stop import Stop
 from flowtap.variables import Variables
 
@@ -32,11 +32,20 @@ DRAWN = 120
 SEED = 2
 
 
-def request_tokens(models, case, screen):
-    values = {"context": "", "lost": "", "notes": [], "history": [], "picture": None}
-    goal = case["instruction"]
-    prompt = models.client(Stop()).prompt("plan", goal=goal, view=screen.view(goal), **values)
-    return sum(map(count_tokens, (prompt.system, prompt.user, json.dumps(plan_schema(Screen([]))))))
+class _TokenCounter:
+    """Stands in for a model, and ends the planning at its first request."""
+
+    name, takes_images, enforces_schemas, tokens = "counter", False, True, 0
+
+    def complete(self, prompt, schema, stop):
+        self.tokens = sum(map(count_tokens, (prompt.system, prompt.user, json.dumps(schema))))
+        raise ModelError("counted")
+
+
+def request_tokens(case, screen):
+    counter = _TokenCounter()
+    picked(Models(Settings(send_screenshots=False), stand_in=counter), case, screen)
+    return counter.tokens
 
 
 def picked(models, case, screen):
@@ -67,7 +76,7 @@ def measure(corpus, model=None, base_url=None):
     screens = {case["id"]: Screen.parse((corpus / case["screen"]).read_bytes()) for case in cases}
     settings = settings_for(load_project(Flags(model=model, base_url=base_url)))
     models = Models(replace(settings, send_screenshots=False))
-    tokens = [request_tokens(models, case, screens[case["id"]]) for case in cases]
+    tokens = [request_tokens(case, screens[case["id"]]) for case in cases]
     yield Row(f"First planning request, in {len(cases)} cases", median_and_range(tokens, "tokens"))
     if model:
         drawn = random.Random(SEED).sample(cases, DRAWN)

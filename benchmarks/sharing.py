@@ -73,7 +73,8 @@ def _run(bench: Bench, name: str, flow: str, *, sharing: bool) -> tuple[Counter[
 
     def model(request: str) -> object:
         done = sum(len(each.plan) for each in current[-1].rounds)
-        rest = answers[current[-1].title][done:]
+        # Once the password has been typed, the step's title hides it.
+        rest = answers[current[-1].title.replace("${typed password}", "sesame")][done:]
         return plan(*rest[:1], status="continue" if rest else "done")(request)
 
     bench.path = bench.folder / f"{name}.yaml"
