@@ -43,7 +43,7 @@ class DeviceSettings:
     platform: str = ""  # its key in the registry
     driver: "Callable[[], Driver] | None" = None  # the user's own, which takes the place of the platform's
     # Whether an address may be given a secret or the flow's headers. Without it, any may.
-    is_trusted_site: Callable[[str], bool] | None = field(default=None, compare=False)
+    is_trusted_site: Callable[[str], bool] | None = field(default=None, compare=False, kw_only=True)
 
 
 @dataclass(frozen=True)
